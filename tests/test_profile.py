@@ -3,9 +3,10 @@
 import csv
 import json
 import re
+import shutil
 import sys
 
-from result_fixtures import ToolTest, row, write
+from result_fixtures import ROOT, ToolTest, row, write
 
 BINARY = """
 import sys
@@ -28,48 +29,24 @@ if plan["profiles"]:
 sys.exit(plan["status"])
 """
 
-STACK = "thread Domain:Push/Pop_Range:PL_Type:PL_Value:CLR_Type:Color:Msg_Type:Msg"
-STALL = "smsp__average_warps_issue_stalled_{}_per_issue_active.ratio"
-
-
-def launch(variant, kernel, ns, dram=66_355_200, hits=50, stall="barrier"):
-    names = (f"blur_{variant}_16x16_r4_7680x4320_c1", "profile")
-    return {
-        STACK: "7  " + "  ".join(f'"pixbench:{n}:{"none:" * 4}REGISTERED:{n}"' for n in names),
-        "Kernel Name": f"void <unnamed>::{kernel}<4>(pb_image, int)",
-        "gpu__time_duration.sum": f"{ns:,}",
-        "dram__bytes.sum": dram,
-        "dram__bytes_read.sum": "n/a",
-        "dram__bytes_write.sum": 20_000_000,
-        "lts__t_sector_hit_rate.pct": f"{hits:.2f}",
-        "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum": 1000,
-        "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum": 4000,
-        **{STALL.format(name): 0 for name in ("barrier", "long_scoreboard")},
-        STALL.format("selected"): 1,
-        STALL.format(stall): 3,
-    }
-
-
+# data/ncu-export.csv is the unedited raw.csv of `make profile OP=blur VARIANT=shared,separable`,
+# from Nsight Compute 2025.3.1 on an H100. Under its header is a line of units.
+RECORDED = ROOT / "tests/data/ncu-export.csv"
+UNITS, *LAUNCHES = csv.DictReader(RECORDED.read_text(encoding="utf-8").splitlines())
 ROWS = [row(name, None, radius=4, kernels=n) for name, n in (("shared", 1), ("separable", 2))]
-LAUNCHES = [launch("shared", "tile", ns) for ns in (900_000, 580_000, 579_000)] + 3 * [
-    launch("separable", "across", 100_000, hits=20),
-    launch("separable", "down", 300_000, hits=60, stall="long_scoreboard"),
-]
 
 
 class Profile(ToolTest):
-    def profile(self, *flags, rows=ROWS, launches=LAUNCHES, plan=(), out="out", **expected):
+    def profile(self, *flags, rows=ROWS, launches=(), plan=(), out="out", **expected):
         for name, source in (("bin/pixbench-blur", BINARY), ("ncu", NCU)):
             path = self.folder / name
             path.parent.mkdir(exist_ok=True)
             path.write_text(f"#!{sys.executable}{source}")
             path.chmod(0o755)
         write(self.folder / "rows.csv", rows)
-        with (self.folder / "export.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, ["ID", *launches[0]], quoting=csv.QUOTE_ALL)
-            writer.writeheader()
-            writer.writerow({"gpu__time_duration.sum": "ns"})
-            writer.writerows({"ID": index, **each} for index, each in enumerate(launches))
+        shutil.copy(RECORDED, self.folder / "export.csv")
+        if launches:
+            write(self.folder / "export.csv", [{k: UNITS[k] for k in launches[0]}, *launches])
         plan = {"says": "==PROF== Connected", "profiles": True, "status": 0, **dict(plan)}
         (self.folder / "plan.json").write_text(json.dumps(plan))
         flags = ("--bin", "bin", "--out", out, "--op", "blur", *flags)
@@ -85,17 +62,23 @@ class Profile(ToolTest):
     def test_variants_stand_side_by_side(self):
         done = self.profile()
         for label, cells in {
-            "duration under ncu, us": ["580.0", "400.0"],
-            "DRAM / compulsory": ["1.00x", "2.00x"],
-            "DRAM read": ["-", "-"],
-            "DRAM written": ["20.0 MB", "40.0 MB"],
-            "L2 hit rate": ["50%", "50%"],
-            "bank conflicts": ["1,000", "2,000"],
-            "of shared wavefronts": ["25%", "25%"],
-            "main stall": ["barrier 75%", "long_scoreboard 56%"],
-            "down<4>": ["300.0", "66.4 MB", "-", "long_scoreboard 75%"],
+            "duration under ncu, us": ["630.3", "414.8"],
+            "DRAM / compulsory": ["0.80x", "4.65x"],
+            "DRAM read": ["33.2 MB", "166 MB"],
+            "DRAM written": ["19.7 MB", "143 MB"],
+            "L2 hit rate": ["86%", "63%"],
+            "bank conflicts": ["2,086,664", "0"],
+            "of shared wavefronts": ["1.9%", "0.0%"],
+            "registers a thread": ["20", "32"],
+            "shared memory a block": ["576 B", "0 B"],
+            "main stall": ["not_selected 35%", "long_scoreboard 39%"],
+            "blur_columns<1>": ["261.7", "162 MB", "80%", "long_scoreboard 35%"],
         }.items():
             self.assertEqual(self.cells(done, label), [cells], label)
+
+    def test_a_counter_that_the_card_lacks_is_left_blank(self):
+        done = self.profile(launches=[{**each, "dram__bytes_read.sum": "n/a"} for each in LAUNCHES])
+        self.assertEqual(self.cells(done, "DRAM read"), [["-", "-"]])
 
     def test_defaults_are_one_case_and_leave_the_clocks_alone(self):
         self.profile()
@@ -131,13 +114,15 @@ class Profile(ToolTest):
             self.assertEqual(kept, {"blur.ncu-rep", "raw.csv", "cases.csv", "summary.txt"})
 
     def test_an_export_without_ranges_is_read_in_order(self):
-        bare = [{k: v for k, v in each.items() if k != STACK} for each in LAUNCHES]
+        bare = [{k: v for k, v in each.items() if "Push/Pop" not in k} for each in LAUNCHES]
         done = self.profile(launches=bare)
-        self.assertEqual(self.cells(done, "duration under ncu, us"), [["580.0", "400.0"]])
+        self.assertEqual(self.cells(done, "duration under ncu, us"), [["630.3", "414.8"]])
 
     def test_inputs_that_share_a_range_name_stay_apart(self):
         rows = [ROWS[0], {**ROWS[0], "input": "flat"}]
-        launches = [launch("shared", "tile", ns) for ns in (1000,) * 3 + (2000,) * 3]
+        launches = [
+            {**LAUNCHES[0], "gpu__time_duration.sum": ns} for ns in 3 * ["1,000"] + 3 * ["2000"]
+        ]
         done = self.profile(rows=rows, launches=launches)
         self.assertEqual(self.cells(done, "duration under ncu, us"), [["1.000"], ["2.000"]])
 
