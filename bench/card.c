@@ -35,9 +35,6 @@ const char *pb_profiler_name(void) {
 }
 
 void pb_warn_of_disturbances(const pb_device *device, bool wants_energy) {
-    if (device->in_use) {
-        pb_say("warning: another process is using %s, so times may be too long", device->name);
-    }
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     if (blocking && *blocking && strcmp(blocking, "0") != 0) {
         pb_say("warning: CUDA_LAUNCH_BLOCKING is set, so times include the host's launch latency");

@@ -1,6 +1,7 @@
 #include "bench/case.h"
 
 #include <stdio.h>
+#include <string.h>
 
 const pb_variant pb_cpu_variant = {
     .name = "cpu", .idea = "the C reference, on the host's cores", .role = PB_CPU};
@@ -60,6 +61,23 @@ pb_label pb_label_case(const pb_case *item) {
              item->variant->name, item->block.x ? " " : "",
              item->block.x ? pb_label_block(item->block).text : "",
              pb_label_problem(&item->problem).text);
+    return label;
+}
+
+pb_label pb_label_deviation(const pb_variant *variant) {
+    const pb_deviation *differs = &variant->differs;
+    char within[48] = "";
+    if (differs->min_psnr > 0) {
+        snprintf(within, sizeof within, "; approximate, to %g dB", differs->min_psnr);
+    } else if (differs->tolerance > 0) {
+        snprintf(within, sizeof within, "; may be off by %g", differs->tolerance);
+    }
+    char ours[128] = {0};
+    snprintf(ours, sizeof ours, "%s%s%s", differs->border ? "; has another border rule" : "",
+             differs->unclamped ? "; does not clamp" : "", within);
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%s",
+             differs->note && *differs->note ? differs->note : ours + strlen("; "));
     return label;
 }
 

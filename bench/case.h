@@ -55,6 +55,8 @@ pb_label pb_label_block(pb_extent block);
 pb_label pb_label_problem(const pb_problem *problem);
 /* For people: "blur naive 16x16, 4k, 1 channel, radius 2". */
 pb_label pb_label_case(const pb_case *item);
+/* How a variant's result may differ from the definition, in its own words or else in ours. */
+pb_label pb_label_deviation(const pb_variant *variant);
 /* For profilers: OP_VARIANT_BLOCK_rR_WxH_cC. */
 pb_label pb_label_range(const pb_case *item);
 

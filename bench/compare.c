@@ -254,8 +254,11 @@ static void describe_wrong(const pb_difference *difference, char *reason, size_t
              plane, first->channel, got, first->expected);
 }
 
-bool pb_acceptable(const pb_rules *rules, const pb_difference *difference, char *reason,
-                   size_t size) {
+void pb_pass_judgement(const pb_rules *rules, pb_judgement *judgement) {
+    const pb_difference *difference = &judgement->difference;
+    char *reason = judgement->reason;
+    const size_t size = sizeof judgement->reason;
+    *reason = '\0';
     if (difference->wrong) {
         describe_wrong(difference, reason, size);
     } else if (difference->stray_bytes) {
@@ -265,8 +268,6 @@ bool pb_acceptable(const pb_rules *rules, const pb_difference *difference, char 
     } else if (pb_psnr(difference) < rules->min_psnr) {
         snprintf(reason, size, "the PSNR is %.1f dB, below the stated %g dB", pb_psnr(difference),
                  rules->min_psnr);
-    } else {
-        return true;
     }
-    return false;
+    judgement->right = !*reason;
 }

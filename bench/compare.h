@@ -47,8 +47,14 @@ void pb_compare_rows(const pb_rules *rules, pb_image expected, int first, int co
 
 double pb_psnr(const pb_difference *difference);
 
-/* Whether the result is right; where not, `reason` says how it is wrong. */
-bool pb_acceptable(const pb_rules *rules, const pb_difference *difference, char *reason,
-                   size_t size);
+typedef struct {
+    bool right;
+    pb_difference difference;
+    char reason[256]; /* why it is not right */
+    const char *hint; /* where the reason is a mistake that the values cannot show; else NULL */
+} pb_judgement;
+
+/* Sets `right` and `reason` from the difference. */
+void pb_pass_judgement(const pb_rules *rules, pb_judgement *judgement);
 
 #endif

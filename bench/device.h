@@ -18,7 +18,7 @@
         }                                                                                          \
     } while (0)
 
-enum { PB_CARD_NAME_BYTES = 256, PB_MAX_BATCH = 32 };
+enum { PB_CARD_NAME_BYTES = 256, PB_MAX_BATCH = 32, PB_HANDED_OVER = 3 };
 
 typedef struct {
     char name[PB_CARD_NAME_BYTES];
@@ -27,7 +27,7 @@ typedef struct {
     pb_card card;
     size_t memory_bytes;
     struct CUstream_st *stream;
-    bool in_use; /* another process was computing on it */
+    double tick_us; /* of the events' timer; left for the caller to measure */
 } pb_device;
 
 typedef enum { PB_GPU_PRESENT, PB_GPU_ABSENT, PB_GPU_BROKEN } pb_gpu_state;
@@ -47,7 +47,12 @@ void pb_pinned_free(void *memory);
 
 /* In any direction, after all that is enqueued, and finished on return. */
 const char *pb_device_copy(void *to, const void *from, size_t bytes);
-/* Waits for all that is enqueued, and reports a launch that failed. */
+/* Fills device memory with the same noise every time: bytes, floats in [0, 1], or words below 256.
+ */
+const char *pb_device_decoy(void *memory, size_t bytes, pb_type type);
+/* 64 bits that depend on every byte and its place. */
+const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum);
+/* Waits for all that is enqueued on any stream, and reports a launch that failed. */
 const char *pb_device_finish(void);
 /* Forgets the last failure. False when it was one that the CUDA context does not survive. */
 bool pb_device_recover(void);
@@ -55,6 +60,28 @@ bool pb_device_recover(void);
 /* Times `count` launches, at most PB_MAX_BATCH, all enqueued before the first one starts. */
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds);
+
+/* Within device memory. No bytes: no copy. */
+typedef struct {
+    void *to;
+    const void *from;
+    size_t bytes;
+} pb_copy;
+
+typedef struct {
+    pb_copy before[PB_HANDED_OVER], after;
+} pb_handover;
+
+/* Times one launch, with copies on its stream just before the start event and after the stop event.
+ * The first of them runs only once `launch` has returned, or has waited for some milliseconds. */
+const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
+                            const pb_handover *handover, double *microseconds);
+
+/* A launch that keeps the card busy for a random number of cycles, below the job's radius. */
+const char *pb_device_spin(const pb_job *job);
+
+/* Whether another process has the card open, or takes a turn on it in the next milliseconds. */
+const char *pb_device_contended(bool *contended);
 
 /* The resources are those of the kernel with the most threads. Zero registers: they are unknown. */
 typedef struct {

@@ -81,7 +81,9 @@ static void survey(pb_diagnosis *d, const pb_result *failure) {
     if (result.status != PB_WRONG && failure->status == PB_WRONG && !d->crashed) {
         result = retry(d, &failure->item);
     }
-    if (result.status == PB_WRONG) {
+    if (result.hint) {
+        fprintf(d->to, "  %s\n  hint: %s\n", result.reason, result.hint);
+    } else if (result.status == PB_WRONG) {
         print_survey(d, &result);
     } else if (result.crashed) {
         fprintf(d->to, "  at %dx%d: %s\n", result.item.problem.size.x, result.item.problem.size.y,
@@ -98,13 +100,14 @@ static void print_file_flag(FILE *to, const char *flag, const char *path) {
     pb_print_word(to, path);
 }
 
-static void print_command(const pb_diagnosis *d, const pb_case *item) {
+static void print_command(const pb_diagnosis *d, const pb_case *item, bool check) {
     const pb_problem *problem = &item->problem;
     const pb_options *options = d->options;
     fputs("  repeat: ", d->to);
     pb_print_word(d->to, d->binary);
-    fprintf(d->to, " --check --op %s --variant %s --size %dx%d --channels %d", problem->op->name,
-            item->variant->name, problem->size.x, problem->size.y, problem->channels);
+    fprintf(d->to, "%s --op %s --variant %s --size %dx%d --channels %d", check ? " --check" : "",
+            problem->op->name, item->variant->name, problem->size.x, problem->size.y,
+            problem->channels);
     if (item->block.x) {
         fprintf(d->to, " --block %s", pb_label_block(item->block).text);
     }
@@ -127,6 +130,11 @@ static void print_command(const pb_diagnosis *d, const pb_case *item) {
 
 void pb_diagnose(pb_diagnosis *d, const pb_result *failure) {
     fprintf(d->to, "\nDiagnosis of %s:\n", pb_label_case(&failure->item).text);
+    if (failure->hint) { /* Some of these mistakes show only in a timed run. */
+        fprintf(d->to, "  %s\n  hint: %s\n", failure->reason, failure->hint);
+        print_command(d, &failure->item, false);
+        return;
+    }
     const bool searched = !d->crashed;
     const pb_result smallest = smallest_failure(d, failure);
     fprintf(d->to, "  %s %dx%d: %s\n", searched ? "smallest failing size" : "at",
@@ -139,5 +147,5 @@ void pb_diagnose(pb_diagnosis *d, const pb_result *failure) {
               "compute-sanitizer before the command below to find it.\n",
               d->to);
     }
-    print_command(d, &smallest.item);
+    print_command(d, &smallest.item, true);
 }

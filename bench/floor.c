@@ -38,9 +38,9 @@ static pb_problem mover_problem(const pb_cost *cost) {
     return probe_problem(mover->op, (pb_extent){PB_PROBE_ROW_BYTES, rows ? (int)rows : 1});
 }
 
-static bool time_variants(const prober *p, pb_case item, double *us) {
+static bool time_variants(const prober *p, pb_case item, pb_floor *floor) {
     const pb_variants variants = pb_variants_of(&(pb_program){.probes = true}, item.problem.op);
-    *us = 0;
+    *floor = (pb_floor){0};
     for (int i = 0; i < variants.count; i++) {
         item.variant = variants.items[i];
         const pb_result result =
@@ -49,52 +49,60 @@ static bool time_variants(const prober *p, pb_case item, double *us) {
             *p->failure = result;
             return false;
         }
-        if (result.status == PB_OK && (*us == 0 || result.timing.stats.median < *us)) {
-            *us = result.timing.stats.median;
+        if (result.status == PB_OK && (floor->us == 0 || result.timing.stats.median < floor->us)) {
+            floor->us = result.timing.stats.median;
         }
+        floor->contended |= result.timing.contended;
     }
     return true;
 }
 
-static bool fastest(const prober *p, pb_problem problem, bool warm, double *us) {
+static bool fastest(const prober *p, pb_problem problem, bool warm, pb_floor *floor) {
     pb_floors *floors = p->floors;
     for (size_t i = 0; i < floors->count && i < PB_KEPT_FLOORS; i++) {
         if (pb_same_problem(&floors->kept[i].problem, &problem) && floors->kept[i].warm == warm) {
-            *us = floors->kept[i].us;
+            *floor = floors->kept[i].floor;
             return true;
         }
     }
     pb_range_push("floor");
-    const bool timed = time_variants(p, (pb_case){.problem = problem, .warm = warm}, us);
+    const bool timed = time_variants(p, (pb_case){.problem = problem, .warm = warm}, floor);
     pb_range_pop();
     if (timed) {
         const size_t at = floors->count++ % PB_KEPT_FLOORS;
         floors->kept[at].problem = problem;
         floors->kept[at].warm = warm;
-        floors->kept[at].us = *us;
+        floors->kept[at].floor = *floor;
     }
     return timed;
+}
+
+void pb_forget_contended_floors(pb_floors *floors) {
+    for (size_t i = 0; i < floors->count && i < PB_KEPT_FLOORS; i++) {
+        if (floors->kept[i].floor.contended) {
+            floors->kept[i].problem.op = NULL;
+        }
+    }
 }
 
 bool pb_floor_of(pb_floors *floors, pb_workload *work, const pb_case *item, pb_floor *floor,
                  pb_result *failure) {
     const prober p = {floors, work, failure};
     const pb_cost cost = pb_problem_cost(&item->problem);
-    *floor = (pb_floor){0};
-    if (!fastest(&p, mover_problem(&cost), item->warm, &floor->us)) {
+    if (!fastest(&p, mover_problem(&cost), item->warm, floor)) {
         return false;
     }
     if (cost.flops == 0 || floor->us == 0) {
         return true;
     }
     const pb_problem chains = probe_problem(&pb_op_fma, pb_extents_of(pb_op_fma.sizes).items[0]);
-    double chains_us = 0;
-    if (!fastest(&p, chains, false, &chains_us)) {
+    pb_floor arithmetic;
+    if (!fastest(&p, chains, false, &arithmetic)) {
         return false;
     }
-    const double arithmetic_us = chains_us * cost.flops / pb_problem_cost(&chains).flops;
-    if (arithmetic_us > floor->us) {
-        *floor = (pb_floor){arithmetic_us, true};
-    }
+    arithmetic.us *= cost.flops / pb_problem_cost(&chains).flops;
+    *floor = (pb_floor){.us = fmax(floor->us, arithmetic.us),
+                        .fma = arithmetic.us > floor->us,
+                        .contended = floor->contended || arithmetic.contended};
     return true;
 }

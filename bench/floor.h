@@ -13,7 +13,7 @@ typedef struct {
     struct {
         pb_problem problem;
         bool warm;
-        double us;
+        pb_floor floor;
     } kept[PB_KEPT_FLOORS];
 } pb_floors;
 
@@ -21,5 +21,8 @@ typedef struct {
  * does not fit in memory. False: a probe failed, and `failure` is its result. */
 bool pb_floor_of(pb_floors *floors, pb_workload *work, const pb_case *item, pb_floor *floor,
                  pb_result *failure);
+
+/* For when the card is ours again: floors from before will be measured anew. */
+void pb_forget_contended_floors(pb_floors *floors);
 
 #endif

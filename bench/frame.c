@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { GUARD_BYTES = 16384, PIECE_BYTES = 32 << 20, PARALLEL_BYTES = 1 << 18 };
+enum { GUARD_BYTES = 16384, TABLE_BYTES = 1024, PIECE_BYTES = 32 << 20, PARALLEL_BYTES = 1 << 18 };
 
 /* Consecutive rows of a frame, in the staging buffer. Guard rows count from below 0. */
 typedef struct {
@@ -25,20 +25,48 @@ static size_t frame_bytes(const pb_frame *frame) {
     return (size_t)(image_rows(frame) + 2 * frame->guard_rows) * frame->image.pitch;
 }
 
+static uint8_t *frame_start(const pb_frame *frame) {
+    return frame->image.data ? pb_row_u8(frame->image, -frame->guard_rows) : NULL;
+}
+
+/* A table of 1 KB lies in two slices of Hopper's L2, or in four where it straddles a 1 KB boundary,
+ * and global atomics on it then run twice as fast. cudaMalloc gives either place. So such a table
+ * gets the better one, for every variant. */
 const char *pb_frame_reserve(pb_frame *frame, pb_image shape, bool guarded) {
     frame->image = pb_pitched(shape);
     frame->guard_rows = 0;
     if (pb_image_bytes(shape) == 0) {
         return NULL;
     }
+    const bool table = guarded && pb_row_count(shape) == 1 && frame->image.pitch == TABLE_BYTES;
     frame->guard_rows = guarded ? (int)(1 + GUARD_BYTES / frame->image.pitch) : 0;
-    PB_TRY(pb_buffer_reserve(&frame->buffer, PB_DEVICE, frame_bytes(frame), !guarded));
-    frame->image.data = (uint8_t *)frame->buffer.memory + frame->guard_rows * frame->image.pitch;
+    PB_TRY(pb_buffer_reserve(&frame->buffer, PB_DEVICE,
+                             frame_bytes(frame) + (table ? PB_PITCH_ALIGN : 0), !guarded));
+    uint8_t *pixels = (uint8_t *)frame->buffer.memory + frame->guard_rows * frame->image.pitch;
+    frame->image.data =
+        pixels + (table && (uintptr_t)pixels % TABLE_BYTES == 0 ? PB_PITCH_ALIGN : 0);
     return NULL;
 }
 
+pb_copy pb_frame_to_frame(const pb_frame *to, const pb_frame *from) {
+    return (pb_copy){frame_start(to), frame_start(from), frame_bytes(from)};
+}
+
 const char *pb_frame_copy(const pb_frame *to, const pb_frame *from) {
-    return pb_device_copy(to->buffer.memory, from->buffer.memory, frame_bytes(from));
+    const pb_copy copy = pb_frame_to_frame(to, from);
+    return copy.bytes ? pb_device_copy(copy.to, copy.from, copy.bytes) : NULL;
+}
+
+const char *pb_frame_checksum(const pb_frame *frame, uint64_t *sum) {
+    *sum = 0;
+    return frame_bytes(frame) ? pb_device_checksum(frame_start(frame), frame_bytes(frame), sum)
+                              : NULL;
+}
+
+const char *pb_frame_decoy(const pb_frame *frame) {
+    return frame_bytes(frame)
+               ? pb_device_decoy(frame_start(frame), frame_bytes(frame), frame->image.type)
+               : NULL;
 }
 
 /* Sets up the empty piece that comes before the first. */
@@ -100,8 +128,8 @@ static const char *upload(const pb_frame *frame, void (*fill)(pb_image, int, voi
     return NULL;
 }
 
-const char *pb_frame_upload(const pb_frame *frame, pb_image from, pb_buffer *staging) {
-    return upload(frame, copy_row, from, PB_INPUT_GUARD, staging);
+const char *pb_frame_upload(const pb_frame *frame, pb_image from, int guard, pb_buffer *staging) {
+    return upload(frame, copy_row, from, guard, staging);
 }
 
 const char *pb_frame_upload_poison(const pb_frame *frame, pb_image expected, pb_buffer *staging) {

@@ -23,14 +23,17 @@ pb_image pb_pitched(pb_image shape);
 const char *pb_frame_reserve(pb_frame *frame, pb_image shape, bool guarded);
 
 /* Transfers go through `staging`, a piece at a time. */
-const char *pb_frame_upload(const pb_frame *frame, pb_image from, pb_buffer *staging);
+const char *pb_frame_upload(const pb_frame *frame, pb_image from, int guard, pb_buffer *staging);
 const char *pb_frame_upload_poison(const pb_frame *frame, pb_image expected, pb_buffer *staging);
 const char *pb_frame_download(const pb_frame *frame, pb_image to, pb_buffer *staging);
 /* Judges the pixels, and looks for writes to the padding and the guards. */
 const char *pb_frame_compare(const pb_frame *frame, const pb_rules *rules, pb_image expected,
                              pb_buffer *staging, pb_difference *difference);
 
-/* Between two frames of one shape, guards included. */
+/* These take in the padding and the guards. Two frames must be of one shape. */
+pb_copy pb_frame_to_frame(const pb_frame *to, const pb_frame *from);
 const char *pb_frame_copy(const pb_frame *to, const pb_frame *from);
+const char *pb_frame_checksum(const pb_frame *frame, uint64_t *sum);
+const char *pb_frame_decoy(const pb_frame *frame);
 
 #endif

@@ -1,7 +1,17 @@
 #include "bench/measure.h"
 
+#include "bench/energy.h"
+#include "bench/explain.h"
+#include "bench/mistakes.h"
+#include "bench/race.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Noise only ever adds to a time, so one audit in this many that agrees with the samples is enough.
+ */
+enum { MOST_AUDITS = 8 };
 
 typedef struct {
     pb_workload *work;
@@ -21,15 +31,25 @@ bool pb_failed(const pb_result *result) {
     return result->status == PB_WRONG || result->status == PB_ERROR;
 }
 
+bool pb_contended(const pb_result *result) {
+    return result->timing.stats.samples > 0 &&
+           (result->timing.contended || result->floor.contended);
+}
+
 static pb_rules rules_of(const attempt *a) {
     return pb_rules_for(a->item->problem.op, &a->work->args, a->item->variant);
 }
 
-static void judge(const attempt *a, const pb_rules *rules) {
-    pb_result *result = a->result;
-    const bool right =
-        pb_acceptable(rules, &result->difference, result->reason, sizeof result->reason);
-    result->status = right ? PB_OK : PB_WRONG;
+static void conclude(pb_result *result, pb_status status, const char *reason) {
+    result->status = status;
+    result->timing = status == PB_OK ? result->timing : (pb_timing){0};
+    snprintf(result->reason, sizeof result->reason, "%s", reason);
+}
+
+static void record(const pb_judgement *judgement, pb_result *result) {
+    conclude(result, judgement->right ? PB_OK : PB_WRONG, judgement->reason);
+    result->difference = judgement->difference;
+    result->hint = judgement->hint;
 }
 
 /* The reference runs a second time, over poison. That finds a value it leaves unwritten, or one
@@ -48,59 +68,125 @@ static const char *run_on_cpu(const attempt *a) {
         return PB_OUT_OF_MEMORY;
     }
     const pb_rules rules = rules_of(a);
+    pb_judgement judgement = {0};
     pb_compare_rows(&rules, expected, 0, rows, args.out.data, args.out.pitch,
-                    &a->result->difference);
-    judge(a, &rules);
+                    &judgement.difference);
+    pb_pass_judgement(&rules, &judgement);
+    record(&judgement, a->result);
     return a->result->status == PB_OK && a->goal == PB_GOAL_TIME
                ? pb_time_cpu(op, &args, a->effort, &a->result->timing)
                : NULL;
 }
 
-static const char *launch(const pb_variant *variant, const pb_job *job, int times) {
-    for (int i = 0; i < times; i++) {
-        PB_TRY(variant->launch(job));
+static const char *verify(const attempt *a, pb_audit *audit, double *us) {
+    pb_range_push("verify");
+    const char *cause = pb_audit_sample(audit, a->goal == PB_GOAL_TIME, us);
+    if (!cause && !audit->judgement.right && !audit->judgement.hint) {
+        cause = pb_explain(audit);
     }
-    return pb_device_finish();
-}
-
-/* It is the second launch that is judged, as the timed ones are not the first either. The first
- * loads the kernel's code, which could not happen behind a held stream. */
-static const char *verify(const attempt *a, const pb_job *job) {
-    const pb_variant *variant = a->item->variant;
-    pb_workload *work = a->work;
-    PB_TRY(launch(variant, job, 1));
-    PB_TRY(pb_frame_copy(&work->card.out, &work->card.poison));
-    PB_TRY(launch(variant, job, 1));
-    PB_TRY(variant->collect ? variant->collect(job) : NULL);
-    const pb_rules rules = rules_of(a);
-    PB_TRY(pb_frame_compare(&work->card.out, &rules, work->args.out, &work->host.staging,
-                            &a->result->difference));
-    judge(a, &rules);
-    return NULL;
-}
-
-static const char *time_or_profile(const attempt *a, const pb_job *job) {
-    const pb_variant *variant = a->item->variant;
-    pb_range_push(a->goal == PB_GOAL_TIME ? "time" : "profile");
-    const char *cause = a->goal == PB_GOAL_TIME ? pb_time_gpu(variant, job, !a->item->warm,
-                                                              a->effort, &a->result->timing)
-                                                : launch(variant, job, PB_PROFILED_LAUNCHES);
     pb_range_pop();
     return cause;
 }
 
-static const char *run_job(const attempt *a, pb_job *job) {
-    const pb_variant *variant = a->item->variant;
-    PB_TRY(variant->setup ? variant->setup(job) : NULL);
-    pb_range_push("verify");
-    const char *cause = verify(a, job);
-    pb_range_pop();
-    if (cause || a->result->status != PB_OK || a->goal == PB_GOAL_VERIFY) {
-        return cause;
+static bool agrees(const attempt *a, double audited_us, double us) {
+    return audited_us <= 1.05 * us + 2 + a->work->device->tick_us;
+}
+
+/* An audited sample is cold and has a batch to itself, which slows a launch that waits for the
+ * card. So one that takes longer than the samples is held against such a sample on a repeated
+ * input. */
+static const char *audit_time(const attempt *a, pb_audit *audit) {
+    const pb_timing *timing = &a->result->timing;
+    double audited_us = INFINITY;
+    double repeated_us = timing->stats.median;
+    for (int round = 0; round < MOST_AUDITS; round++) {
+        double us = 0;
+        PB_TRY(verify(a, audit, &us));
+        audited_us = fmin(audited_us, us);
+        if (!audit->judgement.right || agrees(a, audited_us, repeated_us)) {
+            return NULL;
+        }
+        PB_TRY(pb_device_time(audit->variant, &audit->job, true, 1, &us));
+        repeated_us = fmax(repeated_us, us);
     }
-    PB_TRY(time_or_profile(a, job));
-    a->result->halo = variant->halo ? variant->halo(job) : -1;
-    a->result->facts = pb_device_inspect(variant, job);
+    pb_judgement *judgement = &audit->judgement;
+    /* On a contended card no two times need agree, and the row says that it was one. */
+    if (!timing->contended) {
+        pb_name_mistake(judgement, PB_SKIPS_REPEATS);
+        const size_t used = strlen(judgement->reason);
+        snprintf(judgement->reason + used, sizeof judgement->reason - used,
+                 ": it takes %.1f us then, and %.1f us on a new input", timing->stats.median,
+                 audited_us);
+    }
+    return NULL;
+}
+
+static const char *take_samples(const attempt *a, const pb_audit *audit) {
+    pb_range_push("time");
+    const char *cause = pb_time_gpu(a->work->device, audit->variant, &audit->job, !a->item->warm,
+                                    a->effort, &a->result->timing);
+    pb_range_pop();
+    return cause;
+}
+
+static const char *profile(const pb_audit *audit) {
+    const char *cause = NULL;
+    pb_range_push("profile");
+    for (int i = 0; i < PB_PROFILED_LAUNCHES && !cause; i++) {
+        cause = audit->variant->launch(&audit->job);
+    }
+    cause = cause ? cause : pb_device_finish();
+    pb_range_pop();
+    return cause;
+}
+
+/* An audit, what the goal asks for, and another audit. */
+static const char *run_way(const attempt *a, pb_audit *audit, int way) {
+    const pb_variant *variant = audit->variant;
+    const char *name = variant->way_name ? variant->way_name(&audit->job, way) : NULL;
+    double us = 0;
+    snprintf(a->result->way, sizeof a->result->way, "%s", name ? name : "");
+    pb_audit_choose_way(audit, way);
+    PB_TRY(verify(a, audit, &us));
+    if (!audit->judgement.right) {
+        return NULL;
+    }
+    if (a->goal == PB_GOAL_TIME) {
+        PB_TRY(take_samples(a, audit));
+        return audit_time(a, audit);
+    }
+    PB_TRY(a->goal == PB_GOAL_PROFILE ? profile(audit) : NULL);
+    return verify(a, audit, &us);
+}
+
+static const char *run_ways(const attempt *a, pb_audit *audit) {
+    int way = 0;
+    if (a->goal != PB_GOAL_VERIFY) {
+        PB_TRY(pb_race(audit->variant, audit->job, !a->item->warm, &way));
+        return run_way(a, audit, way);
+    }
+    do {
+        PB_TRY(run_way(a, audit, way));
+    } while (audit->judgement.right && ++way < pb_count_ways(audit->variant, &audit->job));
+    return NULL;
+}
+
+static const char *run_job(const attempt *a, pb_audit *audit) {
+    const pb_variant *variant = audit->variant;
+    pb_result *result = a->result;
+    PB_TRY(pb_workload_show_decoy(a->work));
+    PB_TRY(pb_audit_setup(audit));
+    PB_TRY(run_ways(a, audit));
+    record(&audit->judgement, result);
+    if (result->status != PB_OK || a->goal == PB_GOAL_VERIFY) {
+        return NULL;
+    }
+    if (a->goal == PB_GOAL_TIME && a->effort.energy) {
+        PB_TRY(pb_measure_energy(variant, &audit->job, result->timing.stats.median,
+                                 &result->timing.joules));
+    }
+    result->halo = variant->halo ? variant->halo(&audit->job) : -1;
+    result->facts = pb_device_inspect(variant, &audit->job);
     return NULL;
 }
 
@@ -124,12 +210,6 @@ static const char *refusal(const pb_variant *variant, const pb_job *job) {
                : NULL;
 }
 
-static void conclude(pb_result *result, pb_status status, const char *reason) {
-    result->status = status;
-    result->timing = (pb_timing){0};
-    snprintf(result->reason, sizeof result->reason, "%s", reason);
-}
-
 static const char *run_on_gpu(const attempt *a) {
     const pb_variant *variant = a->item->variant;
     pb_workload *work = a->work;
@@ -145,8 +225,9 @@ static const char *run_on_gpu(const attempt *a) {
     job.out = work->card.out.image;
     job.mask = work->card.mask.image.data;
     job.host_mask = work->args.mask;
-    const char *cause = run_job(a, &job);
-    const char *late = variant->teardown ? variant->teardown(&job) : NULL;
+    pb_audit audit = {.work = work, .variant = variant, .blank = job, .rules = rules_of(a)};
+    const char *cause = run_job(a, &audit);
+    const char *late = pb_audit_teardown(&audit);
     return cause || a->result->status == PB_WRONG ? cause : late;
 }
 

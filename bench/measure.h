@@ -13,13 +13,16 @@ typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
 typedef struct {
     double us; /* 0: there is none */
     bool fma;  /* arithmetic sets it, not memory */
+    bool contended;
 } pb_floor;
 
 typedef struct {
     pb_case item;
     pb_status status;
     char reason[256];
-    bool crashed; /* an error that took the CUDA context with it: nothing more can run */
+    const char *hint; /* as in pb_judgement */
+    char way[64];     /* the one that was taken, where the variant has several */
+    bool crashed;     /* an error that took the CUDA context with it: nothing more can run */
     pb_difference difference;
     pb_timing timing;
     pb_launch_facts facts;
@@ -31,6 +34,8 @@ pb_result pb_measure(pb_workload *work, const pb_case *item, pb_goal goal, pb_ef
 
 /* As the `status` column has it. */
 const char *pb_status_name(pb_status status);
+/* Another process was on the card while the case or its floor was timed. */
+bool pb_contended(const pb_result *result);
 /* Wrong, or an error. */
 bool pb_failed(const pb_result *result);
 

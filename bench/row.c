@@ -84,7 +84,7 @@ static void put_verdict(line *l, const char *device, const pb_result *result) {
     text(l, "role", pb_role_name(variant->role));
     text(l, "status", pb_status_name(result->status));
     text(l, "reason", result->reason);
-    text(l, "differs", variant->differs.note);
+    text(l, "differs", pb_label_deviation(variant).text);
     number(l, "psnr_db", approximate, 2, pb_psnr(&result->difference));
 }
 
@@ -144,6 +144,14 @@ static void put_run(line *l, const pb_provenance *run) {
     number(l, "memory_bytes", known, 0, (double)device->memory_bytes);
 }
 
+/* Columns that format 1 did not start with come last, for scripts that count fields. */
+static void put_conditions(line *l, const pb_device *gpu, const pb_result *result) {
+    const bool timed = gpu && result->timing.stats.samples > 0;
+    number(l, "tick_us", timed && gpu->tick_us > 0, 3, gpu ? gpu->tick_us : 0);
+    number(l, "contended", timed, 0, pb_contended(result));
+    text(l, "way", result->way);
+}
+
 static void put_line(line l, const pb_provenance *run, const pb_result *result) {
     const pb_device *gpu = result->item.variant->role == PB_CPU ? NULL : run->device;
     const pb_cost cost = pb_problem_cost(&result->item.problem);
@@ -152,6 +160,7 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     put_times(&l, result, &cost);
     put_explanation(&l, gpu, result, &cost);
     put_run(&l, run);
+    put_conditions(&l, gpu, result);
     fputc('\n', l.to);
 }
 

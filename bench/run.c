@@ -28,7 +28,7 @@ typedef struct {
     pb_floors floors;
     pb_result *results; /* one for each case of the plan */
     size_t done;
-    bool failed, crashed;
+    bool failed, crashed, contended;
 } run;
 
 static volatile sig_atomic_t stop_signal;
@@ -84,8 +84,8 @@ static bool has_failed_before(const run *r, const pb_case *item) {
 
 static void note_failure(run *r, const pb_result *result) {
     if (result->crashed || !has_failed_before(r, &result->item)) {
-        pb_say("%s: %s: %s", pb_status_name(result->status), pb_label_case(&result->item).text,
-               result->reason);
+        pb_say("%s: %s%s%s: %s", pb_status_name(result->status), pb_label_case(&result->item).text,
+               *result->way ? ", by " : "", result->way, result->reason);
     }
     r->failed = true;
     r->crashed |= result->crashed;
@@ -107,6 +107,18 @@ static bool find_floors(run *r, size_t end) {
     return true;
 }
 
+static void note_contention(run *r, const pb_result *result) {
+    if (pb_contended(result) && !r->contended) {
+        pb_say("warning: another process is using %s, so times may be too long; their rows are "
+               "marked",
+               r->device.name);
+        r->contended = true;
+    }
+    if (result->floor.contended && result->status == PB_OK && !result->timing.contended) {
+        pb_forget_contended_floors(&r->floors);
+    }
+}
+
 /* False: the run cannot go on. */
 static bool run_next_case(run *r) {
     const pb_options *options = r->options;
@@ -118,6 +130,7 @@ static bool run_next_case(run *r) {
     if (pb_failed(&result)) {
         note_failure(r, &result);
     }
+    note_contention(r, &result);
     r->results[r->done++] = result;
     if (rows_take_stdout(options)) {
         pb_progress_clear();
@@ -199,6 +212,7 @@ static void diagnose_failures(run *r) {
 }
 
 static int run_on_card(run *r) {
+    const char *cause = NULL;
     if (needs_card(r->plan)) {
         const int status =
             pb_card_open(r->options->device, !r->request->program->probes, &r->device);
@@ -208,19 +222,24 @@ static int run_on_card(run *r) {
         r->work.device = r->provenance.device = &r->device;
         if (r->goal == PB_GOAL_TIME) {
             pb_warn_of_disturbances(&r->device, r->options->energy);
+            cause = pb_prepare_timing(&r->device);
         }
     }
-    if (r->plan->count == 0) {
+    if (cause) {
+        pb_say("cannot measure the timer of %s: %s", r->device.name, cause);
+        r->failed = true;
+    } else if (r->plan->count == 0) {
         pb_say("this build has no variant to run; see --list");
         r->failed = true;
+    } else {
+        run_cases(r);
     }
-    run_cases(r);
     if (r->done > 0) {
         report(r);
         diagnose_failures(r);
     }
     pb_workload_free(&r->work);
-    const char *cause = r->work.device ? pb_device_close() : NULL;
+    cause = r->work.device ? pb_device_close() : NULL;
     if (cause && !r->crashed) {
         pb_say("cannot close the GPU: %s", cause);
     }

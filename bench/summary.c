@@ -95,8 +95,17 @@ static cell result_cell(const pb_result *result) {
         snprintf(c.text, sizeof c.text, "%s", pb_status_name(result->status));
         return c;
     }
-    return result ? time_cell(is_approximate(result->item.variant) ? "~" : "", median(result))
-                  : time_cell("", 0);
+    if (!result) {
+        return time_cell("", 0);
+    }
+    const pb_variant *variant = result->item.variant;
+    const bool differs = *pb_label_deviation(variant).text;
+    char marks[4];
+    snprintf(marks, sizeof marks, "%s%s", pb_contended(result) ? "!" : "",
+             is_approximate(variant) ? "~"
+             : differs               ? "*"
+                                     : "");
+    return time_cell(marks, median(result));
 }
 
 static cell share_cell(const pb_result *result) {
@@ -105,6 +114,10 @@ static cell share_cell(const pb_result *result) {
         snprintf(c.text, sizeof c.text, "%.1f%%", 100 * result->floor.us / median(result));
     }
     return c;
+}
+
+static double uncertainty(const pb_result *result) {
+    return result->timing.stats.ci_pct / 100 * median(result);
 }
 
 static void print_rank(FILE *to, const pb_result *result, const pb_result *best) {
@@ -122,6 +135,8 @@ static void print_rank(FILE *to, const pb_result *result, const pb_result *best)
         fprintf(to, "  approximate, %.1f dB", pb_psnr(&result->difference));
     } else if (result == best) {
         fputs("  fastest", to);
+    } else if (median(result) - median(best) < uncertainty(result) + uncertainty(best)) {
+        fputs("  level with the fastest", to);
     } else {
         fprintf(to, "  %.2fx the time", median(result) / median(best));
     }
@@ -188,13 +203,11 @@ static void print_pivot(FILE *to, const pb_inputs *inputs, span op) {
     const pb_variants variants = variants_in(op);
     const pb_problem *first = &op.first->item.problem;
     const int name = (int)strlen(pb_picture_name(inputs, first));
-    bool approximate = false;
     fprintf(to, "\n%s: median us, with each variant's faster block\n", first->op->name);
     fprintf(to, "%-10s %2s %4s %-*s %-5s", "size", "ch", "r", name > 8 ? name : 8, "input",
             "cache");
     for (int v = 0; v < variants.count; v++) {
         fprintf(to, " %*s", column_width(variants.items[v]), variants.items[v]->name);
-        approximate |= is_approximate(variants.items[v]);
     }
     fprintf(to, " %7s %8s  %s\n", "floor", "of floor", "fastest");
     FOR_EACH_GROUP(problem, op, pb_same_problem) {
@@ -204,7 +217,6 @@ static void print_pivot(FILE *to, const pb_inputs *inputs, span op) {
             }
         }
     }
-    fputs(approximate ? "~ approximate, so never named the fastest\n" : "", to);
 }
 
 /* The geometric mean of the ratio of their times, over the problems that both got right. */
@@ -258,6 +270,7 @@ void pb_print_times(FILE *to, const pb_inputs *inputs, const pb_result *results,
             print_pivot(to, inputs, op);
             pb_print_exceptions(to, op.first, (size_t)(op.end - op.first));
         }
+        pb_print_caveats(to, op.first, (size_t)(op.end - op.first));
         print_standings(to, op);
     }
 }

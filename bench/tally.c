@@ -54,6 +54,26 @@ static void print_counts(FILE *to, const pb_tally *tally) {
     fputc('\n', to);
 }
 
+void pb_print_caveats(FILE *to, const pb_result *results, size_t count) {
+    pb_tally tally;
+    for (size_t at = 0; pb_next_tally(results, count, &at, &tally);) {
+        const pb_label differs = pb_label_deviation(tally.variant);
+        if (*differs.text && tally.by_status[PB_OK]) {
+            const bool approximate = tally.variant->differs.min_psnr > 0;
+            fprintf(to, "%s %s %s%s: %s\n", approximate ? "~" : "*", tally.op->name,
+                    tally.variant->name, approximate ? ", which never wins" : "", differs.text);
+        }
+    }
+    size_t contended = 0;
+    for (size_t i = 0; i < count; i++) {
+        contended += pb_contended(&results[i]);
+    }
+    if (contended) {
+        fprintf(to, "! another process was on the card during %zu case%s\n", contended,
+                contended == 1 ? "" : "s");
+    }
+}
+
 void pb_print_verdicts(FILE *to, const pb_result *results, size_t count) {
     pb_tally total = {0};
     pb_tally tally;
@@ -65,6 +85,7 @@ void pb_print_verdicts(FILE *to, const pb_result *results, size_t count) {
             total.by_status[status] += tally.by_status[status];
         }
     }
+    pb_print_caveats(to, results, count);
     fprintf(to, "%zu case%s: ", count, count == 1 ? "" : "s");
     print_counts(to, &total);
 }

@@ -22,5 +22,7 @@ bool pb_next_tally(const pb_result *results, size_t count, size_t *at, pb_tally 
 void pb_print_verdicts(FILE *to, const pb_result *results, size_t count);
 /* A line for each variant that failed or skipped cases. */
 void pb_print_exceptions(FILE *to, const pb_result *results, size_t count);
+/* What the marks on times mean: each declared difference, and the count of contended cases. */
+void pb_print_caveats(FILE *to, const pb_result *results, size_t count);
 
 #endif

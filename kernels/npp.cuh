@@ -1,7 +1,6 @@
 // What the NPP peers share: the stream context, status messages and the library's 32-bit limits.
 #pragma once
 
-#include "kernels/race.cuh"
 #include "kernels/scratch.cuh"
 
 #include <nppdefs.h>
@@ -30,7 +29,9 @@ static inline const char *pb_npp_context(const pb_job *job, NppStreamContext *co
     context->nCudaDevAttrComputeCapabilityMajor = job->card.compute_capability / 10;
     context->nCudaDevAttrComputeCapabilityMinor = job->card.compute_capability % 10;
     PB_CUDA(cudaGetDevice(&context->nCudaDeviceId));
-    PB_CUDA(cudaStreamGetFlags(job->stream, &context->nStreamFlags));
+    // Told of a blocking stream, NPP's small filters do the image's unaligned edges on streams of
+    // their own, which do not wait for the input. Told this, they keep to the stream.
+    context->nStreamFlags = cudaStreamNonBlocking;
     const int device = context->nCudaDeviceId;
     PB_CUDA(cudaDeviceGetAttribute(&context->nMaxThreadsPerMultiProcessor,
                                    cudaDevAttrMaxThreadsPerMultiProcessor, device));
@@ -64,31 +65,3 @@ static inline const char *pb_npp_refuses(const pb_job *job) {
     ((image).channels == 1   ? stem##_C1R_Ctx                                                      \
      : (image).channels == 3 ? stem##_C3R_Ctx                                                      \
                              : stem##_C4R_Ctx)
-
-// For launch. NPP's small filters cannot always be captured into a graph, and after a capture that
-// failed it is the next call that reports the error, in another case.
-static inline const char *pb_npp_refuse_capture(const pb_job *job) {
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    PB_CUDA(cudaStreamIsCapturing(job->stream, &capture));
-    return capture == cudaStreamCaptureStatusNone ? nullptr : "NPP's filters cannot be captured";
-}
-
-enum { PB_NPP_ONE_PASS, PB_NPP_TWO_PASSES };
-
-// For setup: pb_race between those two ways. One pass can take seconds on a large window, so a heat
-// on the top rows may put it out first. It cannot win there, as a few rows do not give two passes
-// enough threads.
-static inline const char *pb_npp_race(const pb_job *job, pb_launch launch, int *way) {
-    constexpr int HEAT_ROWS = 128;
-    constexpr float CLEAR_LEAD = 4;
-    float lead = 0;
-    if (job->in.height > HEAT_ROWS) {
-        pb_job heat = *job;
-        heat.in.height = heat.out.height = HEAT_ROWS;
-        PB_TRY(pb_race(&heat, launch, 2, way, &lead));
-        if (*way == PB_NPP_TWO_PASSES && lead > CLEAR_LEAD) {
-            return nullptr;
-        }
-    }
-    return pb_race(job, launch, 2, way, &lead);
-}

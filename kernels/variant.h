@@ -27,7 +27,7 @@ typedef struct {
 
 /* One case, in device memory. */
 typedef struct {
-    pb_image in, aux, out; /* `out` holds rubbish before every launch */
+    pb_image in, aux, out; /* only `out` may be written, and it may hold anything before a launch */
     int radius;
     const float *mask;      /* (2 * radius + 1)^2 weights, where the operation has a mask */
     const float *host_mask; /* the same weights in host memory */
@@ -35,6 +35,7 @@ typedef struct {
     struct CUstream_st *stream;
     pb_card card;
     void *state; /* the variant's own, from setup to teardown */
+    int way;     /* for a variant with a way_name: the way that launch takes */
 } pb_job;
 
 typedef enum {
@@ -65,7 +66,7 @@ typedef struct {
 
     /* Why it cannot run this case, which becomes a skipped row. The job has no memory yet. */
     const char *(*refuses)(const pb_job *job);
-    /* Untimed: scratch space, constants, library handles. Work on the pixels belongs in launch. */
+    /* Untimed: scratch space, constants, library handles. The pixels that it sees are a decoy. */
     const char *(*setup)(pb_job *job);
     /* Timed, many times after one setup: enqueues the whole operation on job->stream and returns.
      * The harness checks for launch errors. The only function that a variant must have. */
@@ -78,6 +79,10 @@ typedef struct {
     pb_deviation differs;
     /* Untimed: brings a result that launch left elsewhere, such as on the host, to job->out. */
     const char *(*collect)(const pb_job *job);
+    /* For a launch that has several ways to do its job, numbered from 0: after setup, the name of
+     * one, or NULL past the last. The harness races them and times the fastest. --check tries all.
+     */
+    const char *(*way_name)(const pb_job *job, int way);
 } pb_variant;
 
 void pb_register(const pb_variant *variant);

@@ -2,10 +2,10 @@
 #ifndef PB_NOISE_H
 #define PB_NOISE_H
 
-#include <stdint.h>
+#include "ref/image.h"
 
 /* Element `index` of the SplitMix64 sequence. */
-static inline uint64_t pb_noise(uint64_t index) {
+PB_INLINE uint64_t pb_noise(uint64_t index) {
     uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15U;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;

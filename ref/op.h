@@ -53,6 +53,7 @@ typedef struct {
     double (*flops)(const pb_args *args);
 
     bool ignores_pixels; /* `derive` takes only the picture's size, so none is drawn */
+    bool starts_on_host; /* setup takes the input to the host, so it cannot be shown a decoy */
 } pb_op;
 
 #ifdef __cplusplus

@@ -78,7 +78,8 @@ static bool add_rows(const pb_args *args) {
 MOVER(copy, 1, 1, "read and write the card's memory", .sizes = DEVICE_SIZES)
 MOVER(read, 1, 0, "read the card's memory", .sizes = DEVICE_SIZES)
 MOVER(write, 0, 1, "write the card's memory", .sizes = DEVICE_SIZES)
-MOVER(upload, 1, 1, "copy from the host to the card", .sizes = HOST_SIZES, .crosses_bus = true)
+MOVER(upload, 1, 1, "copy from the host to the card", .sizes = HOST_SIZES, .crosses_bus = true,
+      .starts_on_host = true)
 MOVER(download, 1, 1, "copy from the card to the host", .sizes = HOST_SIZES, .crosses_bus = true)
 MOVER(move_2_1, 2, 1, "read two bytes for each one written", .sizes = DEVICE_SIZES)
 MOVER(move_3_1, 3, 1, "read three bytes for each one written", .sizes = DEVICE_SIZES)

@@ -58,6 +58,14 @@ static void other_mistakes_get_their_own_hints(void **state) {
                     "neither flipped nor transposed");
 }
 
+static void a_mistake_of_timing_gets_its_own_hint_and_no_survey(void **state) {
+    (void)state;
+    const char *text = diagnosis_of("own_stream", 2);
+    assert_contains(text, "hint: launch on job->stream");
+    assert_contains(text, "repeat: pixbench --op blur --variant own_stream");
+    assert_lacks(text, "where:");
+}
+
 static void the_smallest_size_and_both_values_are_given(void **state) {
     (void)state;
     const char *text = run_program(&blur_program, 1,
@@ -126,6 +134,7 @@ int main(void) {
         PROGRAM_TEST(the_tiled_blur_is_right_without_a_mistake),
         PROGRAM_TEST(the_classic_mistakes_are_told_apart),
         PROGRAM_TEST(other_mistakes_get_their_own_hints),
+        PROGRAM_TEST(a_mistake_of_timing_gets_its_own_hint_and_no_survey),
         PROGRAM_TEST(the_smallest_size_and_both_values_are_given),
         PROGRAM_TEST(the_picture_shows_where),
         PROGRAM_TEST(the_command_repeats_the_failure),

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char reason[256];
-static pb_difference difference;
+static pb_judgement judgement;
 
 static bool accepts(pb_rules rules, pb_image expected, const void *got) {
-    difference = (pb_difference){0};
+    judgement = (pb_judgement){0};
     pb_compare_rows(&rules, expected, 0, (int)pb_row_count(expected), got, expected.pitch,
-                    &difference);
-    return pb_acceptable(&rules, &difference, reason, sizeof reason);
+                    &judgement.difference);
+    pb_pass_judgement(&rules, &judgement);
+    return judgement.right;
 }
 
 static pb_image one_sample(pb_type type, void *sample) {
@@ -44,7 +44,7 @@ static void large_counts_are_exact(void **state) {
     uint32_t expected = 2000000000;
     assert_true(accepts((pb_rules){0}, one_sample(PB_U32, &expected), &expected));
     assert_false(accepts((pb_rules){0}, one_sample(PB_U32, &expected), &(uint32_t){2000000001}));
-    assert_contains(reason, "is 2000000001, expected 2000000000");
+    assert_contains(judgement.reason, "is 2000000001, expected 2000000000");
 }
 
 static void floats_pass_up_to_the_tolerance(void **state) {
@@ -65,13 +65,13 @@ static void no_rule_lets_a_nan_or_poison_pass(void **state) {
                                      {.min_psnr = 1e-9}};
     for (int i = 0; i < COUNT(rules); i++) {
         assert_false(accepts_float(rules[i], 0, NAN));
-        assert_int_equal(difference.unwritten, 0);
+        assert_int_equal(judgement.difference.unwritten, 0);
         for (pb_type type = PB_U8; type <= PB_U32; type++) {
             uint32_t expected = 0;
             uint32_t got = 0;
             pb_poison_row(one_sample(type, &expected), 0, &got);
             assert_false(accepts(rules[i], one_sample(type, &expected), &got));
-            assert_contains(reason, "1 of 1 values are unwritten");
+            assert_contains(judgement.reason, "1 of 1 values are unwritten");
         }
     }
 }
@@ -95,7 +95,7 @@ static void hue_is_compared_on_the_circle(void **state) {
     const pb_image planes = {(float[]){10, 0.5F}, 4, 1, 1, 1, 2, PB_F32};
     assert_true(accepts(rules, planes, (float[]){10.2F, 0.5F}));
     assert_false(accepts(rules, planes, (float[]){10, 0.7F}));
-    assert_contains(reason, "of plane 1");
+    assert_contains(judgement.reason, "of plane 1");
 }
 
 static void a_border_rule_spares_the_border_alone(void **state) {
@@ -109,7 +109,7 @@ static void a_border_rule_spares_the_border_alone(void **state) {
         const int y = at / 3 / 7;
         assert_int_equal(accepts((pb_rules){.border = 2}, expected, got),
                          x < 2 || x > 4 || y < 2 || y > 3);
-        assert_int_equal(difference.judged, 3 * 2 * 3);
+        assert_int_equal(judgement.difference.judged, 3 * 2 * 3);
     }
     pb_image_free(&expected);
 }
@@ -119,11 +119,11 @@ static void an_approximation_is_held_to_its_psnr(void **state) {
     const pb_image expected = {(uint8_t[]){10, 10, 10, 10}, 2, 2, 2, 1, 1, PB_U8};
     const uint8_t got[] = {13, 6, 10, 10};
     assert_true(accepts((pb_rules){.min_psnr = 40}, expected, got));
-    assert_near(pb_psnr(&difference), 20 * log10(255 / 2.5), 1e-9);
+    assert_near(pb_psnr(&judgement.difference), 20 * log10(255 / 2.5), 1e-9);
     assert_false(accepts((pb_rules){.min_psnr = 41}, expected, got));
-    assert_contains(reason, "40.2 dB, below the stated 41 dB");
+    assert_contains(judgement.reason, "40.2 dB, below the stated 41 dB");
     assert_true(accepts((pb_rules){.min_psnr = 41}, expected, expected.data));
-    assert_near(pb_psnr(&difference), 99, 0);
+    assert_near(pb_psnr(&judgement.difference), 99, 0);
 }
 
 /* Large enough to be shared among threads. */
@@ -137,11 +137,11 @@ static void every_wrong_value_is_counted_and_the_first_named(void **state) {
         const int at = random_below(1200);
         pb_row_u8(got, y)[at] ^= 2;
         assert_false(accepts((pb_rules){.tolerance = 1}, expected, got.data));
-        assert_int_equal(difference.wrong, ++planted);
-        assert_int_equal(difference.judged, 400 * 300 * 3);
-        assert_int_equal(difference.first.y, y);
-        assert_int_equal(3 * difference.first.x + difference.first.channel, at);
-        assert_near(difference.first.got, pb_row_u8(got, y)[at], 0);
+        assert_int_equal(judgement.difference.wrong, ++planted);
+        assert_int_equal(judgement.difference.judged, 400 * 300 * 3);
+        assert_int_equal(judgement.difference.first.y, y);
+        assert_int_equal(3 * judgement.difference.first.x + judgement.difference.first.channel, at);
+        assert_near(judgement.difference.first.got, pb_row_u8(got, y)[at], 0);
     }
     pb_image_free(&expected);
     pb_image_free(&got);

@@ -34,7 +34,8 @@ static void a_right_variant_is_verified_in_full_and_timed(void **state) {
     assert_near(result.timing.stats.median, FAKE_US, 0);
     assert_near(result.halo, 0.5, 0);
     assert_int_equal(result.facts.registers, FAKE_REGISTERS);
-    assert_string_equal(fake.ranges, "blur_naive_16x16_r2_21x9_c1(reference()verify()time())");
+    assert_string_equal(fake.ranges,
+                        "blur_naive_16x16_r2_21x9_c1(reference()verify()time()verify())");
     assert_timed(small_blur("mine"));
     assert_timed(small_blur("collected"));
     assert_timed(small_blur("coarse"));
@@ -51,9 +52,6 @@ static void broken_variants_get_no_time_and_harm_no_other(void **state) {
         {"idle", "189 of 189 values are unwritten"},
         {"off_by_one", "1 of 189 values are wrong; pixel (20, 8)"},
         {"reads_padding", "1 of 189 values are wrong"},
-        {"spoils_input", "values are wrong"},
-        {"in_setup", "189 of 189 values are unwritten"},
-        {"only_once", "189 of 189 values are unwritten"},
         {"too_coarse", "36.1 dB, below the stated 37 dB"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
@@ -134,13 +132,15 @@ static void checking_and_profiling_take_no_samples(void **state) {
     const pb_case right = small_blur("tuned");
     const pb_case wrong = small_blur("off_by_one");
     assert_int_equal(pb_measure(&bench_work, &right, PB_GOAL_VERIFY, (pb_effort){0}).status, PB_OK);
-    const int to_verify = fake.launches;
     assert_int_equal(pb_measure(&bench_work, &wrong, PB_GOAL_PROFILE, (pb_effort){0}).status,
                      PB_WRONG);
     assert_lacks(fake.ranges, "profile");
+    fake.launches = 0;
+    pb_measure(&bench_work, &right, PB_GOAL_VERIFY, (pb_effort){0});
+    const int to_verify = fake.launches;
     pb_measure(&bench_work, &right, PB_GOAL_PROFILE, (pb_effort){0});
-    assert_contains(fake.ranges, "blur_tuned_auto_r2_21x9_c1(verify()profile())");
-    assert_int_equal(fake.launches, 3 * to_verify + PB_PROFILED_LAUNCHES);
+    assert_contains(fake.ranges, "blur_tuned_auto_r2_21x9_c1(verify()profile()verify())");
+    assert_int_equal(fake.launches, 2 * to_verify + PB_PROFILED_LAUNCHES);
     assert_int_equal(fake.cold_samples + fake.warm_samples, 0);
 }
 

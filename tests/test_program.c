@@ -1,4 +1,5 @@
 /* Whole runs, from the command line to the files and the exit status. */
+#include "bench/case.h"
 #include "ref/probes.h"
 #include "tests/fake/variants.h"
 #include "tests/support/programs.h"
@@ -163,13 +164,82 @@ static void a_broken_driver_never_becomes_a_cpu_run(void **state) {
 static void the_card_is_chosen_and_warned_of(void **state) {
     (void)state;
     fake.cards = 2;
-    fake.in_use = true;
     assert_string_equal(blur(0, "--cards").out, "0\tFake GPU 0\n1\tFake GPU 1\n");
     assert_contains(blur(2, "--device 2").err, "there is no GPU 2; this machine has 2");
     const printed text = blur(0, SMALL "--radius 1 --variant tuned --device 1 --energy");
     assert_int_equal(fake.opened, 1);
-    assert_contains(text.err, "another process is using Fake GPU 1");
     assert_contains(text.err, "no energy counter");
+}
+
+static double ten_and_a_half(const pb_variant *variant, const pb_job *job, bool cold) {
+    (void)variant, (void)job, (void)cold;
+    return 10.5;
+}
+
+static void a_coarse_timer_is_measured_and_seen_through(void **state) {
+    (void)state;
+    static const double ticks[] = {0.032, 1.024, 2.048, 32};
+    fake.time_us = ten_and_a_half;
+    for (int i = 0; i < COUNT(ticks); i++) {
+        fake.tick_us = ticks[i];
+        const char *csv =
+            blur(0, SMALL "--radius 0,1,2,3,4,5,6,7 --variant tuned,naive --csv -").out;
+        for (int row = 0; row < table_rows(csv); row++) {
+            const double us = table_number(csv, row, "median_us");
+            const double open_us = table_number(csv, row, "ci_pct") / 100 * us;
+            assert_near(table_number(csv, row, "tick_us"), ticks[i], 0);
+            assert_near(us, 10.5, ticks[i] < 3 ? 0.02 * 10.5 : open_us);
+            assert_true(open_us > 0.49 * ticks[i]);
+        }
+    }
+}
+
+static int looks, first_busy_look, last_busy_look;
+
+static bool scripted_contention(void) {
+    looks++;
+    return looks >= first_busy_look && looks <= last_busy_look;
+}
+
+/* One look opens the run, and one ends each of the floor's two probes and each case. */
+static printed contended_between(int first, int last) {
+    looks = 0;
+    first_busy_look = first;
+    last_busy_look = last;
+    fake.contended = scripted_contention;
+    return blur(0, SMALL "--radius 1,2,3,4,5 --variant tuned --csv -");
+}
+
+static void rows_are_marked_while_another_process_is_there(void **state) {
+    (void)state;
+    const printed late = contended_between(6, 99);
+    assert_string_equal(column_of(late.out, "contended"), "0 0 1 1 1 ");
+    assert_contains(late.err, "warning: another process is using Fake GPU 0");
+    assert_contains(late.err, "!100.0");
+    assert_contains(late.err, "! another process was on the card during 3 cases");
+    assert_string_equal(column_of(contended_between(5, 5).out, "contended"), "0 1 1 0 0 ");
+    assert_lacks(contended_between(99, 99).err, "another process");
+}
+
+static void a_contended_floor_marks_its_rows_and_is_measured_again(void **state) {
+    (void)state;
+    assert_string_equal(column_of(contended_between(1, 1).out, "contended"), "1 0 0 0 0 ");
+}
+
+static void every_table_shows_a_declared_difference(void **state) {
+    (void)state;
+    static const char *const runs[] = {"--radius 1", "--radius 1 --check",
+                                       "--radius 1,2,3 --size 9x9,21x9,33x9 --cache cold,warm"};
+    static const pb_variant silent = {"blur", "silent",
+                                      .differs = {.tolerance = 2, .border = true}};
+    assert_string_equal(pb_label_deviation(&silent).text,
+                        "has another border rule; may be off by 2");
+    for (int i = 0; i < COUNT(runs); i++) {
+        char flags[128];
+        snprintf(flags, sizeof flags, SMALL "--variant naive,peer %s", runs[i]);
+        assert_contains(blur(0, flags).out, "* blur peer: another border\n");
+    }
+    assert_contains(blur(0, SMALL "--radius 1 --variant peer").out, "*100.0");
 }
 
 static void under_a_profiler_no_time_is_published(void **state) {
@@ -219,6 +289,10 @@ int main(void) {
         PROGRAM_TEST(without_a_gpu_only_the_cpu_runs),
         PROGRAM_TEST(a_broken_driver_never_becomes_a_cpu_run),
         PROGRAM_TEST(the_card_is_chosen_and_warned_of),
+        PROGRAM_TEST(a_coarse_timer_is_measured_and_seen_through),
+        PROGRAM_TEST(rows_are_marked_while_another_process_is_there),
+        PROGRAM_TEST(a_contended_floor_marks_its_rows_and_is_measured_again),
+        PROGRAM_TEST(every_table_shows_a_declared_difference),
         PROGRAM_TEST(under_a_profiler_no_time_is_published),
         PROGRAM_TEST(probes_have_no_cpu_variant_and_no_floor),
         PROGRAM_TEST(a_variant_may_not_take_anothers_name),

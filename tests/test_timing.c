@@ -39,7 +39,7 @@ static void the_warm_up_is_not_among_the_samples(void **state) {
 static void sampling_goes_on_until_the_median_is_stable(void **state) {
     (void)state;
     const pb_stats steady = stats_of(50, 0);
-    const pb_stats noisy = stats_of(50, 0.01);
+    const pb_stats noisy = stats_of(50, 0.015);
     assert_true(steady.samples >= 10);
     assert_true(noisy.samples > 2 * steady.samples);
     assert_near(noisy.median, 50, 0.2);
@@ -75,7 +75,7 @@ static void quick_takes_fewer_samples(void **state) {
 static void the_cache_setting_reaches_every_sample(void **state) {
     (void)state;
     assert_near(time_case(50, 0, true, (pb_effort){0}).stats.median, 25, 0);
-    assert_int_equal(fake.cold_samples, 0);
+    assert_int_equal(fake.cold_samples, 1); /* the one that the audit's time is held against */
     fake.warm_samples = 0;
     assert_near(stats_of(50, 0).median, 50, 0);
     assert_int_equal(fake.warm_samples, 0);

@@ -1,10 +1,12 @@
 /* Finding a card, opening it, and its memory. */
 #include "bench/device/parts.h"
+#include "kernels/device/auditing.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 static cudaStream_t stream;
+static void *checksum; /* on the device */
 static cudaError_t failed_free;
 
 static bool kernel_driver_is_loaded(void) {
@@ -84,11 +86,12 @@ static const char *describe(int index, pb_device *device) {
     return NULL;
 }
 
-/* The stream is a blocking one, so a kernel launched on the default stream by mistake still lies
+/* The stream is a blocking one, so a kernel launched on the default stream still lies
  * between its two events. */
 static const char *make_context(int index, pb_device *device) {
     PB_CUDA(cudaSetDevice(index));
     PB_CUDA(cudaStreamCreate(&stream));
+    PB_CUDA(cudaMalloc(&checksum, sizeof(uint64_t)));
     device->stream = stream;
     return NULL;
 }
@@ -113,6 +116,7 @@ bool pb_device_open(int index, pb_device *device, pb_error *error) {
 const char *pb_device_close(void) {
     pb_nvml_close();
     const char *cause = pb_sampler_close();
+    PB_CUDA(cudaFree(checksum));
     PB_CUDA(cudaStreamDestroy(stream));
     PB_CUDA(failed_free);
     return cause;
@@ -150,9 +154,21 @@ const char *pb_device_copy(void *to, const void *from, size_t bytes) {
     return NULL;
 }
 
+const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
+    pb_enqueue_decoy(memory, bytes, type, stream);
+    return pb_device_finish();
+}
+
+const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) {
+    PB_CUDA(cudaMemsetAsync(checksum, 0, sizeof *sum, stream));
+    pb_enqueue_checksum(memory, bytes, checksum, stream);
+    PB_CUDA(cudaGetLastError());
+    return pb_device_copy(sum, checksum, sizeof *sum);
+}
+
 const char *pb_device_finish(void) {
     PB_CUDA(cudaGetLastError());
-    PB_CUDA(cudaStreamSynchronize(stream));
+    PB_CUDA(cudaDeviceSynchronize());
     return NULL;
 }
 

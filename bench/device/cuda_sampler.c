@@ -1,34 +1,51 @@
-/* Timing with events. A batch is enqueued behind a kernel that holds the stream, so no sample waits
- * for the host. */
+/* Timing with events. Samples are enqueued behind a blocking kernel, so none waits for the host. */
 #include "bench/device/parts.h"
+#include "kernels/device/auditing.h"
 #include "kernels/device/sampling.h"
+#include "ref/noise.h"
 
 /* L2 does not evict strictly the oldest line, so the flush reads several times its size. */
 enum { FLUSH_TIMES_L2 = 3, LEAST_FLUSH_BYTES = 16 << 20 };
+enum { MOST_SPINS = 4, MOST_SPIN_CYCLES = 2048 };
+/* The driver gives busy processes turns of about 2 ms. */
+enum { WATCH_NS = 2500000, LEAST_TURN_NS = 100000 };
+
+typedef struct {
+    volatile int released;
+    unsigned long long longest_gap;
+} mailbox;
 
 static struct {
-    cudaEvent_t starts[PB_MAX_BATCH], stops[PB_MAX_BATCH];
+    cudaEvent_t starts[PB_MAX_BATCH], stops[PB_MAX_BATCH], settled;
+    cudaStream_t stream;
     void *zeros;
     size_t flush_bytes;
-    void *released;
+    mailbox *pinned;
+    uint64_t draws;
 } sampler;
+
+/* A kernel's first launch loads it, which cannot happen behind the blocking kernel. */
+static cudaError_t load_kernels(void) {
+    pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
+    pb_enqueue_spin(0, sampler.stream);
+    pb_enqueue_snapshot(sampler.zeros, sampler.zeros, PB_PITCH_ALIGN, sampler.stream);
+    const cudaError_t status = cudaGetLastError();
+    return status ? status : cudaStreamSynchronize(sampler.stream);
+}
 
 cudaError_t pb_sampler_open(const pb_device *device) {
     const size_t wanted = FLUSH_TIMES_L2 * device->card.l2_bytes;
+    sampler.stream = device->stream;
     sampler.flush_bytes = wanted > LEAST_FLUSH_BYTES ? wanted : LEAST_FLUSH_BYTES;
     cudaError_t status = cudaMalloc(&sampler.zeros, sampler.flush_bytes);
     status = status ? status : cudaMemset(sampler.zeros, 0, sampler.flush_bytes);
-    status = status ? status : cudaMallocHost(&sampler.released, sizeof(int));
+    status = status ? status : cudaMallocHost((void **)&sampler.pinned, sizeof(mailbox));
+    status = status ? status : cudaEventCreate(&sampler.settled);
     for (int i = 0; i < PB_MAX_BATCH; i++) {
         status = status ? status : cudaEventCreate(&sampler.starts[i]);
         status = status ? status : cudaEventCreate(&sampler.stops[i]);
     }
-    if (status) {
-        return status;
-    }
-    pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, device->stream);
-    status = cudaGetLastError();
-    return status ? status : cudaStreamSynchronize(device->stream);
+    return status ? status : load_kernels();
 }
 
 const char *pb_sampler_close(void) {
@@ -36,39 +53,92 @@ const char *pb_sampler_close(void) {
         PB_CUDA(cudaEventDestroy(sampler.starts[i]));
         PB_CUDA(cudaEventDestroy(sampler.stops[i]));
     }
-    PB_CUDA(cudaFreeHost(sampler.released));
+    PB_CUDA(cudaEventDestroy(sampler.settled));
+    PB_CUDA(cudaFreeHost(sampler.pinned));
     PB_CUDA(cudaFree(sampler.zeros));
     return NULL;
 }
 
-static const char *enqueue_samples(const pb_variant *variant, const pb_job *job, bool cold,
-                                   int count) {
+static int draw_below(int limit) {
+    return (int)(pb_noise(sampler.draws++) % (uint64_t)limit);
+}
+
+/* What a launch costs depends on its place in the driver's queue, by some 0.4 us with a period of
+ * four launches, and what a coarse timer reads depends on where in a tick the sample starts. A
+ * random number of spins of random length makes every batch meet all places and all phases. */
+static void dither(void) {
+    for (int spins = 1 + draw_below(MOST_SPINS); spins > 0; spins--) {
+        pb_enqueue_spin(draw_below(MOST_SPIN_CYCLES), sampler.stream);
+    }
+}
+
+static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, bool cold, int at) {
+    dither();
+    if (cold) {
+        pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
+    }
+    /* Without an event before the start event, every fourth launch takes 0.8 us longer on Hopper.
+     */
+    PB_CUDA(cudaEventRecord(sampler.settled, sampler.stream));
+    PB_CUDA(cudaEventRecord(sampler.starts[at], sampler.stream));
+    PB_TRY(variant->launch(job));
+    PB_CUDA(cudaEventRecord(sampler.stops[at], sampler.stream));
+    return NULL;
+}
+
+static void block(void) {
+    sampler.pinned->released = 0;
+    pb_enqueue_blocker(&sampler.pinned->released, sampler.stream);
+}
+
+/* `cause` is that of a failure while the samples were enqueued, or NULL. */
+static const char *release(const char *cause, int count, double *microseconds) {
+    sampler.pinned->released = 1;
+    PB_TRY(cause ? cause : pb_device_finish());
     for (int i = 0; i < count; i++) {
-        if (cold) {
-            pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, job->stream);
-        }
-        PB_CUDA(cudaEventRecord(sampler.starts[i], job->stream));
-        const char *cause = variant->launch(job);
-        if (cause) {
-            return cause;
-        }
-        PB_CUDA(cudaEventRecord(sampler.stops[i], job->stream));
+        float milliseconds = 0;
+        PB_CUDA(cudaEventElapsedTime(&milliseconds, sampler.starts[i], sampler.stops[i]));
+        microseconds[i] = 1e3 * milliseconds;
     }
     return NULL;
 }
 
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds) {
-    volatile int *released = sampler.released;
-    *released = 0;
-    pb_enqueue_hold(released, job->stream);
-    const char *cause = enqueue_samples(variant, job, cold, count);
-    *released = 1;
-    cause = cause ? cause : pb_device_finish();
+    const char *cause = NULL;
+    block();
     for (int i = 0; i < count && !cause; i++) {
-        float milliseconds = 0;
-        PB_CUDA(cudaEventElapsedTime(&milliseconds, sampler.starts[i], sampler.stops[i]));
-        microseconds[i] = 1e3 * milliseconds;
+        cause = enqueue_sample(variant, job, cold, i);
     }
-    return cause;
+    return release(cause, count, microseconds);
+}
+
+static void enqueue_copy(pb_copy copy) {
+    if (copy.bytes) {
+        pb_enqueue_snapshot(copy.to, copy.from, copy.bytes, sampler.stream);
+    }
+}
+
+const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
+                            const pb_handover *handover, double *microseconds) {
+    block();
+    for (int i = 0; i < PB_HANDED_OVER; i++) {
+        enqueue_copy(handover->before[i]);
+    }
+    const char *cause = enqueue_sample(variant, job, cold, 0);
+    enqueue_copy(handover->after);
+    return release(cause, 1, microseconds);
+}
+
+const char *pb_device_spin(const pb_job *job) {
+    pb_enqueue_spin(draw_below(job->radius), sampler.stream);
+    return NULL;
+}
+
+const char *pb_device_contended(bool *contended) {
+    pb_enqueue_watch(WATCH_NS, &sampler.pinned->longest_gap, sampler.stream);
+    *contended = pb_nvml_sees_others();
+    PB_TRY(pb_device_finish());
+    *contended |= sampler.pinned->longest_gap > LEAST_TURN_NS;
+    return NULL;
 }

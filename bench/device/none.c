@@ -41,6 +41,14 @@ const char *pb_device_copy(void *to, const void *from, size_t bytes) {
     return no_cuda;
 }
 
+const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
+    return no_cuda;
+}
+
+const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) {
+    return no_cuda;
+}
+
 const char *pb_device_finish(void) {
     return no_cuda;
 }
@@ -51,6 +59,19 @@ bool pb_device_recover(void) {
 
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds) {
+    return no_cuda;
+}
+
+const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
+                            const pb_handover *handover, double *microseconds) {
+    return no_cuda;
+}
+
+const char *pb_device_spin(const pb_job *job) {
+    return no_cuda;
+}
+
+const char *pb_device_contended(bool *contended) {
     return no_cuda;
 }
 

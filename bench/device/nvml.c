@@ -16,13 +16,6 @@ static bool found;
     (dlsym(library, #function) && (__extension__(__typeof__(function) *)                           \
                                        dlsym(library, #function))(__VA_ARGS__) == NVML_SUCCESS)
 
-/* Asked before this process has a context. With no room for a list, only an empty one succeeds, and
- * a refusal leaves the count at 0. */
-static bool has_users(void) {
-    unsigned count = 0;
-    return !NVML(nvmlDeviceGetComputeRunningProcesses_v3, card, &count, NULL) && count > 0;
-}
-
 void pb_nvml_open(const char *bus_id, pb_device *device) {
     library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library || !NVML(nvmlInit_v2, )) {
@@ -34,7 +27,16 @@ void pb_nvml_open(const char *bus_id, pb_device *device) {
         snprintf(device->driver, sizeof device->driver, "%s", version);
     }
     found = NVML(nvmlDeviceGetHandleByPciBusId_v2, bus_id, &card);
-    device->in_use = found && has_users();
+}
+
+/* With no room for a list the call fails and gives the count, and a refusal leaves that at 0. Under
+ * MIG it would count the processes of other instances, which disturb nothing. */
+bool pb_nvml_sees_others(void) {
+    unsigned count = 0;
+    unsigned mig = 0;
+    unsigned pending = 0;
+    return found && !NVML(nvmlDeviceGetComputeRunningProcesses_v3, card, &count, NULL) &&
+           count > 1 && !(NVML(nvmlDeviceGetMigMode, card, &mig, &pending) && mig);
 }
 
 void pb_nvml_close(void) {
@@ -98,6 +100,10 @@ bool pb_device_energy(double *joules) {
 void pb_nvml_open(const char *bus_id, pb_device *device) {
     (void)bus_id;
     (void)device;
+}
+
+bool pb_nvml_sees_others(void) {
+    return false;
 }
 
 void pb_nvml_close(void) {}

@@ -18,8 +18,10 @@
 cudaError_t pb_sampler_open(const pb_device *device);
 const char *pb_sampler_close(void);
 
-/* Finds the card by its bus id, and fills in what NVML knows: the driver, and other users. */
+/* Finds the card by its bus id, and fills in the driver's version. */
 void pb_nvml_open(const char *bus_id, pb_device *device);
+/* For a process that has a context itself. NVML may not see those of another container. */
+bool pb_nvml_sees_others(void);
 void pb_nvml_close(void);
 
 #endif

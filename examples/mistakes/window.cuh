@@ -14,3 +14,10 @@ static __device__ int window_sum(pb_image in, int x, int y, int c, int radius) {
     }
     return sum;
 }
+
+static __device__ inline void blur_pixel(pb_image in, pb_image out, int x, int y, int radius) {
+    const int count = pb_window_count(x, radius, in.width) * pb_window_count(y, radius, in.height);
+    for (int c = 0; c < in.channels; c++) {
+        pb_row_u8(out, y)[x * in.channels + c] = (uint8_t)(window_sum(in, x, y, c, radius) / count);
+    }
+}

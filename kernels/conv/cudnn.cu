@@ -1,13 +1,15 @@
 // The convolution as a neural network would run it: depthwise (a group for each channel), on
 // channels-last data, in full single precision. Setup asks cuDNN's heuristics for the engines that
-// can do that, times the first few on the case, and keeps the fastest. cuDNN does not clamp.
+// can do that, and the harness races the first few. cuDNN does not clamp.
 #include "kernels/conv/cudnn_graph.cuh"
 #include "kernels/conv/window.cuh"
-#include "kernels/race.cuh"
 #include "kernels/scratch.cuh"
+
+#include <algorithm>
 
 // An engine that wants more is copying the image into another layout, and loses by that alone.
 constexpr int64_t MAX_WORKSPACE_BYTES = 64 << 20;
+constexpr size_t MAX_PLANS = 6;
 constexpr int64_t ALIGNMENT = 16;
 constexpr cudnnDataType_t FLOATS = CUDNN_DATA_FLOAT;
 enum : int64_t { INPUT_ID = 1, FILTER_ID, OUTPUT_ID };
@@ -19,7 +21,6 @@ struct peer {
     descriptor_pool pool;
     descriptor graph, pointers;
     std::vector<descriptor> plans;
-    int way;
     float *filter;
     void *workspace;
     int64_t workspace_bytes;
@@ -143,7 +144,7 @@ static const char *gather_plans(peer *net, cudnnBackendHeurMode_t mode) {
     }
     PB_CUDNN(cudnnBackendGetAttribute(heuristic, CUDNN_ATTR_ENGINEHEUR_RESULTS,
                                       CUDNN_TYPE_BACKEND_DESCRIPTOR, count, &count, ranked.data()));
-    for (int64_t i = 0; i < count && net->plans.size() < PB_MAX_WAYS; i++) {
+    for (int64_t i = 0; i < count && net->plans.size() < MAX_PLANS; i++) {
         PB_TRY(consider(net, ranked[i]));
     }
     return nullptr;
@@ -173,7 +174,7 @@ static const char *refuses(const pb_job *job) {
 
 static const char *launch(const pb_job *job) {
     const peer *net = (const peer *)job->state;
-    PB_CUDNN(cudnnBackendExecute(handle, net->plans[net->way], net->pointers));
+    PB_CUDNN(cudnnBackendExecute(handle, net->plans[job->way], net->pointers));
     return nullptr;
 }
 
@@ -192,9 +193,13 @@ static const char *setup(pb_job *job) {
     if (net->plans.empty()) {
         return "cuDNN has no single-precision engine for this size, pitch and mask";
     }
-    PB_TRY(bind_memory(net, job));
-    float lead = 0;
-    return pb_race(job, launch, (int)net->plans.size(), &net->way, &lead);
+    return bind_memory(net, job);
+}
+
+static const char *way_name(const pb_job *job, int way) {
+    static const char *const ranks[MAX_PLANS] = {"plan 1", "plan 2", "plan 3",
+                                                 "plan 4", "plan 5", "plan 6"};
+    return (size_t)way < ((const peer *)job->state)->plans.size() ? ranks[way] : nullptr;
 }
 
 static const char *teardown(pb_job *job) {
@@ -210,4 +215,5 @@ static const char *teardown(pb_job *job) {
 PB_VARIANT(.op = "conv", .name = "cudnn",
            .idea = "cuDNN's fastest engine for a depthwise, channels-last convolution without TF32",
            .role = PB_PEER, .refuses = refuses, .setup = setup, .launch = launch,
-           .teardown = teardown, .differs = {.note = "does not clamp", .unclamped = true})
+           .teardown = teardown, .differs = {.note = "does not clamp", .unclamped = true},
+           .way_name = way_name)

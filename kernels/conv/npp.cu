@@ -3,6 +3,7 @@
 #include "kernels/conv/window.cuh"
 #include "kernels/npp.cuh"
 
+#include <algorithm>
 #include <nppi_filtering_functions.h>
 
 struct peer {
@@ -21,7 +22,6 @@ static const char *setup(pb_job *job) {
 }
 
 static const char *launch(const pb_job *job) {
-    PB_TRY(pb_npp_refuse_capture(job));
     const peer *npp = (const peer *)job->state;
     const NppiSize size = pb_npp_size(job->in);
     const NppiSize window = {2 * job->radius + 1, 2 * job->radius + 1};

@@ -1,4 +1,4 @@
-/* The kernels that surround a timed sample. Both only enqueue. */
+/* The kernels that surround a timed sample. All of them only enqueue. */
 #ifndef PB_SAMPLING_H
 #define PB_SAMPLING_H
 
@@ -16,7 +16,12 @@ void pb_enqueue_flush(void *zeros, size_t bytes, struct CUstream_st *stream);
 
 /* Keeps the stream busy until the host sets `released`, which lies in pinned memory, or until some
  * ten milliseconds have passed, so that a launch that waits for the stream cannot deadlock. */
-void pb_enqueue_hold(const volatile int *released, struct CUstream_st *stream);
+void pb_enqueue_blocker(const volatile int *released, struct CUstream_st *stream);
+
+void pb_enqueue_spin(int cycles, struct CUstream_st *stream);
+
+/* Reads the card's clock for `nanoseconds`, and stores the longest time between two readings. */
+void pb_enqueue_watch(int nanoseconds, unsigned long long *longest_gap, struct CUstream_st *stream);
 
 #ifdef __cplusplus
 }

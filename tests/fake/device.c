@@ -1,12 +1,14 @@
 #include "tests/fake/device.h"
 
+#include "ref/noise.h"
 #include "tests/support/testing.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BLOCKS = 32, RUBBISH = 0xcd };
+enum { MAX_BLOCKS = 32, UNINITIALISED = 0xcd, FAKE_MHZ = 2000 };
 
 fake_device fake;
 
@@ -50,8 +52,7 @@ bool pb_device_open(int index, pb_device *device, pb_error *error) {
     *device = (pb_device){.driver = "driver 1",
                           .toolkit = "toolkit 2",
                           .card = {90, 4, 48 << 10, FAKE_L2_BYTES},
-                          .memory_bytes = fake.memory_bytes,
-                          .in_use = fake.in_use};
+                          .memory_bytes = fake.memory_bytes};
     pb_device_name(index, device->name);
     fake.opened = index;
     fake.is_open = true;
@@ -83,7 +84,7 @@ const char *pb_device_alloc(void **memory, size_t bytes) {
         return PB_OUT_OF_MEMORY;
     }
     const int block = block_of(NULL);
-    blocks[block].memory = memset(*memory, RUBBISH, bytes);
+    blocks[block].memory = memset(*memory, UNINITIALISED, bytes);
     blocks[block].bytes = bytes;
     fake.bytes_held += bytes;
     fake.allocations++;
@@ -117,6 +118,28 @@ const char *pb_device_copy(void *to, const void *from, size_t bytes) {
     return NULL;
 }
 
+const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
+    PB_TRY(call());
+    for (size_t i = 0; i < bytes / sizeof(uint32_t); i++) {
+        const uint32_t bits = (uint32_t)pb_noise(~i);
+        if (type == PB_F32) {
+            ((float *)memory)[i] = (float)(bits % 256) / 255;
+        } else {
+            ((uint32_t *)memory)[i] = type == PB_U8 ? bits : bits % 256;
+        }
+    }
+    return NULL;
+}
+
+const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) {
+    PB_TRY(call());
+    *sum = 0;
+    for (size_t i = 0; i < bytes / sizeof *sum; i++) {
+        *sum = pb_noise(*sum ^ ((const uint64_t *)memory)[i]);
+    }
+    return NULL;
+}
+
 const char *pb_device_finish(void) {
     PB_TRY(call());
     const char *cause = fake.launch_error;
@@ -129,16 +152,62 @@ bool pb_device_recover(void) {
     return !fake.crashed;
 }
 
+/* A sample starts anywhere within a tick. */
+static double read_timer(double us) {
+    const double phase = random_below(1000) / 1000.0;
+    return fake.tick_us > 0 ? floor(us / fake.tick_us + phase) * fake.tick_us : us;
+}
+
+static double sample(const pb_variant *variant, const pb_job *job, bool cold) {
+    return read_timer(fake.time_us ? fake.time_us(variant, job, cold) : FAKE_US);
+}
+
+const char *pb_device_spin(const pb_job *job) {
+    (void)job;
+    return NULL;
+}
+
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds) {
     PB_TRY(call());
     assert_in_range(count, 1, PB_MAX_BATCH);
     for (int i = 0; i < count; i++) {
-        microseconds[i] = fake.time_us ? fake.time_us(variant, job, cold) : FAKE_US;
-        fake.cold_samples += cold;
-        fake.warm_samples += !cold;
+        if (variant->launch == pb_device_spin) {
+            const double us = 3 + (double)random_below(job->radius) / FAKE_MHZ;
+            microseconds[i] = fake.tick_us > 0 ? read_timer(us) : 0;
+        } else {
+            microseconds[i] = sample(variant, job, cold);
+            fake.cold_samples += cold;
+            fake.warm_samples += !cold;
+        }
     }
     return NULL;
+}
+
+static void copy(pb_copy c) {
+    if (c.bytes) {
+        memcpy(c.to, c.from, c.bytes);
+    }
+}
+
+const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
+                            const pb_handover *handover, double *microseconds) {
+    PB_TRY(call());
+    PB_TRY(fake.on_own_stream ? variant->launch(job) : NULL);
+    for (int i = 0; i < PB_HANDED_OVER; i++) {
+        copy(handover->before[i]);
+    }
+    PB_TRY(fake.on_own_stream ? NULL : variant->launch(job));
+    copy(handover->after);
+    fake.auditing = true;
+    *microseconds = sample(variant, job, cold);
+    fake.auditing = false;
+    return pb_device_finish();
+}
+
+const char *pb_device_contended(bool *contended) {
+    *contended = fake.contended && fake.contended();
+    return call();
 }
 
 pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) {

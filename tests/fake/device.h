@@ -16,7 +16,8 @@ typedef struct {
     pb_gpu_state state;
     int cards;
     size_t memory_bytes;
-    bool in_use;
+    double tick_us;          /* of the timer; 0: it is exact */
+    bool (*contended)(void); /* NULL: never */
     /* The next sample. NULL: FAKE_US. */
     double (*time_us)(const pb_variant *variant, const pb_job *job, bool cold);
     pb_sensors (*sensors)(void);    /* NULL: none */
@@ -26,6 +27,8 @@ typedef struct {
     /* Set by a variant. The first is reported once, and the second for ever. */
     const char *launch_error;
     bool crashed;
+    bool
+        on_own_stream; /* from setup to teardown: an audit's launch runs before its input arrives */
 
     /* What has happened. */
     int opened; /* the card's index, or -1 */
@@ -33,10 +36,11 @@ typedef struct {
     int calls; /* those that can fail */
     int allocations;
     size_t bytes_held;
-    int launches; /* counted by the variants; timing launches nothing */
-    int cold_samples, warm_samples;
-    int depth;         /* of the open ranges */
-    char ranges[4096]; /* the first of them, as "outer(inner())" */
+    int launches;                   /* counted by the variants; timing launches nothing */
+    int cold_samples, warm_samples; /* not counting audited ones */
+    bool auditing;                  /* the sample in hand is an audited one */
+    int depth;                      /* of the open ranges */
+    char ranges[4096];              /* the first of them, as "outer(inner())" */
 } fake_device;
 
 extern fake_device fake;

@@ -98,6 +98,91 @@ static const char *only_once(const pb_job *job) {
     return done ? NULL : blur(job);
 }
 
+static const char *take_spare(pb_job *job) {
+    fake.launches = 0;
+    return pb_device_alloc(&job->state, job->out.pitch * job->out.height);
+}
+
+static const char *blur_into_spare(const pb_job *job) {
+    pb_job aside = *job;
+    aside.out.data = job->state;
+    return blur(&aside);
+}
+
+static const char *copy_spare(const pb_job *job) {
+    for (int y = 0; y < job->out.height; y++) {
+        memcpy(pb_row_u8(job->out, y), (uint8_t *)job->state + y * job->out.pitch,
+               pb_row_bytes(job->out));
+    }
+    return NULL;
+}
+
+static const char *spare_in_setup(pb_job *job) {
+    PB_TRY(take_spare(job));
+    return blur_into_spare(job);
+}
+
+static const char *copies_first(const pb_job *job) {
+    PB_TRY(fake.launches < 1 ? blur_into_spare(job) : NULL);
+    return copy_spare(job);
+}
+
+static const char *copies_second(const pb_job *job) {
+    PB_TRY(fake.launches < 2 ? blur_into_spare(job) : NULL);
+    return copy_spare(job);
+}
+
+static const char *only_twice(const pb_job *job) {
+    return fake.launches < 2 ? blur(job) : NULL;
+}
+
+/* Its cache is for one small case, and outlives setup. */
+static const char *static_cache(const pb_job *job) {
+    static uint8_t cache[16 * PB_PITCH_ALIGN];
+    static bool filled;
+    pb_job cached = *job;
+    cached.state = cache;
+    PB_TRY(filled ? NULL : blur_into_spare(&cached));
+    filled = true;
+    return copy_spare(&cached);
+}
+
+static const char *take_stream(pb_job *job) {
+    (void)job;
+    fake.on_own_stream = true;
+    return NULL;
+}
+
+static const char *drop_stream(pb_job *job) {
+    (void)job;
+    fake.on_own_stream = false;
+    return NULL;
+}
+
+static const char *spoils_padding(const pb_job *job) {
+    last_byte(job->in)[1] = 0;
+    return blur(job);
+}
+
+static const char *spoils_mask(const pb_job *job) {
+    PB_TRY(conv(job));
+    ((float *)job->mask)[(2 * job->radius + 1) * (2 * job->radius + 1)] = 0;
+    return NULL;
+}
+
+static const char *racy(const pb_job *job) {
+    return random_below(3) ? off_by_one(job) : blur(job);
+}
+
+static const char *three_ways(const pb_job *job, int way) {
+    (void)job;
+    return way < 3 ? (const char *[]){"first", "second", "third"}[way] : NULL;
+}
+
+static const char *third_way_is_wrong(const pb_job *job) {
+    return job->way == 2 ? off_by_one(job) : blur(job);
+}
+
 static const char *take_too_much(pb_job *job) {
     void *more = NULL;
     PB_TRY(take_flag(job));
@@ -171,7 +256,9 @@ static const pb_variant variants[] = {
      .differs = {.note = "another border", .border = true}},
     {"blur", "coarse", .role = PB_LADDER, .rung = 9, .launch = coarse, .differs.min_psnr = 36},
     {"blur", "mine", .setup = take_flag, .launch = blur, .teardown = give_back},
-    {"blur", "collected", .launch = idle, .collect = blur},
+    {"blur", "collected", .setup = take_spare, .launch = blur_into_spare, .teardown = give_back,
+     .collect = copy_spare},
+    {"blur", "ways", .launch = third_way_is_wrong, .way_name = three_ways},
     {"conv", "tuned", "the best", PB_TUNED, .launch = conv},
 
     {"blur", "into_padding", .launch = into_padding},
@@ -185,6 +272,17 @@ static const pb_variant variants[] = {
     {"blur", "spoils_input", .launch = spoils_input},
     {"blur", "in_setup", .setup = blur_in_setup, .launch = idle},
     {"blur", "only_once", .setup = take_flag, .launch = only_once, .teardown = give_back},
+    {"blur", "copies_setup", .setup = spare_in_setup, .launch = copy_spare, .teardown = give_back},
+    {"blur", "copies_first", .setup = take_spare, .launch = copies_first, .teardown = give_back},
+    {"blur", "copies_second", .setup = take_spare, .launch = copies_second, .teardown = give_back},
+    {"blur", "only_twice", .setup = take_spare, .launch = only_twice, .teardown = give_back},
+    {"blur", "static_cache", .launch = static_cache},
+    {"blur", "in_collect", .launch = idle, .collect = blur},
+    {"blur", "own_stream", .setup = take_stream, .launch = blur, .teardown = drop_stream},
+    {"blur", "spoils_padding", .launch = spoils_padding},
+    {"conv", "spoils_mask", .launch = spoils_mask},
+    {"blur", "past_the_edge", .launch = reads_padding, .differs.border = true},
+    {"blur", "racy", .launch = racy},
     {"blur", "too_coarse", .launch = coarse, .differs.min_psnr = 37},
     {"conv", "nan", .launch = not_a_number},
     {"conv", "flipped", .launch = flipped},

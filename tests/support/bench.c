@@ -9,7 +9,7 @@ int bench_open(void **state) {
     pb_error error;
     fake_reset();
     bench_work = (pb_workload){.inputs = &no_files, .device = &device};
-    return pb_device_open(0, &device, &error) ? 0 : -1;
+    return pb_device_open(0, &device, &error) && !pb_prepare_timing(&device) ? 0 : -1;
 }
 
 int bench_close(void **state) {
