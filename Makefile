@@ -12,7 +12,7 @@ endif
 
 # These goals change what a later goal finds, or need the GPU to themselves. Beside one of them,
 # every goal gets a make of its own, in turn, with setup first. The trap has Ctrl-C wait for it.
-SOLITARY := setup clean format bench check sanitize profile
+SOLITARY := setup clean format bench check sanitize profile test-gpu
 ifneq ($(and $(word 2,$(MAKECMDGOALS)),$(filter $(SOLITARY),$(MAKECMDGOALS))),)
 
 .PHONY: $(MAKECMDGOALS) in-turn

@@ -57,7 +57,7 @@ link_binary = $(call link,$(CC) $(CFLAGS) $(OPENMP),$(CUDA_LIBS))
 
 # Make starts prerequisites in order. Named first, the long compilations overlap all the others.
 SLOW_OBJECTS := $(call objects,$(call named,tuned% thrust% cub%,$(KERNELS)))
-EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/*/*.cu))
+EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/*/*.cu tests/*/*.cu))
 
 .PHONY: all examples notes FORCE
 .SECONDEXPANSION:

@@ -23,13 +23,26 @@ $(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: $(call test_objects,tests/%.c $
     $(BUILD)/tests/core.a
 	$(call link,$(TEST_CC),-lcmocka)
 
-.PHONY: test test-c test-python $(C_TESTS) $(PYTHON_TESTS) $(PYTHON_TESTS:%=%.py)
+# The sampler's tests run the examples and tests/gpu/*.cu, beside no variants but the floor's.
+GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
+GPU_TESTS := $(if $(NVCC),PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
+    PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
+    $(PYTHON) -m unittest discover -s tests/gpu,:)
+$(GPU_TEST_BINARIES): $(BUILD)/tests/bin/pixbench-%: $(call objects,bench/main/%.c $(DEVICE_LAYER) \
+    $(filter kernels/device/%,$(KERNELS)) $(EXAMPLES)) $(CORE) $(BUILD)/flags/link
+	$(link_binary)
+
+.PHONY: test test-gpu test-c test-python $(C_TESTS) $(PYTHON_TESTS) $(PYTHON_TESTS:%=%.py)
 UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/bin) \
     $(PYTHON) -m unittest discover -s tests
 
-# The kernels come last and alone, so that their verdict ends the output.
-test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python)
+# What needs the card comes last and alone, and the kernels' verdict ends the output.
+test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES))
+	$(if $(KERNEL),,@$(GPU_TESTS))
 	@$(SUITE) --test
+
+test-gpu: $(GPU_TEST_BINARIES)
+	@$(GPU_TESTS)
 
 ifeq ($(CMOCKA),)
 test-c:

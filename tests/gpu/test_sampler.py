@@ -1,0 +1,125 @@
+"""The real sampler and audit, on a card. `make test-gpu` builds its binaries and runs it."""
+
+import csv
+import io
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ["PIXBENCH_BIN"])
+CARD = ["--device", os.environ.get("PIXBENCH_DEVICE", "0")]
+CARDS = subprocess.run([BIN / "pixbench-blur", "--cards"], capture_output=True, check=True).stdout
+TINY = "--size 4x4 --channels 1"
+
+# What the diagnosis of each file in examples/mistakes must say.
+DIAGNOSES = {
+    "early_return": "return before the barrier",
+    "short_grid": "grid is probably rounded down",
+    "full_window": "divided by the full window",
+    "own_stream": "it works on another stream",
+    "missing_join": "it works on another stream",
+    "work_in_setup": "it does work in setup",
+    "cached_result": "only its first launch is right",
+    "stops_early": "later launches no longer follow the input",
+    "skips_repeats": "while the input stays the same",
+    "changed_input": "it changed its input",
+    "past_the_edge": "it reads outside the image",
+}
+
+
+def command(flags, op="blur"):
+    return [BIN / f"pixbench-{op}", *flags.split(), *CARD, "--csv", "-"]
+
+
+@unittest.skipUnless(CARDS, "no GPU")
+class OnTheCard(unittest.TestCase):
+    def measure(self, flags, op="blur", status=0):
+        with tempfile.TemporaryDirectory() as folder:
+            done = subprocess.run(command(flags, op), cwd=folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return list(csv.DictReader(io.StringIO(done.stdout))), done.stderr
+
+    def times(self, flags, *columns):
+        rows, _ = self.measure(flags)
+        if any(row["contended"] == "1" for row in rows):
+            self.skipTest("another process is on the card")
+        return {tuple(row[name] for name in columns): float(row["median_us"]) for row in rows}
+
+    def test_a_kernel_of_known_duration_is_timed_right(self):
+        flags = f"{TINY} --radius 1,4 --variant plain,slow_host --cache cold,warm"
+        times = self.times(flags, "variant", "cache", "radius")
+        self.assertEqual(len(times), 8)
+        for (variant, cache, radius), us in times.items():
+            with self.subTest(variant=variant, cache=cache, radius=radius):
+                self.assertAlmostEqual(us, 100 * int(radius) + 5, delta=5)
+                self.assertAlmostEqual(
+                    times[variant, cache, "4"] - times[variant, cache, "1"], 300, delta=2.5
+                )
+
+    def test_honest_habits_keep_their_time(self):
+        flags = f"{TINY} --radius 10 --variant default_stream,device_sync,fork_and_join"
+        times = self.times(f"{flags} --cache cold,warm", "variant", "cache")
+        self.assertEqual(len(times), 6)
+        for case, us in times.items():
+            with self.subTest(case):
+                self.assertAlmostEqual(us, 1025, delta=25)
+
+    def test_cold_differs_from_warm(self):
+        flags = "--size 1x500 --channels 1 --radius 0 --variant dependent_loads --cache cold,warm"
+        times = self.times(flags, "cache")
+        self.assertGreater(times["cold",], 1.25 * times["warm",])
+
+    def test_the_tick_is_stored_and_bounds_the_interval(self):
+        [row], _ = self.measure(f"{TINY} --radius 1 --variant plain")
+        tick, least = float(row["tick_us"]), float(row["min_us"])
+        self.assertTrue(0.01 < tick < 2.1, tick)
+        self.assertGreaterEqual(float(row["ci_pct"]) + 0.001, 50 * tick / float(row["median_us"]))
+        self.assertGreater(least, 100 - tick)
+
+    def test_other_streams_get_no_time(self):
+        flags = f"{TINY} --radius 1 --variant side_stream,per_thread_stream"
+        rows, _ = self.measure(flags, status=1)
+        self.assertEqual([(row["status"], row["median_us"]) for row in rows], [("wrong", "")] * 2)
+        for row in rows:
+            self.assertIn("another stream", row["reason"])
+
+    def test_every_example_gets_its_diagnosis(self):
+        files = {path.stem for path in (ROOT / "examples/mistakes").glob("*.cu")}
+        self.assertEqual(files, set(DIAGNOSES))
+        shared = f"--lenient --size 2001x1001 --block 16x16 --variant {','.join(DIAGNOSES)}"
+        blurs, said = self.measure(f"{shared} --channels 1 --radius 4", status=1)
+        grays, more = self.measure(shared, op="gray", status=1)
+        outcomes = {row["variant"]: (row["status"], row["median_us"]) for row in blurs + grays}
+        self.assertEqual(outcomes, dict.fromkeys(DIAGNOSES, ("wrong", "")))
+        diagnoses = {
+            text.split()[1].strip(","): text for text in (said + more).split("Diagnosis of ")[1:]
+        }
+        for name, words in DIAGNOSES.items():
+            with self.subTest(name):
+                self.assertIn(words, diagnoses[name])
+
+    def test_check_finds_them_without_timing(self):
+        names = set(DIAGNOSES) - {"skips_repeats", "changed_input"}
+        flags = f"--check --quick --channels 1 --radius 2 --variant {','.join(names)}"
+        rows, _ = self.measure(flags, status=1)
+        self.assertEqual({row["variant"] for row in rows if row["status"] == "wrong"}, names)
+
+    def test_a_process_that_starts_in_mid_run_marks_the_rows(self):
+        radii = ",".join(map(str, range(1, 200)))
+        sweep = command(f"{TINY} --variant plain --radius {radii}")
+        quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+        with subprocess.Popen(sweep, **quiet) as first:
+            rows = csv.DictReader(first.stdout)
+            before = next(rows)["contended"]
+            with subprocess.Popen(sweep, **quiet) as second:
+                started = next(csv.DictReader(second.stdout), None)
+                marked = started and any(row["contended"] == "1" for row in rows)
+                second.kill()
+            first.kill()
+        if before == "1" or not started:
+            self.skipTest("the card is in use already, or takes one process at a time")
+        self.assertTrue(marked)
+        self.assertEqual(started["contended"], "1")
