@@ -73,6 +73,57 @@ class Verdicts(CompareTest):
         self.assertGreater(sum(line["verdict"] == "slower" for line in lines), 0.98 * len(rows))
 
 
+class Timers(CompareTest):
+    def verdict(self, before, after, **columns):
+        return self.lines([row(us=before, **columns)], [row(us=after, **columns)])[0]["verdict"]
+
+    def test_no_verdict_is_finer_than_the_tick(self):
+        self.assertEqual(self.verdict(10.3, 11.3, tick_us=0.032), "slower")
+        self.assertEqual(self.verdict(10.3, 11.3, tick_us=1.024), "unclear")
+        self.assertEqual(self.verdict(10.3, 10.3, tick_us=1.024), "unclear")
+        self.assertEqual(self.verdict(10.3, 12.3, tick_us=1.024), "slower")
+
+    def test_a_coarse_timer_shows_in_rows_that_do_not_store_it(self):
+        self.assertEqual(self.verdict(10.24, 11.264), "unclear")
+        self.assertEqual(self.verdict(10.208, 11.232), "slower")
+
+    def test_the_same_code_never_fails_the_gate_on_a_coarse_timer(self):
+        """At worst the samples all start at one phase, and read the tick below or the one above."""
+        below, above = (
+            [row(us=1.024 * (n + step), radius=n, tick_us=1.024, ci_pct=0) for n in range(2, 300)]
+            for step in (0, 1)
+        )
+        self.compare(below, above, "--strict", "--fail-slower=0")
+
+    def test_a_contended_row_is_unclear_and_the_gate_says_so(self):
+        quiet, busy = [row(contended=0)], [row(us=200.0, contended=1)]
+        self.assertEqual(self.lines(busy, quiet)[0]["verdict"], "unclear")
+        done = self.compare(quiet, busy, "--strict", "--fail-slower=5")
+        self.assertRegex(done.stdout, "unclear +contended in b")
+        self.assertIn("1 case could not be judged", done.stderr)
+
+
+class Versus(CompareTest):
+    def test_two_variants_of_one_run_meet_at_their_best_blocks(self):
+        rows = [row("naive", 400.0), row("naive", 300.0, block="32x32"), row(), row(op="gray")]
+        write(self.folder / "a/blur.csv", [*rows, row(radius=2)])
+        out = self.tool("compare", "a", "--versus", "naive,tuned", "--format=csv").stdout
+        found = [(r["op"], r["speed_up"], r["verdict"]) for r in csv.DictReader(io.StringIO(out))]
+        self.assertEqual(found, [("blur", "3", "faster"), ("blur", "", "unmatched")])
+        self.tool("compare", "a", "--versus=naive,tuned", "--fail-slower=5", "--plots=plots")
+        self.tool("compare", "a", "--versus=tuned,naive", "--fail-slower=5", status=1)
+
+    def test_across_runs_a_wrong_block_is_not_hidden_by_a_right_one(self):
+        after = [row("mine", 50.0, block="16x16"), row("mine", block="32x32", **WRONG)]
+        done = self.compare([row()], after, "--versus=tuned,mine", "--strict", status=1)
+        self.assertIn("mine in b fails against tuned in a", done.stderr)
+
+    def test_bad_usage(self):
+        rows = [row(), row("cub", op="cdf")]
+        for names, cause in (("tuned", "two variants"), ("tuned,x", "'x'"), ("cub,tuned", "both")):
+            self.assertIn(cause, self.compare(rows, rows, "--versus", names, status=2).stderr)
+
+
 class Joining(CompareTest):
     def test_every_column_of_the_case_keeps_rows_apart(self):
         changes = {"op": "gauss", "variant": "npp", "block": "8x8", "radius": 2, "width": 9}
@@ -168,6 +219,20 @@ class Gate(CompareTest):
             self.compare(before, after, "--fail-slower=50", status=status)
         self.compare([row()], [row(**WRONG)], "--fail-slower=50", status=1)
 
+    def test_strict_wants_every_time_again_and_no_wrong_row(self):
+        kept = row("naive")
+        for after, cause in (
+            ([kept], "was 100.0 us, now absent"),
+            ([kept, row(status="skipped", reason="too large")], "now skipped: too large"),
+            ([kept, row(us=None)], "now no time"),
+            ([kept, row(), row("mine", **WRONG)], "was absent, now wrong: 3 pixels"),
+        ):
+            self.compare([kept, row()], after, "--fail-slower=5")
+            self.assertIn(cause, self.compare([kept, row()], after, "--strict", status=1).stderr)
+        self.compare([row()], [row(status="skipped")], "--strict", status=1)
+        before = [kept, row(**WRONG), row(radius=2, status="skipped")]
+        self.compare(before, [row("naive", 500.0), row(), row(radius=3)], "--strict")
+
     def test_a_comparison_of_nothing_does_not_pass(self):
         done = self.compare([row()], [row(input="cat.png")], "--fail-slower=5", status=2)
         self.assertRegex(done.stderr, "no case is timed in both.*noise.*cat.png")
@@ -194,6 +259,10 @@ class Formats(CompareTest):
                 line["variant"]: line["approximate"] for line in self.lines(rows, rows, *flags)
             }
             self.assertEqual(found, {"downsample": "1", "tuned": "0"})
+
+    def test_a_declared_difference_stands_under_every_table(self):
+        rows = [row("mine", differs="another border")]
+        self.assertEqual(self.compare(rows, rows).stdout.count("mine differs: another border"), 2)
 
     def test_a_throttled_row_says_so(self):
         out = self.compare([row(throttle="none")], [row(throttle="sw_power_cap")]).stdout

@@ -49,6 +49,19 @@ class Findings(ToolTest):
         self.assertIn("faster in 1 of 4 cases, level in 2 and slower in 1.", found.text)
         self.assertEqual(found.table.rows[0][1:6], ["cudnn, npp", "4", "0.50×", "1.22×", "4.0×"])
 
+    def test_a_coarse_timer_or_another_process_leaves_two_times_level(self):
+        for columns, verdict in (
+            ({}, "faster"),
+            ({"tick_us": 1.024}, "level"),
+            ({"contended": 1}, "level"),
+        ):
+            rows = [row("tuned", 10.3), row("npp", 11.3, **columns)]
+            self.assertIn(f"tuned is {verdict} in 1 of 1", self.finding(findings.peers, rows).text)
+
+    def test_a_declared_difference_stands_under_the_table(self):
+        found = self.finding(findings.users, [row(), row("mine", differs="another border")])
+        self.assertIn("blur mine differs: another border.", found.table.notes)
+
     def test_blocks_come_with_their_explanation(self):
         small = row("shared", 100.0, occupancy=1.0, halo_overhead=0.27)
         large = row("shared", 125.0, block="32x32", occupancy=0.5, halo_overhead=0.13)
@@ -114,6 +127,11 @@ class Page(ToolTest):
         page = self.page(rows, label=text)
         self.assertFalse({"script", "i"} & {tag for tag, _ in page.tags})
         self.assertIn(f"pixbench on {text}", page.text)
+
+    def test_contended_rows_are_announced_and_listed(self):
+        page = self.page([row(contended=0), row("naive", contended=1)])
+        self.assertIn("Another process was on the card during 1 case", page.text)
+        self.assertRegex(page.text, r"(?s)Contended.*blur naive")
 
     def test_a_run_without_a_time_says_what_went_wrong(self):
         rows = [row("mine", radius=r, status="wrong", reason=f"pixel {r} is off") for r in (1, 2)]

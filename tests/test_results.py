@@ -62,6 +62,20 @@ class Reading(ToolTest):
         expected = summary(self.read())
         self.assertEqual(summary(self.read(self.clean + self.clean)), expected)
 
+    def test_a_sorted_file_keeps_the_rows_above_its_header(self):
+        expected = sorted(summary(self.read()))
+        lines = sorted(self.clean.splitlines(keepends=True))
+        self.assertTrue(lines[-1].startswith("op,"))
+        self.assertEqual(sorted(summary(self.read("".join(["My run,today\n", *lines])))), expected)
+
+    def test_an_open_quote_does_not_swallow_rows(self):
+        self.refused(self.clean.replace("abc1234", '"abc1234', 1), "quote that is not closed")
+
+    def test_the_rows_of_a_failed_run_are_mentioned(self):
+        write(self.path.with_name("blur.csv.partial"), ROWS)
+        self.assertEqual(len(self.read().rows), 3)
+        self.assertIn("blur.csv.partial holds the rows", self.warnings.getvalue())
+
     def test_a_row_cut_short_is_left_out(self):
         run = self.read(self.clean[:-40])
         self.assertEqual([each.variant for each in run.rows], ["naive", "tuned"])

@@ -25,7 +25,9 @@ NUMERIC = (
     *("psnr_db", "median_us", "p25_us", "p75_us", "samples", "ci_pct", "floor_us"),
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
+    *("min_us", "tick_us", "contended"),
 )
+COARSE_TICK = 1.024  # µs, of the timer of GeForce cards
 
 
 class Problem(NamedTuple):
@@ -118,6 +120,18 @@ class Row:
     def approximate(self) -> bool:
         return self.number("psnr_db") is not None
 
+    @property
+    def contended(self) -> bool:
+        return bool(self.number("contended"))
+
+    @property
+    def tick(self) -> float:
+        """Of the timer. Where the row does not store it, a coarse one shows in the times."""
+        if stored := self.number("tick_us"):
+            return stored
+        ticks = (self.number("min_us") or self.us) / COARSE_TICK, 2 * self.us / COARSE_TICK
+        return COARSE_TICK if all(abs(n - round(n)) < 0.002 for n in ticks) else 0
+
     def rate(self, column: str) -> float:
         """Billions of the column's unit a second; 0 where the column is empty."""
         return (self.number(column) or 0) / self.us / 1e3
@@ -183,6 +197,8 @@ def _read_folder(folder: Path) -> list[Row]:
                 rows += read_file(path)
             except sheet.NoHeaderError as error:
                 warn(f"{error}; left out")
+        elif re.search(r"\.csv\.partial(-\d+)?$", path.name):
+            warn(f"{path} holds the rows of a run that failed or is still going; left out")
     return rows
 
 

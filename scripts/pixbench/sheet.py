@@ -15,6 +15,7 @@ from pixbench.tool import InputError, warn
 
 DELIMITERS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
+LONGEST_TITLE = 4  # fields; a line above the header with more is a row, as after `sort`
 
 
 class NoHeaderError(InputError):
@@ -53,12 +54,15 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
 def _find_header(
     path: Path, text: str, marks: Collection[str]
 ) -> tuple[str, list[str], list[tuple[int, list[str]]]]:
-    """The delimiter under which some line names the `marks`, that line, and the lines below it."""
+    """The delimiter under which some line names the `marks`, that line, and the other rows."""
     for delimiter in DELIMITERS:
         lines = _split(path, text, delimiter)
-        for _, fields in lines:
+        above: list[tuple[int, list[str]]] = []
+        for line, fields in lines:
             if set(marks) <= set(_names(fields)):
-                return delimiter, _names(fields), list(lines)
+                return delimiter, _names(fields), [*above, *lines]
+            if sum(bool(field.strip()) for field in fields) > LONGEST_TITLE:
+                above.append((line, fields))
     raise NoHeaderError(f"{path} is not a result file: no header names {' and '.join(marks)}")
 
 
@@ -135,6 +139,11 @@ def read(path: Path, marks: Collection[str], numeric: Collection[str]) -> list[R
     for name in filter(None, header):
         if header.count(name) > 1:
             raise InputError(f"{path} has two columns named {name}")
+    for line, fields in lines:
+        if any("\n" in field and field.count(delimiter) >= len(header) - 1 for field in fields):
+            raise InputError(
+                f"{path}: a quote that is not closed swallows the rows up to line {line}"
+            )
     if lines and not text.endswith(("\n", "\r")) and len(lines[-1][1]) < len(header):
         warn(f"{path}, line {lines.pop()[0]}: left out, because the file ends in the middle of it")
     rows = list(_body(path, header, lines))

@@ -9,15 +9,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pixbench import results
-from pixbench.comparing import charts, export, listing, pairs
+from pixbench.comparing import charts, export, gate, listing, pairs
 from pixbench.comparing.pairs import Comparison
 from pixbench.drawing import gnuplot
 from pixbench.results import Row, Run
-from pixbench.text import one_line, plural
+from pixbench.text import one_line
 from pixbench.tool import InputError, make_folder, warn
 
-EPILOG = """Exit status: 0, or 1 where --fail-slower finds a regression, or 2 for bad usage,
-bad input or runs that share no case."""
+EPILOG = """Exit status: 0, or 1 where --fail-slower or --strict finds a fault, or 2 for bad
+usage, bad input or runs that share no case."""
 FORMATS = {"table": listing.plain, "markdown": listing.markdown, "csv": export.as_csv}
 # The names under which each filter knows a row.
 FILTERS: dict[str, Callable[[Row], tuple[str, ...]]] = {
@@ -25,7 +25,6 @@ FILTERS: dict[str, Callable[[Row], tuple[str, ...]]] = {
     "variant": lambda row: (row.variant,),
     "size": lambda row: (row.problem.size, f"{row.problem.width}x{row.problem.height}"),
 }
-MOST_NAMED = 10  # failures on standard error; the output has them all
 
 
 def _percent(text: str) -> float:
@@ -45,11 +44,18 @@ def _names(text: str) -> list[str]:
     return names
 
 
+def _two_names(text: str) -> list[str]:
+    names = _names(text)
+    if len(names) != 2:
+        raise argparse.ArgumentTypeError("name two variants, the baseline first, as in npp,tuned")
+    return names
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG, allow_abbrev=False)
     add = parser.add_argument
     add("first", type=Path, metavar="A", help="the baseline: a folder of results, or one CSV")
-    add("later", type=Path, metavar="B", nargs="+", help="the runs to compare with it")
+    add("later", type=Path, metavar="B", nargs="*", help="the runs to compare with it")
     add("--format", type=str.lower, choices=FORMATS, default="table", help="(table)")
     add("--summary", action="store_true", help="only the geometric means and the totals")
     add(
@@ -58,10 +64,24 @@ def parse() -> argparse.Namespace:
         metavar="PERCENT",
         help="exit 1 if a case is slower by this much or more, or was right and is now wrong",
     )
+    add(
+        "--strict",
+        action="store_true",
+        help="exit 1 if a case that A timed is skipped or missing in B, or any row of B is wrong",
+    )
+    add(
+        "--versus",
+        type=_two_names,
+        metavar="OLD,NEW",
+        help="set variant NEW of B against variant OLD of A; without B, both are from A",
+    )
     add("--plots", type=Path, metavar="DIR", help="write the charts and comparison.md there")
     for name in FILTERS:
         add(f"--{name}", type=_names, action="extend", metavar="LIST", help=f"only these {name}s")
-    return parser.parse_intermixed_args()
+    args = parser.parse_intermixed_args()
+    if not args.later and not args.versus:
+        parser.error("name a run to compare with the first, or two variants with --versus")
+    return args
 
 
 def read_runs(paths: Sequence[Path]) -> list[Run]:
@@ -98,23 +118,19 @@ def why_empty(comparison: Comparison) -> str | None:
     )
 
 
-def passes(comparison: Comparison, percent: float) -> bool:
-    """Says why not."""
-    broken, slower = comparison.gaps_of(pairs.BROKEN), comparison.regressions(percent)
-    lines = [f"{g.row.case}: was ok, now {g.row.status}: {g.row.text('reason')}" for g in broken]
-    lines += [
-        f"{pair.case}: {pair.extra_percent:.1f}% slower, "
-        f"{listing.state(pair.before)} to {listing.state(pair.after)}"
-        for pair in slower
+def versus(runs: Sequence[Run], old: str, new: str) -> list[Run]:
+    """The first run's `old`, and each later run's `new`, in the operations that have both."""
+    first, *later = runs
+    later = later or [first]
+    sides = select([first], "variant", [old]), select(later, "variant", [new])
+    old_ops, new_ops = ({row.op for run in side for row in run.rows} for side in sides)
+    if not (ops := old_ops & new_ops):
+        raise InputError(f"--versus: no operation has both {old} and {new}")
+    name = f"{new} vs {old}"
+    return [
+        pairs.stand_in(first, old, name, ops),
+        *(pairs.stand_in(r, new, name, ops) for r in later),
     ]
-    if lines:
-        verdict = (
-            f"{comparison.after.label} fails against {comparison.before.label}: "
-            f"{plural(len(slower), 'case')} slower by {percent:g}% or more, {len(broken):,} broken"
-        )
-        for line in (*lines[:MOST_NAMED], verdict):
-            warn(one_line(line))
-    return not lines
 
 
 def publish(comparisons: Sequence[Comparison], folder: Path) -> None:
@@ -135,6 +151,8 @@ def main() -> int:
     for axis in FILTERS:
         if wanted := getattr(args, axis):
             runs = select(runs, axis, wanted)
+    if args.versus:
+        runs = versus(runs, *args.versus)
     comparisons = [pairs.join(runs[0], run) for run in runs[1:]]
     if args.plots:
         make_folder(args.plots)
@@ -143,7 +161,8 @@ def main() -> int:
     empty = list(filter(None, map(why_empty, comparisons)))
     if args.plots and len(empty) < len(comparisons):
         publish(comparisons, args.plots)
-    gate = [] if args.fail_slower is None else [passes(c, args.fail_slower) for c in comparisons]
-    if empty:
+    gated = comparisons if args.strict or args.fail_slower is not None else []
+    failing = [each for each in gated if not gate.passes(each, args.fail_slower, args.strict)]
+    if empty and not (args.strict and failing):
         raise InputError(one_line(empty[0]))
-    return 0 if all(gate) else 1
+    return 1 if failing else 0

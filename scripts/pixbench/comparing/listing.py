@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pixbench import text
 from pixbench.comparing import pairs, verdicts
 from pixbench.comparing.pairs import Comparison, Gap, Pair
+from pixbench.plotting import words
 from pixbench.results import Row, Run
 from pixbench.text import NONE, Table, figure, plural, times
 
@@ -25,7 +26,13 @@ def state(row: Row | None) -> str:
 def caveats(pair: Pair, comparison: Comparison) -> str:
     rows = ((pair.before, comparison.before), (pair.after, comparison.after))
     held = [run.label for row, run in rows if row.text("throttle") not in ("", "none")]
-    return "; ".join([APPROXIMATE] * pair.approximate + [f"throttled in {name}" for name in held])
+    notes = [APPROXIMATE] * pair.approximate + [f"throttled in {name}" for name in held]
+    return "; ".join(notes + [f"contended in {run.label}" for row, run in rows if row.contended])
+
+
+def _differences(comparison: Comparison) -> list[str]:
+    rows = (row for pair in comparison.pairs for row in (pair.before, pair.after))
+    return words.differences(rows, with_op=True)
 
 
 def _runs(comparison: Comparison) -> Table:
@@ -48,7 +55,11 @@ def _cases(comparison: Comparison) -> Table:
         ]
         for pair in comparison.pairs
     ]
-    return Table(["case", *labels, "speed-up", "floor ratio", "verdict", "note"], lines)
+    return Table(
+        ["case", *labels, "speed-up", "floor ratio", "verdict", "note"],
+        lines,
+        _differences(comparison),
+    )
 
 
 def _gaps(comparison: Comparison, gaps: Sequence[Gap]) -> Table:
@@ -81,7 +92,10 @@ def _means(comparison: Comparison) -> Table:
     return Table(
         ["op", "variant", "speed-up", "floor ratio", *verdicts.VERDICTS],
         lines,
-        [f"Speed-up and floor ratio are {old} over {new}: above 1, {new} is the faster."],
+        [
+            f"Speed-up and floor ratio are {old} over {new}: above 1, {new} is the faster.",
+            *_differences(comparison),
+        ],
     )
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from pixbench.comparing import verdicts
 from pixbench.plotting import ranking
@@ -39,6 +40,10 @@ class Pair:
     @property
     def approximate(self) -> bool:
         return self.before.approximate or self.after.approximate
+
+    @property
+    def contended(self) -> bool:
+        return self.before.contended or self.after.contended
 
     @property
     def extra_percent(self) -> float:
@@ -108,12 +113,34 @@ class Comparison:
     def gaps_of(self, kind: str) -> list[Gap]:
         return [gap for gap in self.gaps if gap.kind == kind]
 
+    @property
+    def lost(self) -> list[Gap]:
+        """The cases that the baseline timed and the later run skipped, or lacks."""
+        timed = (gap for gap in self.gaps if gap.before and gap.before.timed)
+        return [gap for gap in timed if gap.kind != BROKEN]
+
+    @property
+    def failures(self) -> list[Gap]:
+        """The later run's wrong and failed cases, whatever they were before."""
+        return [gap for gap in self.gaps if gap.after and gap.after.failed]
+
     def regressions(self, percent: float) -> list[Pair]:
         """The slower cases that take at least `percent` longer, worst first."""
         slower = [pair for pair in self.pairs if pair.verdict == verdicts.SLOWER]
         # Times are stored rounded, so exactly 5% longer may read as a little less.
         failing = [pair for pair in slower if round(pair.extra_percent, 1) >= percent]
         return sorted(failing, key=lambda pair: pair.speed_up)
+
+
+def stand_in(run: Run, variant: str, name: str, ops: Collection[str]) -> Run:
+    """One variant's rows under another name: for each problem a failure, or the fastest block."""
+    own = (row for row in run.rows if row.variant == variant and row.op in ops)
+    best = (
+        min(rows, key=lambda row: (not row.failed, row.us if row.timed else math.inf))
+        for rows in ranking.by_problem(own).values()
+    )
+    rows = [replace(row, case=Case(row.problem, name, "auto")) for row in best]
+    return Run(f"{variant} in {run.label}", rows)
 
 
 def join(before: Run, after: Run) -> Comparison:

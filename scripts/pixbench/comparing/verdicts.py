@@ -20,7 +20,7 @@ class Drift(NamedTuple):
         return math.hypot(self.share * us, self.microseconds)
 
 
-# Events tick every 32 ns, so a short kernel's samples can all be equal and still move next time.
+# The clock moves in steps of about 1%, and the cost of a launch with the host's load.
 CARD_DRIFT = Drift(0.02, 0.5)
 # The host's other work, its clocks and where its pages lie all change from run to run.
 HOST_DRIFT = Drift(0.5, 5.0)
@@ -43,11 +43,14 @@ def _scatter(row: Row) -> float:
 
 def judge(before: Row, after: Row) -> str:
     """The verdict on `after`. Both rows are timed; swapping them swaps faster and slower."""
+    if before.contended or after.contended:
+        return UNCLEAR
     gap, shorter = abs(after.us - before.us), min(before.us, after.us)
     error = math.hypot(_median_error(before), _median_error(after))
     spread = max(error, math.hypot(_scatter(before), _scatter(after)))
-    drift = HOST_DRIFT if on_host(before) else CARD_DRIFT
-    if gap > math.hypot(drift.at(shorter), spread):
+    drift = HOST_DRIFT if on_host(before) or on_host(after) else CARD_DRIFT
+    tick = max(before.tick, after.tick)
+    if gap > math.hypot(drift.at(shorter), spread) + tick:
         return FASTER if after.us < before.us else SLOWER
     # A noisy row earns no wider claim to be the same than a steady one.
-    return SAME if max(gap, error) <= CARD_DRIFT.at(shorter) else UNCLEAR
+    return SAME if max(gap, error, tick) <= CARD_DRIFT.at(shorter) else UNCLEAR

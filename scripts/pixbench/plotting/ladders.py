@@ -75,7 +75,8 @@ def overview(studio: Studio) -> Iterator[Exhibit]:
         Race(ranking.finalists(op.along()), [op.name, words.setting(op.focus, *shared)])
         for op in ops
     ]
-    notes = words.absences([row for op in ops for row in op.along() if row.failed], with_op=True)
+    failed = [row for op in ops for row in op.along() if row.failed]
+    notes = words.caveats([*failed, *(row for race in races for row in race.rows)], with_op=True)
     device = words.device(ops[0].rows)
     title, caption = f"Image operations on {device}", "Each bar ends in its median time."
     if all(ranking.floor(race.rows) for race in races):

@@ -119,7 +119,7 @@ def blocks(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     extra = f"Above the dashed line {first} is faster; below it, {second}."
     heading = studio.heading(op, "blocks", f"{first} against {second}", "radius", extra=extra)
     blocked = [row for row in op.along("radius") if row.case.block in (first, second)]
-    heading = replace(heading, notes=words.absences(blocked))
+    heading = replace(heading, notes=words.caveats(blocked))
     y_axis = Axis(f"time with {second} / time with {first}", log=True, suffix="×")
     level = _level("same time", look.FLOOR, 1, series)
     yield Exhibit(

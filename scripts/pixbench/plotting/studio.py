@@ -50,7 +50,7 @@ class Studio:
             f"{self.stem(op)}-{kind}",
             f"{op.name}: {subject} on {words.device(op.rows)}",
             f"{words.setting(op.focus, *free)}. {extra}".strip(),
-            words.absences(op.along(*free)),
+            words.caveats(op.along(*free)),
         )
 
     def series(self, rows: Sequence[Row], point: Callable[[Row], Point | None]) -> list[Series]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pixbench.plotting import ranking
 from pixbench.results import Problem, Row
@@ -56,8 +56,18 @@ def setting(problem: Problem, *free: str) -> str:
     return ", ".join(text for key, text in aspects(problem).items() if text and key not in free)
 
 
-def absences(rows: Sequence[Row], with_op: bool = False) -> list[str]:
-    """A note on the rows that a chart cannot show, if there are any."""
+def differences(rows: Iterable[Row], with_op: bool = False) -> list[str]:
+    """A note for each exact variant whose result departs from the definition as it declares."""
+    notes = (
+        f"{row.op} " * with_op + f"{row.text('variant')} differs: {row.text('differs')}."
+        for row in rows
+        if row.timed and row.text("differs") and not row.approximate
+    )
+    return list(dict.fromkeys(notes))
+
+
+def caveats(rows: Sequence[Row], with_op: bool = False) -> list[str]:
+    """Notes on the rows that a chart cannot show, and on those that it shows with a reservation."""
     missing = ranking.group(
         (row for row in rows if row.status != "ok"),
         lambda row: (f"{row.op} " * with_op + row.variant, row.status),
@@ -66,4 +76,7 @@ def absences(rows: Sequence[Row], with_op: bool = False) -> list[str]:
         f"{variant} {VERBS[status]} in {plural(len(each), 'case')}"
         for (variant, status), each in missing.items()
     ]
-    return [f"Not timed: {'; '.join(parts)}."] if parts else []
+    notes = [f"Not timed: {'; '.join(parts)}."] if parts else []
+    if contended := sum(row.contended for row in rows):
+        notes.append(f"Another process was on the card during {plural(contended, 'case')}.")
+    return notes + differences(rows, with_op)

@@ -14,7 +14,7 @@ from pixbench.plotting.gallery import Section
 from pixbench.plotting.studio import Exhibit, Studio
 from pixbench.report import facts
 from pixbench.report.findings import LEVEL, Finding, findings
-from pixbench.text import Table
+from pixbench.text import Table, plural
 from pixbench.tool import warn
 
 LONG_TABLE = 14  # lines; a longer one starts folded
@@ -76,6 +76,11 @@ def _header(studio: Studio, excuse: str) -> str:
         alerts.append("No row of this run has a time, so there is nothing to chart.")
     elif all(row.role == "cpu" for row in run.rows):
         alerts.append("No GPU took part in this run. These are the times of the C references.")
+    if contended := sum(row.contended for row in run.rows):
+        alerts.append(
+            f"Another process was on the card during {plural(contended, 'case')}, whose times may "
+            "be too long. They are listed under Caveats, and count as level."
+        )
     return (
         f'<p class="label">{escape(run.label)}</p>\n<h1>{_title(studio)}</h1>\n<dl>\n{cells}</dl>\n'
         + "".join(f'<p class="alert">{escape(alert)}</p>\n' for alert in alerts)
@@ -98,7 +103,7 @@ def _parts(
     answers = _findings(findings(studio.operations))
     rule = (
         f'<p class="note">Two times are level when they are within {LEVEL - 1:.0%} of each '
-        "other, or when the middle halves of their samples overlap.</p>\n"
+        "other, or when the middle halves of their samples come within a tick of the timer.</p>\n"
     )
     parts = [
         ("failures", "Failures", _findings(facts.failures(studio.run))),

@@ -44,7 +44,7 @@ def machine(run: Run) -> dict[str, str]:
     return {name: value for name, value in facts.items() if value}
 
 
-def _listing(rows: Sequence[Row], column: str) -> Table:
+def _listing(rows: Sequence[Row], column: str, why: str = "") -> Table:
     """A line for each variant and cause. Of failures, the first stands for all."""
 
     def kind(row: Row) -> str:
@@ -56,7 +56,7 @@ def _listing(rows: Sequence[Row], column: str) -> Table:
             f"{op} {words.name(each[0])}",
             str(len(each)),
             words.setting(each[0].problem, "cache", "mask"),
-            each[0].text(column) or each[0].status,
+            why or each[0].text(column) or each[0].status,
         ]
         for (op, _, _), each in sorted(groups.items())
     ]
@@ -77,6 +77,9 @@ def caveats(run: Run) -> Iterator[Finding]:
     timed = [row for row in run.rows if row.timed]
     skipped = [row for row in run.rows if row.status == "skipped"]
     throttled = [row for row in timed if row.text("throttle") not in ("", "none")]
+    if contended := [row for row in timed if row.contended]:
+        text = "Another process was on the card while these cases or their floors were timed."
+        yield Finding("Contended", text, _listing(contended, "contended", "may be too slow"))
     differing = [row for row in timed if row.text("differs")]
     for title, text, rows, column in (
         ("Skipped", "These cases could not run here.", skipped, "reason"),

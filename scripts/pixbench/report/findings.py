@@ -40,8 +40,9 @@ class Duel(NamedTuple):
     def outcome(self) -> int:
         """1 where the rival is faster and -1 where slower; 0 where close, or the quartiles meet."""
         fast, slow = sorted(self, key=lambda row: row.us)
-        apart = (fast.number("p75_us") or fast.us) < (slow.number("p25_us") or slow.us)
-        if slow.us < LEVEL * fast.us or not apart:
+        gap = (slow.number("p25_us") or slow.us) - (fast.number("p75_us") or fast.us)
+        apart = gap > 1.01 * max(fast.tick, slow.tick)
+        if slow.us < LEVEL * fast.us or not apart or fast.contended or slow.contended:
             return 0
         return 1 if fast is self.rival else -1
 
@@ -134,7 +135,10 @@ def peers(ops: Sequence[Operation]) -> Iterator[Finding]:
         Table(
             ["", "best peers", "cases", "least", "mean", "most", "where least"],
             lines,
-            ["The peer's time over tuned's, in every case that has both."],
+            [
+                "The peer's time over tuned's, in every case that has both.",
+                *words.differences((duel.base for duel in every), with_op=True),
+            ],
         ),
     )
 
@@ -241,6 +245,7 @@ def users(ops: Sequence[Operation]) -> Iterator[Finding]:
     if not lines:
         return
     rows = [row for op in ops for row in op.rows if row.role == "user"]
+    rivals = [row for op in ops if any(r.role == "user" for r in op.rows) for row in op.rows]
     failed, timed = sum(row.failed for row in rows), sum(row.timed for row in rows)
     yield Finding(
         "Your kernel",
@@ -248,7 +253,10 @@ def users(ops: Sequence[Operation]) -> Iterator[Finding]:
         Table(
             ["", "case", "time", "place", "naive", "best peer", "tuned", "floor"],
             lines,
-            ["The last four columns give its speed over theirs: above 1× it is the faster."],
+            [
+                "The last four columns give its speed over theirs: above 1× it is the faster.",
+                *words.differences(rivals, with_op=True),
+            ],
         ),
     )
 

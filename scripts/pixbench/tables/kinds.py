@@ -60,17 +60,18 @@ def _headline_line(rows: Sequence[Row]) -> list[str]:
 
 
 def headline(run: Run) -> list[Table]:
-    lines = []
+    lines, peers = [], []
     for op, radius, channels in HEADLINE:
         rows = [row for row in _cold(run, op) if row.problem.input == "noise"]
         wanted = (radius, _full_size(rows), channels)
         rows = [r for r in rows if (r.problem.radius, r.problem.size, r.problem.channels) == wanted]
         lines += [_headline_line(rows)] if rows else []
+        peers += [peer] if (peer := ranking.fastest(rows, "peer")) else []
     if not lines:
         raise InputError(f"{run.label} has none of the headline cases")
     header = ["case", "naive, µs", "best peer, µs", "tuned, µs", "over the peer", "of the floor"]
     note = f"Medians on {run.device} with a cold L2, at 7680×4320 unless a size is named."
-    return [Table(header, lines, [note])]
+    return [Table(header, lines, [note, *words.differences(peers, with_op=True)])]
 
 
 def _ladder_rows(run: Run, op: str, size: str, channels: str) -> list[Row]:
@@ -124,7 +125,7 @@ def ladder(run: Run, op: str, size: str = "", channels: str = "") -> list[Table]
     notes = [f"Medians in µs on {run.device}: {words.setting(rows[0].problem, *free)}."]
     if usual:
         notes.append(f"Each is the faster block shape, which is {usual} unless another is named.")
-    return [Table([op, *_columns(list(problems))], lines, notes)]
+    return [Table([op, *_columns(list(problems))], lines, notes + words.differences(rows))]
 
 
 def _tuned(run: Run, op: str) -> dict[Problem, Row]:
