@@ -57,9 +57,10 @@ double pb_find_tick(double *samples, int count) {
         gaps[i] = gaps[i + 1] - gaps[i];
     }
     qsort(gaps, (size_t)kept, sizeof *gaps, ascending);
-    double tick = 0;
-    for (double covered = 0; covered < range / 2; covered += tick) {
-        tick = *gaps++;
+    double covered = 0;
+    int at = 0;
+    while ((covered += gaps[at]) < range / 2) {
+        at++;
     }
-    return tick;
+    return gaps[at];
 }
