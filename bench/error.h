@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+enum { PB_EXIT_OK = 0, PB_EXIT_FAILED = 1, PB_EXIT_USAGE = 2 };
+
 typedef struct {
     char text[1024];
 } pb_error;

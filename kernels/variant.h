@@ -40,7 +40,7 @@ typedef struct {
 
 typedef enum {
     PB_USER,   /* brought from outside the project */
-    PB_LADDER, /* a rung between the textbook kernel and the tuned one */
+    PB_LADDER, /* a variant between the textbook kernel and the tuned one */
     PB_TUNED,
     PB_PEER, /* a vendor's library */
     PB_CPU,  /* the reference; made by the harness */

@@ -1,10 +1,15 @@
 # The binaries. Sources are found by wildcard, so a new variant or operation needs no edit here.
 
-NAMES := $(basename $(notdir $(wildcard bench/main/*.c)))
-BINARIES := $(NAMES:%=$(BUILD)/bin/pixbench-%)
+# pixbench has every kernel, and pixbench-NAME those of kernels/NAME/ and the floor's.
+NAMES := $(filter-out common,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.)))
+PROGRAMS := pixbench $(NAMES:%=pixbench-%)
+BINARIES := $(PROGRAMS:%=$(BUILD)/bin/%)
 
-CORE_SOURCES := $(wildcard ref/*.c kernels/*.c bench/*.c bench/files/*.c)
+MAIN := bench/cli/main.c
+CORE_SOURCES := $(filter-out $(MAIN) bench/device/%,$(wildcard ref/*.c kernels/*.c bench/*.c \
+    bench/*/*.c bench/*/*/*.c))
 CUDA_LAYER := $(filter-out bench/device/none.c,$(wildcard bench/device/*.c))
+DEVICE_KERNELS := $(if $(NVCC),$(wildcard bench/device/*.cu))
 ALL_KERNELS := $(sort $(wildcard kernels/*/*.cu kernels/*/*/*.cu))
 named = $(foreach file,$2,$(if $(filter $1,$(notdir $(file))),$(file)))
 LEFT_OUT := $(call named,$(if $(NPP_H),,npp%) $(if $(CUDNN_H),,cudnn%),$(ALL_KERNELS))
@@ -14,8 +19,9 @@ DEVICE_LAYER := $(if $(NVCC),$(CUDA_LAYER),bench/device/none.c)
 objects = $(1:%=$(BUILD)/obj/%.o)
 CORE := $(BUILD)/obj/core.a
 # Variants register themselves from constructors, which a linker would not fetch from an archive.
-parts = $(call objects,bench/main/$1.c $(DEVICE_LAYER) \
-    $(filter kernels/$1/% kernels/device/%,$(KERNELS))) $(CORE)
+kernels_of = $(if $(filter pixbench,$1),$(KERNELS),$(filter kernels/$(1:pixbench-%=%)/% \
+    kernels/device/%,$(KERNELS)))
+parts = $(BUILD)/obj/$1.o $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $2) $(CORE)
 
 # Results, charts and prose change no binary, so they do not make a commit dirty. git archive fills
 # in mk/commit.
@@ -68,22 +74,26 @@ notes:
 	$(if $(ARCH_ERROR),$(error $(ARCH_ERROR)))
 	@$(if $(strip $(NOTES)),printf '%s\n' $(NOTES),:)
 
-$(BINARIES): $(BUILD)/bin/pixbench-%: $$(call parts,$$*) $(BUILD)/flags/link
+$(BINARIES): $(BUILD)/bin/%: $$(call parts,$$*,$$(call kernels_of,$$*)) $(BUILD)/flags/link
 	$(link_binary)
 
 $(CORE): $(call objects,$(CORE_SOURCES)) $(BUILD)/flags/link
 	$(archive)
 
-C_SOURCES := $(CORE_SOURCES) $(DEVICE_LAYER) $(NAMES:%=bench/main/%.c)
+$(PROGRAMS:%=$(BUILD)/obj/%.o): $(BUILD)/obj/%.o: $(MAIN) $(BUILD)/flags/c | notes
+	$(call compile,CC,$(CC) $(C_FLAGS) $(CFLAGS) $(patsubst pixbench-%,-DPB_COMMAND='"%"',$(*:pixbench=)))
+
+C_SOURCES := $(CORE_SOURCES) $(DEVICE_LAYER)
 $(call objects,$(C_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/c | notes
 	$(call compile,CC,$(CC) $(C_FLAGS) $(OWN_FLAGS) $(CFLAGS))
 
 $(call objects,$(CUDA_LAYER)): $(BUILD)/flags/device
 $(call objects,$(CUDA_LAYER)): OWN_FLAGS := $(CUDA_C_FLAGS)
-$(call objects,bench/version.c): $(BUILD)/flags/version
-$(call objects,bench/version.c): OWN_FLAGS = $(VERSION_FLAGS)
+$(call objects,bench/report/version.c): $(BUILD)/flags/version
+$(call objects,bench/report/version.c): OWN_FLAGS = $(VERSION_FLAGS)
 
-$(call objects,$(KERNELS) $(EXAMPLES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/cu | notes
+CU_SOURCES := $(DEVICE_KERNELS) $(KERNELS) $(EXAMPLES)
+$(call objects,$(CU_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/cu | notes
 	$(call compile,NVCC,$(NVCC) $(CU_FLAGS))
 
--include $(wildcard $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(KERNELS) $(EXAMPLES))))
+-include $(wildcard $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(CU_SOURCES) $(PROGRAMS))))

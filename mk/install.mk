@@ -15,7 +15,7 @@ install: all
 	@printf 'Installed in %s. pixbench-bench runs the suite.\n' $(INSTALL_ROOT)/bin
 
 uninstall:
-	rm -f $(foreach name,$(NAMES) $(TOOLS),$(INSTALL_ROOT)/bin/pixbench-$(name))
+	rm -f $(foreach name,$(PROGRAMS) $(TOOLS:%=pixbench-%),$(INSTALL_ROOT)/bin/$(name))
 	rm -rf $(INSTALL_ROOT)/share/pixbench
 
 dist:

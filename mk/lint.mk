@@ -10,13 +10,16 @@ SHELL_FILES = $(call scripts_in,\b\(ba\)\?sh$$)
 PYTHON_FILES = $(wildcard scripts/pixbench) $(call scripts_in,python3$$)
 
 TIDY_C := $(CORE_SOURCES) $(sort $(DEVICE_LAYER) bench/device/none.c) \
-    $(wildcard bench/main/*.c tests/*.c tests/*/*.c)
-TIDY_CU := $(KERNELS) $(EXAMPLES)
+    $(MAIN) $(wildcard tests/*/*.c)
+TIDY_CU := $(CU_SOURCES)
 CCCL := $(if $(NVCC),$(call header,cccl,$(CUDA_ROOT)))
 
-.PHONY: lint lint-format lint-scripts tidy format $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))
-lint: lint-format lint-scripts tidy
+.PHONY: lint lint-includes lint-format lint-scripts tidy format $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))
+lint: lint-includes lint-format lint-scripts tidy
 tidy: $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))
+
+lint-includes:
+	@mk/check-includes
 
 lint-format:
 	@$(CLANG_FORMAT) --dry-run -Werror $(C_FILES)

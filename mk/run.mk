@@ -19,7 +19,7 @@ endif
 # copy, and a link to the folder that holds its headers.
 KERNEL_DIR := $(BUILD)/user/$(shell realpath -- $(KERNEL_FILE) | cksum | cut -d' ' -f1)
 RUN_BIN := $(KERNEL_DIR)/bin
-KERNEL_BINARIES := $(NAMES:%=$(RUN_BIN)/pixbench-%)
+KERNEL_BINARIES := $(PROGRAMS:%=$(RUN_BIN)/%)
 # The user's file is compiled first, so that its errors come at once.
 RUN_BINARIES := $(KERNEL_DIR)/kernel.o $(SLOW_OBJECTS) $(KERNEL_BINARIES)
 
@@ -29,8 +29,8 @@ $(KERNEL_DIR)/kernel.cu: FORCE
 $(KERNEL_DIR)/kernel.o: $(KERNEL_DIR)/kernel.cu $(BUILD)/flags/cu | notes
 	$(call compile,NVCC,$(NVCC) $(CU_FLAGS) -I$(KERNEL_DIR)/folder)
 
-$(KERNEL_BINARIES): $(RUN_BIN)/pixbench-%: $(KERNEL_DIR)/kernel.o $$(call parts,$$*) \
-    $(BUILD)/flags/link
+$(KERNEL_BINARIES): $(RUN_BIN)/%: $(KERNEL_DIR)/kernel.o \
+    $$(call parts,$$*,$$(call kernels_of,$$*)) $(BUILD)/flags/link
 	$(link_binary)
 
 -include $(wildcard $(KERNEL_DIR)/kernel.d)
@@ -39,7 +39,7 @@ endif
 
 # ncu and compute-sanitizer lie beside nvcc, which need not be on the PATH.
 WITH_TOOLKIT := $(if $(NVCC),PATH="$$PATH":$(dir $(NVCC)))
-SUITE = $(WITH_TOOLKIT) exec $(PYTHON) scripts/bench --bin=$(RUN_BIN) --names='$(NAMES)' \
+SUITE = $(WITH_TOOLKIT) exec $(PYTHON) scripts/bench --bin=$(RUN_BIN) \
     $(call option,--label,$(LABEL)) $(call option,--input,$(call path,$(INPUT))) \
     $(call option,--device,$(DEVICE)) $(if $(filter-out 0 no false,$(QUICK)),--quick) \
     $(call option,--kernel,$(KERNEL)) $(call option,--args,$(ARGS))
@@ -55,15 +55,16 @@ check sanitize: $(RUN_BINARIES)
 run_folder = $(call quote,$(if $(shell test -d results/$(call quote,$1) && echo label),results/$1,$(call path,$1)))
 compare:
 	$(if $(and $(A),$(B)),,$(error Name two runs: make compare A=h100 B=h200))
-	@$(PYTHON) mk/with-args $(call quote,$(ARGS)) scripts/compare $(call run_folder,$(A)) \
-	    $(call run_folder,$(B)) \
-	    --plots="plots/$$(basename -- $(call quote,$(A)))-vs-$$(basename -- $(call quote,$(B)))"
+	@$(PYTHON) scripts/compare $(call run_folder,$(A)) $(call run_folder,$(B)) \
+	    --plots="plots/$$(basename -- $(call quote,$(A)))-vs-$$(basename -- $(call quote,$(B)))" \
+	    $(call option,--args,$(ARGS))
 
 profile: $(if $(OP),$(RUN_BINARIES))
 	$(if $(OP),,$(error Name an operation: make profile OP=blur VARIANT=shared$(comma)tuned RADIUS=4))
-	@$(WITH_TOOLKIT) $(PYTHON) mk/with-args $(call quote,$(ARGS)) scripts/profile --bin=$(RUN_BIN) \
+	@$(WITH_TOOLKIT) $(PYTHON) scripts/profile --bin=$(RUN_BIN) \
 	    --out=results/$(if $(LABEL),$(call quote,$(LABEL)),profile-$$(date +%Y%m%d-%H%M%S)-$$$$) \
 	    $(call option,--op,$(OP)) $(call option,--variant,$(VARIANT)) \
 	    $(call option,--radius,$(RADIUS)) $(call option,--size,$(SIZE)) \
 	    $(call option,--channels,$(CHANNELS)) $(call option,--block,$(BLOCK)) \
-	    $(call option,--input,$(call path,$(INPUT))) $(call option,--device,$(DEVICE))
+	    $(call option,--input,$(call path,$(INPUT))) $(call option,--device,$(DEVICE)) \
+	    $(call option,--args,$(ARGS))

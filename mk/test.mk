@@ -1,7 +1,8 @@
 # Unit tests and fuzzers. Both build the host code again, under sanitizers, on the fake device.
 
-C_TESTS := $(basename $(notdir $(wildcard tests/test_*.c)))
-PYTHON_TESTS := $(basename $(notdir $(wildcard tests/test_*.py)))
+C_TEST_FILES := $(wildcard tests/*/test_*.c)
+C_TESTS := $(basename $(notdir $(C_TEST_FILES)))
+PYTHON_TESTS := $(basename $(notdir $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.py))))
 TEST_SUPPORT := $(wildcard tests/fake/*.c tests/support/*.c)
 SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 # cmocka 2 deprecates macros of cmocka 1, and clang cannot vectorise loops under the sanitizers.
@@ -9,7 +10,7 @@ TEST_CC := $(CC) $(C_FLAGS) -O1 -g -fno-omit-frame-pointer $(SANITIZERS) \
     -Wno-deprecated-declarations -Wno-pass-failed
 TEST_VERSION := -DPB_COMMIT='"test"' -DPB_BUILD='"test"'
 test_objects = $(1:%=$(BUILD)/tests/%.o)
-TEST_OBJECTS := $(call test_objects,$(CORE_SOURCES) $(TEST_SUPPORT) $(C_TESTS:%=tests/%.c))
+TEST_OBJECTS := $(call test_objects,$(CORE_SOURCES) $(TEST_SUPPORT) $(C_TEST_FILES))
 $(eval $(call record,tests,TEST_CC CC_VERSION))
 $(eval $(call record,tests-link,LDFLAGS LDLIBS CORE_SOURCES TEST_SUPPORT))
 
@@ -19,22 +20,22 @@ $(TEST_OBJECTS): $(BUILD)/tests/%.o: % $(BUILD)/flags/tests
 $(BUILD)/tests/core.a: $(call test_objects,$(CORE_SOURCES)) $(BUILD)/flags/tests-link
 	$(archive)
 
-$(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: $(call test_objects,tests/%.c $(TEST_SUPPORT)) \
-    $(BUILD)/tests/core.a
+$(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
+    $$(call test_objects,$$(wildcard tests/*/$$*.c) $(TEST_SUPPORT)) $(BUILD)/tests/core.a
 	$(call link,$(TEST_CC),-lcmocka)
 
-# The sampler's tests run the examples and tests/gpu/*.cu, beside no variants but the floor's.
+# The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
 GPU_TESTS := $(if $(NVCC),PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
     PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
     $(PYTHON) -m unittest discover -s tests/gpu,:)
-$(GPU_TEST_BINARIES): $(BUILD)/tests/bin/pixbench-%: $(call objects,bench/main/%.c $(DEVICE_LAYER) \
-    $(filter kernels/device/%,$(KERNELS)) $(EXAMPLES)) $(CORE) $(BUILD)/flags/link
+$(GPU_TEST_BINARIES): $(BUILD)/tests/bin/%: \
+    $(call parts,%,$(filter kernels/device/%,$(KERNELS)) $(filter-out examples/my_blur.cu,$(EXAMPLES))) $(BUILD)/flags/link
 	$(link_binary)
 
 .PHONY: test test-gpu test-c test-python $(C_TESTS) $(PYTHON_TESTS) $(PYTHON_TESTS:%=%.py)
 UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/bin) \
-    $(PYTHON) -m unittest discover -s tests
+    PYTHONPATH=tests/support $(PYTHON) -m unittest
 
 # What needs the card comes last and alone, and the kernels' verdict ends the output.
 test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES))
@@ -62,7 +63,7 @@ test-python: all
 
 $(filter-out $(C_TESTS),$(PYTHON_TESTS)): %: %.py
 $(PYTHON_TESTS:%=%.py):
-	@if log=$$($(UNITTEST) -p $@ 2>&1); then echo $@: $$(printf '%s\n' "$$log" | tail -n 3); \
+	@if log=$$($(UNITTEST) tests/*/$@ 2>&1); then echo $@: $$(printf '%s\n' "$$log" | tail -n 3); \
 	else printf '%s\n' "$$log"; exit 1; fi
 
 FUZZ_CC ?= clang

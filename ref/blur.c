@@ -70,8 +70,6 @@ const pb_op pb_op_blur = {
     .name = "blur",
     .summary = "box blur: the mean of the window's pixels inside the image, rounded down",
     .channels = "1,3,4",
-    .radii = "1,2,4,8,16,32",
-    .extra_radii = "3,5,11,27,127",
     .max_radius = PB_MAX_BLUR_RADIUS,
     .reference = reference,
 };

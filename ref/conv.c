@@ -61,16 +61,16 @@ static bool reference(const pb_args *args) {
     return true;
 }
 
-static void shapes(pb_image picture, pb_args *args) {
-    args->in = pb_shape(PB_F32, picture.width, picture.height, picture.channels);
+static void shapes(pb_image image, pb_args *args) {
+    args->in = pb_shape(PB_F32, image.width, image.height, image.channels);
     args->out = args->in;
 }
 
-static bool derive(pb_image picture, const pb_args *args) {
-    const int samples = picture.width * picture.channels;
-#pragma omp parallel for if (pb_image_bytes(picture) > 1 << 20)
-    for (int y = 0; y < picture.height; y++) {
-        const uint8_t *bytes = pb_row_u8(picture, y);
+static bool derive(pb_image image, const pb_args *args) {
+    const int samples = image.width * image.channels;
+#pragma omp parallel for if (pb_image_bytes(image) > 1 << 20)
+    for (int y = 0; y < image.height; y++) {
+        const uint8_t *bytes = pb_row_u8(image, y);
         float *floats = pb_row_f32(args->in, y);
 #pragma omp simd
         for (int i = 0; i < samples; i++) {
@@ -119,8 +119,6 @@ const pb_op pb_op_conv = {
     .name = "conv",
     .summary = "convolution of floats with a square mask, zero outside, clamped to [0, 1]",
     .channels = "3",
-    .radii = "1,2,3,4,7",
-    .extra_radii = "6",
     .max_radius = PB_MAX_MASK_RADIUS,
     .has_mask = true,
     .shapes = shapes,

@@ -110,7 +110,6 @@ const pb_op pb_op_gauss = {
     .name = "gauss",
     .summary = "Gaussian blur with a sigma of a third of the radius, edge pixels repeated",
     .channels = "1,3,4",
-    .radii = "1,2,4,8,16,32",
     .max_radius = PB_MAX_GAUSS_RADIUS,
     .reference = reference,
     .tolerance = tolerance,

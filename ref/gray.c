@@ -1,8 +1,8 @@
 #include "ref/gray.h"
 
-static void shapes(pb_image picture, pb_args *args) {
-    args->in = pb_shape(PB_U8, picture.width, picture.height, 3);
-    args->out = pb_shape(PB_U8, picture.width, picture.height, 1);
+static void shapes(pb_image image, pb_args *args) {
+    args->in = pb_shape(PB_U8, image.width, image.height, 3);
+    args->out = pb_shape(PB_U8, image.width, image.height, 1);
 }
 
 static bool reference(const pb_args *args) {
@@ -22,7 +22,6 @@ const pb_op pb_op_gray = {
     .name = "gray",
     .summary = "grayscale: (299 R + 587 G + 114 B) / 1000, rounded down",
     .channels = "3",
-    .checks_all_colours = true,
     .shapes = shapes,
     .reference = reference,
 };

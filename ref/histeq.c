@@ -10,11 +10,11 @@ static pb_image bins_shape(void) {
     return pb_shape(PB_U32, PB_BINS, 1, 1);
 }
 
-static pb_image values_shape(pb_image picture) {
-    return pb_shape(PB_F32, picture.width, picture.height, 1);
+static pb_image values_shape(pb_image image) {
+    return pb_shape(PB_F32, image.width, image.height, 1);
 }
 
-/* Takes a picture of 1 or 3 channels, or a value plane. */
+/* Takes an image of 1 or 3 channels, or a value plane. */
 static uint8_t level_at(pb_image image, int x, int y) {
     if (image.type == PB_F32) {
         return pb_value_level(pb_row_f32(image, y)[x]);
@@ -48,27 +48,27 @@ static void rank_levels(pb_image image, uint32_t *ranks) {
     scan(ranks, ranks);
 }
 
-/* Writes the picture's levels to a plane of bytes, or its values to a plane of floats. */
-static void extract_plane(pb_image picture, pb_image plane) {
-#pragma omp parallel for if (pb_image_bytes(picture) > PARALLEL_BYTES)
-    for (int y = 0; y < picture.height; y++) {
-        for (int x = 0; x < picture.width; x++) {
+/* Writes the image's levels to a plane of bytes, or its values to a plane of floats. */
+static void extract_plane(pb_image image, pb_image plane) {
+#pragma omp parallel for if (pb_image_bytes(image) > PARALLEL_BYTES)
+    for (int y = 0; y < image.height; y++) {
+        for (int x = 0; x < image.width; x++) {
             if (plane.type == PB_F32) {
-                pb_row_f32(plane, y)[x] = (float)level_at(picture, x, y) / 255;
+                pb_row_f32(plane, y)[x] = (float)level_at(image, x, y) / 255;
             } else {
-                pb_row_u8(plane, y)[x] = level_at(picture, x, y);
+                pb_row_u8(plane, y)[x] = level_at(image, x, y);
             }
         }
     }
 }
 
-static void histogram_shapes(pb_image picture, pb_args *args) {
-    args->in = pb_shape(picture.channels == 1 ? PB_U8 : PB_F32, picture.width, picture.height, 1);
+static void histogram_shapes(pb_image image, pb_args *args) {
+    args->in = pb_shape(image.channels == 1 ? PB_U8 : PB_F32, image.width, image.height, 1);
     args->out = bins_shape();
 }
 
-static bool histogram_derive(pb_image picture, const pb_args *args) {
-    extract_plane(picture, args->in);
+static bool histogram_derive(pb_image image, const pb_args *args) {
+    extract_plane(image, args->in);
     return true;
 }
 
@@ -79,21 +79,20 @@ static bool histogram(const pb_args *args) {
 
 const pb_op pb_op_histogram = {
     .name = "histogram",
-    .summary = "256 bins of a byte plane (1 channel) or of a colour picture's V plane (3)",
+    .summary = "256 bins of a byte plane (1 channel) or of a colour image's V plane (3)",
     .channels = "1,3",
-    .patterns = "noise,flat,smooth",
     .shapes = histogram_shapes,
     .derive = histogram_derive,
     .reference = histogram,
 };
 
-static void cdf_shapes(pb_image picture, pb_args *args) {
-    (void)picture;
+static void cdf_shapes(pb_image image, pb_args *args) {
+    (void)image;
     args->in = args->out = bins_shape();
 }
 
-static bool cdf_derive(pb_image picture, const pb_args *args) {
-    count_levels(picture, args->in.data);
+static bool cdf_derive(pb_image image, const pb_args *args) {
+    count_levels(image, args->in.data);
     return true;
 }
 
@@ -111,14 +110,14 @@ const pb_op pb_op_cdf = {
     .reference = cdf,
 };
 
-static void equalize_shapes(pb_image picture, pb_args *args) {
-    args->in = args->out = values_shape(picture);
+static void equalize_shapes(pb_image image, pb_args *args) {
+    args->in = args->out = values_shape(image);
     args->aux = bins_shape();
 }
 
-static bool equalize_derive(pb_image picture, const pb_args *args) {
-    extract_plane(picture, args->in);
-    rank_levels(picture, args->aux.data);
+static bool equalize_derive(pb_image image, const pb_args *args) {
+    extract_plane(image, args->in);
+    rank_levels(image, args->aux.data);
     return true;
 }
 
@@ -189,7 +188,6 @@ const pb_op pb_op_histeq = {
     .name = "histeq",
     .summary = "histogram equalization of the value, keeping hue and saturation",
     .channels = "3,1",
-    .checks_all_colours = true,
     .reference = histeq,
     .tolerance = histeq_tolerance,
     .reads_twice = true,

@@ -3,7 +3,7 @@
  *   histogram   a plane of bytes, or of float values, to one row of PB_BINS counts
  *   cdf         those counts to their inclusive sums, the ranks
  *   equalize    a value plane, with its ranks in aux, to T = (255 / 256) * rank / pixels
- *   histeq      a picture to the same picture with T in the place of V */
+ *   histeq      an image to the same image with T in the place of V */
 #ifndef PB_HISTEQ_H
 #define PB_HISTEQ_H
 

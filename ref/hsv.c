@@ -1,7 +1,7 @@
 #include "ref/hsv.h"
 
-pb_image pb_hsv_shape(pb_image picture) {
-    pb_image planes = pb_shape(PB_F32, picture.width, picture.height, 1);
+pb_image pb_hsv_shape(pb_image image) {
+    pb_image planes = pb_shape(PB_F32, image.width, image.height, 1);
     planes.planes = PB_HSV_PLANES;
     return planes;
 }
@@ -20,12 +20,12 @@ static int scaled_hue(const uint8_t *rgb, int level, int chroma) {
 }
 
 /* Each result is one division of exact operands, so it is the float nearest to the true value. */
-static void split_row(pb_image picture, pb_image planes, int y) {
-    const uint8_t *rgb = pb_row_u8(picture, y);
+static void split_row(pb_image image, pb_image planes, int y) {
+    const uint8_t *rgb = pb_row_u8(image, y);
     float *restrict hue = pb_row_f32(pb_plane(planes, PB_HUE), y);
     float *restrict saturation = pb_row_f32(pb_plane(planes, PB_SATURATION), y);
     float *restrict value = pb_row_f32(pb_plane(planes, PB_VALUE), y);
-    for (int x = 0; x < picture.width; x++, rgb += 3) {
+    for (int x = 0; x < image.width; x++, rgb += 3) {
         const int level = pb_pixel_level(rgb, 3);
         const int chroma = level - smallest(rgb);
         hue[x] = chroma ? (float)(60 * scaled_hue(rgb, level, chroma)) / (float)chroma : 0;
@@ -34,10 +34,10 @@ static void split_row(pb_image picture, pb_image planes, int y) {
     }
 }
 
-static void split(pb_image picture, pb_image planes) {
-#pragma omp parallel for if (pb_image_bytes(picture) > 100000)
-    for (int y = 0; y < picture.height; y++) {
-        split_row(picture, planes, y);
+static void split(pb_image image, pb_image planes) {
+#pragma omp parallel for if (pb_image_bytes(image) > 100000)
+    for (int y = 0; y < image.height; y++) {
+        split_row(image, planes, y);
     }
 }
 
@@ -73,18 +73,18 @@ static bool to_hsv(const pb_args *args) {
     return true;
 }
 
-static void to_hsv_shapes(pb_image picture, pb_args *args) {
-    args->in = pb_shape(PB_U8, picture.width, picture.height, 3);
-    args->out = pb_hsv_shape(picture);
+static void to_hsv_shapes(pb_image image, pb_args *args) {
+    args->in = pb_shape(PB_U8, image.width, image.height, 3);
+    args->out = pb_hsv_shape(image);
 }
 
-static void to_rgb_shapes(pb_image picture, pb_args *args) {
-    args->in = pb_hsv_shape(picture);
-    args->out = pb_shape(PB_U8, picture.width, picture.height, 3);
+static void to_rgb_shapes(pb_image image, pb_args *args) {
+    args->in = pb_hsv_shape(image);
+    args->out = pb_shape(PB_U8, image.width, image.height, 3);
 }
 
-static bool derive_planes(pb_image picture, const pb_args *args) {
-    split(picture, args->in);
+static bool derive_planes(pb_image image, const pb_args *args) {
+    split(image, args->in);
     return true;
 }
 
@@ -98,7 +98,6 @@ const pb_op pb_op_rgb2hsv = {
     .name = "rgb2hsv",
     .summary = "RGB bytes to float planes of hue, saturation and value",
     .channels = "3",
-    .checks_all_colours = true,
     .shapes = to_hsv_shapes,
     .reference = to_hsv,
     .tolerance = tolerance,
@@ -109,7 +108,6 @@ const pb_op pb_op_hsv2rgb = {
     .name = "hsv2rgb",
     .summary = "planes of hue, saturation and value to RGB bytes, rounded to nearest",
     .channels = "3",
-    .checks_all_colours = true,
     .shapes = to_rgb_shapes,
     .derive = derive_planes,
     .reference = to_rgb,

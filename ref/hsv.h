@@ -26,8 +26,8 @@ PB_INLINE uint8_t pb_pixel_level(const uint8_t *pixel, int channels) {
     return level;
 }
 
-/* The shape of a picture's three planes. */
-pb_image pb_hsv_shape(pb_image picture);
+/* The shape of an image's three planes. */
+pb_image pb_hsv_shape(pb_image image);
 
 extern const pb_op pb_op_rgb2hsv, pb_op_hsv2rgb;
 

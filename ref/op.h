@@ -19,25 +19,19 @@ typedef struct {
     const float *mask; /* (2 * radius + 1)^2 weights, row by row, where the operation has a mask */
 } pb_args;
 
-/* Every case starts from a picture: an 8-bit image of the size and channels that the row names. */
+/* Every case starts from an 8-bit image of the size and channels that the row names. */
 typedef struct {
     const char *name;
     const char *summary;
 
-    /* Axes, written as their flags take them. */
-    const char *channels;    /* every channel count that it accepts; all of them are swept */
-    const char *radii;       /* swept by default; NULL where it has no radius */
-    const char *extra_radii; /* also swept at 8k by tuned kernels and peers, to expose cliffs */
-    const char *patterns;    /* NULL: noise */
-    const char *sizes;       /* NULL: 720p,1080p,4k,8k */
-    int max_radius;
+    const char *channels; /* the counts that it accepts, with commas; the first is the usual one */
+    int max_radius;       /* 0 where it has no radius */
     bool has_mask;
-    bool checks_all_colours; /* --check adds a picture of all 2^24 colours */
 
-    /* Sets the shapes of in, aux and out. NULL: in and out are shaped like the picture. */
-    void (*shapes)(pb_image picture, pb_args *args);
-    /* Fills in and aux. NULL: in is the picture. False: out of memory. */
-    bool (*derive)(pb_image picture, const pb_args *args);
+    /* Sets the shapes of in, aux and out. NULL: in and out are shaped like the image. */
+    void (*shapes)(pb_image image, pb_args *args);
+    /* Fills in and aux. NULL: in is the image. False: out of memory. */
+    bool (*derive)(pb_image image, const pb_args *args);
     /* Fills out. False: out of memory. */
     bool (*reference)(const pb_args *args);
 
@@ -52,7 +46,7 @@ typedef struct {
     /* Compulsory floating-point operations, two a multiply-add. NULL: memory alone is the floor. */
     double (*flops)(const pb_args *args);
 
-    bool ignores_pixels; /* `derive` takes only the picture's size, so none is drawn */
+    bool ignores_pixels; /* `derive` takes only the image's size, so none is drawn */
     bool starts_on_host; /* setup takes the input to the host, so it cannot be shown a decoy */
 } pb_op;
 

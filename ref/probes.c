@@ -4,20 +4,20 @@
 
 #include <math.h>
 
-static pb_image planes_like(pb_image picture, int planes) {
-    const size_t rows = (pb_image_bytes(picture) + PB_PROBE_ROW_BYTES - 1) / PB_PROBE_ROW_BYTES;
-    pb_image image = pb_shape(PB_U32, PB_PROBE_WORDS, (int)rows, 1);
-    image.planes = planes;
-    return image;
+static pb_image planes_like(pb_image image, int planes) {
+    const size_t rows = (pb_image_bytes(image) + PB_PROBE_ROW_BYTES - 1) / PB_PROBE_ROW_BYTES;
+    pb_image shape = pb_shape(PB_U32, PB_PROBE_WORDS, (int)rows, 1);
+    shape.planes = planes;
+    return shape;
 }
 
-static void mover_shapes(pb_image picture, pb_args *args, int reads, int writes) {
-    args->in = planes_like(picture, reads);
-    args->out = writes ? planes_like(picture, writes) : pb_shape(PB_U32, args->in.height, 1, 1);
+static void mover_shapes(pb_image image, pb_args *args, int reads, int writes) {
+    args->in = planes_like(image, reads);
+    args->out = writes ? planes_like(image, writes) : pb_shape(PB_U32, args->in.height, 1, 1);
 }
 
-static bool fill_with_noise(pb_image picture, const pb_args *args) {
-    (void)picture;
+static bool fill_with_noise(pb_image image, const pb_args *args) {
+    (void)image;
     uint32_t *words = args->in.data;
     const size_t count = pb_image_bytes(args->in) / sizeof *words;
 #pragma omp parallel for if (count > 100000)
@@ -58,41 +58,35 @@ static bool add_rows(const pb_args *args) {
     return true;
 }
 
-/* From 1 MB to an 8k frame of RGB floats, by way of 8k frames of grey and of RGB bytes. */
-#define DEVICE_SIZES "1024x1024,2048x2048,4096x4096,7680x4320,23040x4320,92160x4320"
-#define HOST_SIZES "1024x1024,7680x4320,23040x4320"
-
-#define MOVER(id, reads, writes, summary_, ...)                                                    \
-    static void id##_shapes(pb_image picture, pb_args *args) {                                     \
-        mover_shapes(picture, args, reads, writes);                                                \
+#define MOVER(id, reads, writes, ...)                                                              \
+    static void id##_shapes(pb_image image, pb_args *args) {                                       \
+        mover_shapes(image, args, reads, writes);                                                  \
     }                                                                                              \
     const pb_op pb_op_##id = {.name = #id,                                                         \
-                              .summary = (summary_),                                               \
+                              .summary = __VA_ARGS__,                                              \
                               .channels = "1",                                                     \
-                              __VA_ARGS__,                                                         \
                               .shapes = id##_shapes,                                               \
                               .derive = fill_with_noise,                                           \
                               .ignores_pixels = true,                                              \
                               .reference = (writes) ? add_planes : add_rows};
 
-MOVER(copy, 1, 1, "read and write the card's memory", .sizes = DEVICE_SIZES)
-MOVER(read, 1, 0, "read the card's memory", .sizes = DEVICE_SIZES)
-MOVER(write, 0, 1, "write the card's memory", .sizes = DEVICE_SIZES)
-MOVER(upload, 1, 1, "copy from the host to the card", .sizes = HOST_SIZES, .crosses_bus = true,
-      .starts_on_host = true)
-MOVER(download, 1, 1, "copy from the card to the host", .sizes = HOST_SIZES, .crosses_bus = true)
-MOVER(move_2_1, 2, 1, "read two bytes for each one written", .sizes = DEVICE_SIZES)
-MOVER(move_3_1, 3, 1, "read three bytes for each one written", .sizes = DEVICE_SIZES)
-MOVER(move_4_1, 4, 1, "read four bytes for each one written", .sizes = DEVICE_SIZES)
-MOVER(move_1_4, 1, 4, "write four bytes for each one read", .sizes = DEVICE_SIZES)
+MOVER(copy, 1, 1, "read and write the card's memory")
+MOVER(read, 1, 0, "read the card's memory")
+MOVER(write, 0, 1, "write the card's memory")
+MOVER(upload, 1, 1, "copy from the host to the card", .crosses_bus = true, .starts_on_host = true)
+MOVER(download, 1, 1, "copy from the card to the host", .crosses_bus = true)
+MOVER(move_2_1, 2, 1, "read two bytes for each one written")
+MOVER(move_3_1, 3, 1, "read three bytes for each one written")
+MOVER(move_4_1, 4, 1, "read four bytes for each one written")
+MOVER(move_1_4, 1, 4, "write four bytes for each one read")
 
 const pb_mover pb_movers[] = {
     {&pb_op_read, 1, 0}, {&pb_op_move_4_1, 4, 1}, {&pb_op_move_3_1, 3, 1}, {&pb_op_move_2_1, 2, 1},
     {&pb_op_copy, 1, 1}, {&pb_op_move_1_4, 1, 4}, {&pb_op_write, 0, 1},    {NULL, 0, 0}};
 
-static void fma_shapes(pb_image picture, pb_args *args) {
-    args->in = planes_like(picture, 0);
-    args->out = planes_like(picture, 1);
+static void fma_shapes(pb_image image, pb_args *args) {
+    args->in = planes_like(image, 0);
+    args->out = planes_like(image, 1);
     args->out.type = PB_F32;
 }
 
@@ -122,7 +116,6 @@ const pb_op pb_op_fma = {
     .name = "fma",
     .summary = "FP32 multiply-adds in registers",
     .channels = "1",
-    .sizes = "4096x4096",
     .shapes = fma_shapes,
     .derive = fill_with_noise,
     .ignores_pixels = true,
@@ -130,8 +123,8 @@ const pb_op pb_op_fma = {
     .flops = fma_flops,
 };
 
-static void launch_shapes(pb_image picture, pb_args *args) {
-    args->in = planes_like(picture, 0);
+static void launch_shapes(pb_image image, pb_args *args) {
+    args->in = planes_like(image, 0);
     args->out = pb_shape(PB_U32, 1, 1, 1);
 }
 
@@ -144,7 +137,6 @@ const pb_op pb_op_launch = {
     .name = "launch",
     .summary = "a kernel that does nothing but show that it ran",
     .channels = "1",
-    .sizes = "1x1",
     .shapes = launch_shapes,
     .derive = fill_with_noise,
     .ignores_pixels = true,

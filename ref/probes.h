@@ -1,5 +1,5 @@
 /* The operations that measure a card's ceilings. They have references like any other, so a ceiling
- * or a floor is a verified result too. The picture gives them only their size. */
+ * or a floor is a verified result too. The image gives them only their size. */
 #ifndef PB_PROBES_H
 #define PB_PROBES_H
 
@@ -18,7 +18,7 @@ enum { PB_FMA_CHAINS = 8, PB_FMA_STEPS = 2048, PB_FMA_SEEDS = 64 };
 #define PB_FMA_FACTOR 1.0001F
 #define PB_FMA_TERM 0.5F
 
-/* A mover reads and writes planes, each as large as the picture. Output plane p is p plus the sum
+/* A mover reads and writes planes, each as large as the image. Output plane p is p plus the sum
  * of the input planes. With no planes to write, it writes the sum of each row instead. */
 typedef struct {
     const pb_op *op;

@@ -1,6 +1,6 @@
 /* Finding a card, opening it, and its memory. */
-#include "bench/device/parts.h"
-#include "kernels/device/auditing.h"
+#include "bench/device/cuda.h"
+#include "bench/device/kernels.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Captures a launch into a graph and reads its kernels' resources from there, so that no variant
  * has to describe itself. */
-#include "bench/device/parts.h"
+#include "bench/device/cuda.h"
 
 enum { MAX_NODES = 64, WARP = 32 };
 

@@ -1,5 +1,5 @@
 /* NVTX ranges. The names are registered strings, since `nsys -c nvtx` triggers on no others. */
-#include "bench/device.h"
+#include "bench/device/device.h"
 
 #include <nvtx3/nvToolsExt.h>
 

@@ -1,7 +1,6 @@
 /* Timing with events. Samples are enqueued behind a blocking kernel, so none waits for the host. */
-#include "bench/device/parts.h"
-#include "kernels/device/auditing.h"
-#include "kernels/device/sampling.h"
+#include "bench/device/cuda.h"
+#include "bench/device/kernels.h"
 #include "ref/noise.h"
 
 /* L2 does not evict strictly the oldest line, so the flush reads several times its size. */

@@ -1,5 +1,5 @@
 /* The device layer of a build without nvcc: there is never a card, so only `cpu` runs. */
-#include "bench/device.h"
+#include "bench/device/device.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
@@ -13,82 +13,36 @@ pb_gpu_state pb_device_count(int *count, pb_error *why) {
     return PB_GPU_ABSENT;
 }
 
-const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]) {
-    return no_cuda;
-}
+#define GIVES(value)                                                                               \
+    {                                                                                              \
+        return value;                                                                              \
+    }
 
-bool pb_device_open(int index, pb_device *device, pb_error *error) {
-    return pb_fail(error, "%s", no_cuda);
-}
-
-const char *pb_device_close(void) {
-    return no_cuda;
-}
-
-const char *pb_device_alloc(void **memory, size_t bytes) {
-    return no_cuda;
-}
-
-void pb_device_free(void *memory) {}
-
-const char *pb_pinned_alloc(void **memory, size_t bytes) {
-    return no_cuda;
-}
-
-void pb_pinned_free(void *memory) {}
-
-const char *pb_device_copy(void *to, const void *from, size_t bytes) {
-    return no_cuda;
-}
-
-const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
-    return no_cuda;
-}
-
-const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) {
-    return no_cuda;
-}
-
-const char *pb_device_finish(void) {
-    return no_cuda;
-}
-
-bool pb_device_recover(void) {
-    return false;
-}
-
+/* clang-format off */
+bool pb_device_open(int index, pb_device *device, pb_error *error) GIVES(false)
+const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]) GIVES(no_cuda)
+const char *pb_device_close(void) GIVES(no_cuda)
+const char *pb_device_alloc(void **memory, size_t bytes) GIVES(no_cuda)
+const char *pb_pinned_alloc(void **memory, size_t bytes) GIVES(no_cuda)
+const char *pb_device_copy(void *to, const void *from, size_t bytes) GIVES(no_cuda)
+const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) GIVES(no_cuda)
+const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) GIVES(no_cuda)
+const char *pb_device_finish(void) GIVES(no_cuda)
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
-                           double *microseconds) {
-    return no_cuda;
-}
-
+                           double *microseconds) GIVES(no_cuda)
 const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
-                            const pb_handover *handover, double *microseconds) {
-    return no_cuda;
-}
-
-const char *pb_device_spin(const pb_job *job) {
-    return no_cuda;
-}
-
-const char *pb_device_contended(bool *contended) {
-    return no_cuda;
-}
-
-pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) {
-    return (pb_launch_facts){0};
-}
-
-pb_sensors pb_device_sensors(void) {
-    return (pb_sensors){0};
-}
-
-bool pb_device_energy(double *joules) {
-    return false;
-}
-
+                            const pb_handover *handover, double *microseconds) GIVES(no_cuda)
+const char *pb_device_spin(const pb_job *job) GIVES(no_cuda)
+const char *pb_device_contended(bool *contended) GIVES(no_cuda)
+bool pb_device_recover(void) GIVES(false)
+bool pb_device_energy(double *joules) GIVES(false)
+pb_sensors pb_device_sensors(void) GIVES((pb_sensors){0})
+pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job)
+    GIVES((pb_launch_facts){0})
+void pb_device_free(void *memory) {}
+void pb_pinned_free(void *memory) {}
 void pb_range_push(const char *name) {}
-
 void pb_range_pop(void) {}
+/* clang-format on */
 
 /* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

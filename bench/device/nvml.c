@@ -1,5 +1,5 @@
 /* NVML, loaded at run time. It only ever reads, and any reading may be denied, as under MIG. */
-#include "bench/device/parts.h"
+#include "bench/device/cuda.h"
 
 #ifdef HAVE_NVML
 #include <dlfcn.h>

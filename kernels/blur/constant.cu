@@ -3,7 +3,7 @@
 // which a GPU has no instruction, into two multiplications. Away from the edges a whole warp wants
 // the same entry, and the constant cache broadcasts it. The saving is per pixel, not per tap.
 #include "kernels/blur/window.cuh"
-#include "kernels/scratch.cuh"
+#include "kernels/common/scratch.cuh"
 
 constexpr int MAX_SIDE = 2 * PB_MAX_BLUR_RADIUS + 1;
 

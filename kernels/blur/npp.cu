@@ -1,5 +1,5 @@
 // NPP's general filters with equal weights, and the three functions that it has for boxes.
-#include "kernels/npp_filter.cuh"
+#include "kernels/common/npp_filter.cuh"
 
 static const char *box(const pb_job *job) {
     PB_NPP(npp_call(PB_NPP_FOR_CHANNELS(nppiFilterBoxBorder_8u, job->in), job, job->in, job->out,

@@ -2,7 +2,7 @@
 // sums down the columns, so a pixel costs 2(2r+1) taps instead of (2r+1)^2. The price is a trip
 // through memory for the row sums, which are 32 bits wide and undivided to keep the result exact.
 #include "kernels/blur/window.cuh"
-#include "kernels/scratch.cuh"
+#include "kernels/common/scratch.cuh"
 
 template <int CHANNELS>
 static __global__ PB_ANY_BLOCK void blur_rows(pb_image in, pb_image sums, int radius) {

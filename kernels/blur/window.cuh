@@ -1,7 +1,7 @@
-// The two ends of a box blur that its rungs share: adding up a window, and storing its mean.
+// The two ends of a box blur that its variants share: adding up a window, and storing its mean.
 #pragma once
 
-#include "kernels/tile.cuh"
+#include "kernels/common/tile.cuh"
 #include "ref/blur.h"
 
 // Adds this thread's window to `sum`. Pixels outside the image are 0 in the tile, so no tap needs a

@@ -1,8 +1,8 @@
 // `shared`, with the mask in constant memory. All the lanes of a warp want the same weight at the
 // same time, and the constant cache broadcasts it without the load/store unit, which the tile keeps
 // busy: three loads a tap instead of four.
+#include "kernels/common/scratch.cuh"
 #include "kernels/conv/window.cuh"
-#include "kernels/scratch.cuh"
 
 static __constant__ float constant_mask[PB_MAX_MASK_WEIGHTS];
 

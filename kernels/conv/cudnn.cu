@@ -1,9 +1,9 @@
 // The convolution as a neural network would run it: depthwise (a group for each channel), on
 // channels-last data, in full single precision. Setup asks cuDNN's heuristics for the engines that
 // can do that, and the harness races the first few. cuDNN does not clamp.
+#include "kernels/common/scratch.cuh"
 #include "kernels/conv/cudnn_graph.cuh"
 #include "kernels/conv/window.cuh"
-#include "kernels/scratch.cuh"
 
 #include <algorithm>
 

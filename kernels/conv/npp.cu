@@ -1,7 +1,7 @@
 // NPP's general filter with border handling. It is a true convolution, so setup hands it the mask
 // back to front. It can only repeat the edge pixels, and it does not clamp.
+#include "kernels/common/npp.cuh"
 #include "kernels/conv/window.cuh"
-#include "kernels/npp.cuh"
 
 #include <algorithm>
 #include <nppi_filtering_functions.h>

@@ -1,11 +1,11 @@
-// What the conv rungs share. The three tiled rungs run this one body, so that they differ in
+// What the conv variants share. The three tiled variants run this one body, so that they differ in
 // nothing but where the mask lives.
 //
 // Each row of the mask is summed by itself. In one long sum, a thousand like terms would round the
 // same way often enough to exceed the tolerance.
 #pragma once
 
-#include "kernels/tile.cuh"
+#include "kernels/common/tile.cuh"
 #include "ref/conv.h"
 
 static inline size_t mask_bytes(const pb_job *job) {

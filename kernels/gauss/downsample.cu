@@ -3,10 +3,10 @@
 // grows with the radius, so a wider blur costs less. The result is approximate, because detail
 // finer than the small image's pixels folds into it as it shrinks.
 //
-// The small image has a margin of one pixel all round, which lies wholly outside the picture. It
-// holds the picture's repeated edge, which the outermost averages would not.
+// The small image has a margin of one pixel all round, which lies wholly outside the image. It
+// holds the image's repeated edge, which the outermost averages would not.
+#include "kernels/common/texture.cuh"
 #include "kernels/gauss/passes.cuh"
-#include "kernels/texture.cuh"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 // placed by the ratio of two neighbouring weights, and scaled by their sum, does the work of both
 // taps: r+1 fetches a pass instead of 2r+1 loads. The unit also repeats the edge and converts bytes
 // to floats for nothing.
+#include "kernels/common/texture.cuh"
 #include "kernels/gauss/weights.cuh"
-#include "kernels/texture.cuh"
 
 #include <math.h>
 

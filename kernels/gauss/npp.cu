@@ -1,6 +1,6 @@
 // NPP's filters that take weights of the caller's own.
+#include "kernels/common/npp_filter.cuh"
 #include "kernels/gauss/weights.cuh"
-#include "kernels/npp_filter.cuh"
 
 static const char *setup(pb_job *job) {
     const gauss_weights weights(job->radius);

@@ -1,8 +1,8 @@
 // The body of `shared` and `constant`, which differ in nothing but where the weights live.
 #pragma once
 
+#include "kernels/common/tile.cuh"
 #include "kernels/gauss/weights.cuh"
-#include "kernels/tile.cuh"
 
 // Every thread of the block must call this.
 template <int CHANNELS>

@@ -9,7 +9,7 @@
 //
 // Beyond the radii whose bands fit in registers, and on cards without these instructions, this is
 // `separable`.
-#include "kernels/tensor/plan.cuh"
+#include "kernels/common/tensor/plan.cuh"
 #include "ref/gauss.h"
 
 #include <cuda_fp16.h>
@@ -29,7 +29,7 @@ struct GaussFilter {
 
     float to_eighths;
 
-    __device__ GaussFilter(const March &job, int /*first_byte*/, int /*channels*/)
+    __device__ GaussFilter(const StripJob &job, int /*first_byte*/, int /*channels*/)
         : to_eighths(job.scale) {}
 
     __device__ uint2 narrow(uint32_t a, uint32_t b, uint32_t c, uint32_t d) const {

@@ -1,7 +1,7 @@
-// The two ends of a Gaussian blur that its rungs share: the weights, and rounding the result.
+// The two ends of a Gaussian blur that its variants share: the weights, and rounding the result.
 #pragma once
 
-#include "kernels/scratch.cuh"
+#include "kernels/common/scratch.cuh"
 #include "ref/gauss.h"
 
 // The weights along one axis, in host memory.

@@ -1,7 +1,7 @@
 // `shared`, with the three weights in constant memory, where the host can change them between
 // launches. A whole warp reads the same weight, so it costs about as much as a literal.
+#include "kernels/common/scratch.cuh"
 #include "kernels/gray/tile.cuh"
-#include "kernels/scratch.cuh"
 #include "ref/gray.h"
 
 static __constant__ unsigned weights[3];

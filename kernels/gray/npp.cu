@@ -1,5 +1,5 @@
 // NPP's conversion, which has the same weights and rounds its own way.
-#include "kernels/npp.cuh"
+#include "kernels/common/npp.cuh"
 
 #include <nppi_color_conversion.h>
 

@@ -3,8 +3,8 @@
 //
 // Budget for a pixel: 3 bytes read and 1 written; 2 dot products, a multiply for the exact division
 // and 3/4 of a permute. With the addressing that is 9 instructions, where an H100 has time for 35.
-#include "kernels/dot.cuh"
-#include "kernels/strip.cuh"
+#include "kernels/common/dot.cuh"
+#include "kernels/common/strip.cuh"
 #include "ref/gray.h"
 
 constexpr int RUN = 16;

@@ -1,4 +1,4 @@
-// A histogram in one launch, at a speed that does not depend on the picture.
+// A histogram in one launch, at a speed that does not depend on the image.
 //
 // A block keeps a copy of the bins for each lane, laid out so that a lane only ever touches its own
 // bank. Blocks stay resident and stride down the image, so there are few copies to merge. The
@@ -6,9 +6,9 @@
 // to that while the others read.
 #pragma once
 
-#include "kernels/dot.cuh"
-#include "kernels/ptx.cuh"
-#include "kernels/strip.cuh"
+#include "kernels/common/dot.cuh"
+#include "kernels/common/ptx.cuh"
+#include "kernels/common/strip.cuh"
 #include "ref/histeq.h"
 
 #include <algorithm>

@@ -10,7 +10,7 @@
 // BYTES is the length of a source pixel, which for 3 channels may be 4.
 #pragma once
 
-#include "kernels/dot.cuh"
+#include "kernels/common/dot.cuh"
 #include "kernels/radial/ray.cuh"
 
 constexpr uint32_t ACROSS_PARTS = 255;

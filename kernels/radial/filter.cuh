@@ -1,7 +1,7 @@
 // Which images the texture unit can filter finely enough.
 #pragma once
 
-#include "kernels/texture.cuh"
+#include "kernels/common/texture.cuh"
 
 // Beyond this, a float coordinate's rounding adds to that of the filter's 8-bit weights.
 constexpr int MAX_FILTERED_SIDE = 1 << 14;

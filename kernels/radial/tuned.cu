@@ -5,7 +5,7 @@
 // Budget for a sample of 4 channels: in integers, 2 loads that mostly hit L1, 8 dot products and
 // about 14 more instructions; filtered, 8 instructions and a fetch, which on an H100 takes the time
 // of 32.
-#include "kernels/bytes.cuh"
+#include "kernels/common/bytes.cuh"
 #include "kernels/radial/column.cuh"
 #include "kernels/radial/filter.cuh"
 

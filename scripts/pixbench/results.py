@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pixbench import sheet
+from pixbench import catalogue, sheet
 from pixbench.tool import InputError, warn
 
 FORMAT = 1
 STATUSES = ("ok", "wrong", "error", "skipped")
 SIZE_NAMES = {(1280, 720): "720p", (1920, 1080): "1080p", (3840, 2160): "4k", (7680, 4320): "8k"}
-PROBE_OPS = ("copy", "read", "write", "fma", "launch", "upload", "download")
 # For a file whose `role` column was deleted.
 PEERS = ("npp", "cub", "thrust", "cudnn")
 ROLE_BY_NAME = {"cpu": "cpu", "tuned": "tuned", **dict.fromkeys(PEERS, "peer")}
@@ -41,6 +40,7 @@ class Problem(NamedTuple):
     input: str
     mask: str
     cache: str
+    choices: str = ""  # the later axes that are not at their default, as NAME=VALUE
 
     @property
     def pixels(self) -> int:
@@ -66,7 +66,17 @@ class Case(NamedTuple):
         p = self.problem
         radius = f"r={p.radius}" if p.radius else ""
         mask = f"mask {p.mask}" if p.mask not in ("", "seeded") else ""
-        parts = (p.op, self.name, radius, p.size, f"{p.channels}ch", p.input, mask, p.cache)
+        parts = (
+            p.op,
+            self.name,
+            radius,
+            p.size,
+            f"{p.channels}ch",
+            p.input,
+            mask,
+            p.choices,
+            p.cache,
+        )
         return " ".join(filter(None, parts))
 
 
@@ -121,6 +131,11 @@ class Row:
         return self.number("psnr_db") is not None
 
     @property
+    def walks_image(self) -> bool:
+        """False for work that does not grow with the image, such as the scan of a table."""
+        return (self.number("bytes") or self.problem.pixels) >= self.problem.pixels
+
+    @property
     def contended(self) -> bool:
         return bool(self.number("contended"))
 
@@ -173,11 +188,12 @@ def _row(path: Path, record: sheet.Record) -> Row:
         if record.numbers.get(name, 0) % 1:
             raise InputError(f"{place}: {name} is {text[name]!r}, not a whole number")
     radius, width, height, channels = (int(record.numbers.get(name, 0)) for name in WHOLE)
-    mask = text.get("mask", "seeded" if op == "conv" else "")
-    problem = Problem(op, radius, width, height, channels, text["input"], mask, cache)
+    facts, defaults = catalogue.facts(op), catalogue.choices().items()
+    mask = text.get("mask", "seeded" if facts.mask else "")
+    choices = " ".join(f"{n}={text[n]}" for n, usual in defaults if (text.get(n) or usual) != usual)
+    problem = Problem(op, radius, width, height, channels, text["input"], mask, cache, choices)
     role = text.get("role", "").lower()
-    probe = op in PROBE_OPS or op.startswith("move_")
-    role = role or ("probe" if probe else ROLE_BY_NAME.get(variant, "ladder"))
+    role = role or ("probe" if facts.probe else ROLE_BY_NAME.get(variant, "ladder"))
     if role != "probe" and status == "ok" and not problem.pixels:
         raise InputError(f"{place}: width and height must be 1 or more")
     return Row(Case(problem, variant, text["block"].lower()), role, status, record)

@@ -1,9 +1,9 @@
-/* bench/device.h on the host's memory, with scripted times. A variant for it is a C function that
- * does its work at once. */
+/* bench/device/device.h on the host's memory, with scripted times. A variant for it is a C function
+ * that does its work at once. */
 #ifndef PB_FAKE_DEVICE_H
 #define PB_FAKE_DEVICE_H
 
-#include "bench/device.h"
+#include "bench/device/device.h"
 
 #define FAKE_CARD_NAME "Fake GPU"
 #define FAKE_FAULT "a scripted fault"

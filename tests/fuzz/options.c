@@ -1,5 +1,6 @@
 /* Any words, one a line, are options within the limits, or are refused with a cause. */
-#include "bench/options.h"
+#include "bench/cli/flags.h"
+#include "bench/plan/axes.h"
 #include "ref/image.h"
 
 #include <assert.h>
@@ -8,7 +9,7 @@
 
 enum { MAX_WORDS = 32 };
 
-static void check_extents(const pb_extents *extents, int64_t largest_area) {
+static void check_extents(const pb_values *extents, int64_t largest_area) {
     assert(extents->count <= PB_MAX_ITEMS);
     for (int i = 0; i < extents->count; i++) {
         const pb_extent extent = extents->items[i];
@@ -17,13 +18,13 @@ static void check_extents(const pb_extents *extents, int64_t largest_area) {
     }
 }
 
-static void check_options(const pb_options *options) {
-    check_extents(&options->sizes, PB_MAX_PIXELS);
-    check_extents(&options->blocks, PB_MAX_BLOCK_THREADS);
-    for (int i = 0; i < options->radii.count; i++) {
-        assert(options->radii.items[i] >= 0);
+static void check_options(const pb_request *request) {
+    check_extents(&request->named[PB_SIZE], PB_MAX_PIXELS);
+    check_extents(&request->named[PB_BLOCK], PB_MAX_BLOCK_THREADS);
+    for (int i = 0; i < request->named[PB_RADIUS].count; i++) {
+        assert(request->named[PB_RADIUS].items[i].x >= 0);
     }
-    assert(options->device >= 0);
+    assert(request->device >= 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -36,10 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         words[count++] = strndup((const char *)data + at, length);
         at += length + 1;
     }
-    pb_options options;
+    pb_request request;
     pb_error error = {""};
-    if (pb_parse_options(count, words, &options, &error)) {
-        check_options(&options);
+    if (pb_parse_flags(count, words, &request, &error)) {
+        check_options(&request);
     } else {
         assert(error.text[0]);
     }

@@ -1,5 +1,5 @@
-/* Any bytes are a picture within the limits, or are refused with a cause. */
-#include "bench/files/codec.h"
+/* Any bytes are an image within the limits, or are refused with a cause. */
+#include "bench/data/files/codec.h"
 
 #include <assert.h>
 
@@ -8,15 +8,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!stream) {
         return 0;
     }
-    pb_image picture = {0};
+    pb_image image = {0};
     pb_error error = {""};
-    if (pb_pnm_decode(stream, size, &picture, &error)) {
-        assert(picture.width > 0 && picture.height > 0);
-        assert(pb_image_bytes(picture) < size);
+    if (pb_pnm_decode(stream, size, &image, &error)) {
+        assert(image.width > 0 && image.height > 0);
+        assert(pb_image_bytes(image) < size);
     } else {
         assert(error.text[0]);
     }
-    pb_image_free(&picture);
+    pb_image_free(&image);
     fclose(stream);
     return 0;
 }

@@ -107,6 +107,11 @@ class OnTheCard(unittest.TestCase):
         rows, _ = self.measure(flags, status=1)
         self.assertEqual({row["variant"] for row in rows if row["status"] == "wrong"}, names)
 
+    def test_the_first_releases_example_is_still_right_and_timed(self):
+        rows, _ = self.measure("--variant mine --check --quick")
+        self.assertEqual({row["status"] for row in rows}, {"ok"})
+        self.assertEqual(len(self.times("--variant mine --size 720p --radius 2", "block")), 2)
+
     def test_a_process_that_starts_in_mid_run_marks_the_rows(self):
         radii = ",".join(map(str, range(1, 200)))
         sweep = command(f"{TINY} --variant plain --radius {radii}")

@@ -2,14 +2,14 @@
 #ifndef PB_TEST_BENCH_H
 #define PB_TEST_BENCH_H
 
-#include "bench/measure.h"
+#include "bench/measure/measure.h"
 #include "tests/fake/device.h"
 #include "tests/support/cases.h"
 #include "tests/support/testing.h"
 
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, bench_open, bench_close)
 
-extern pb_workload bench_work;
+extern pb_operands bench_operands;
 
 int bench_open(void **state);
 /* Fails the test where something is left on the device. */

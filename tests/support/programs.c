@@ -1,14 +1,9 @@
 #include "tests/support/programs.h"
 
-#include "ref/blur.h"
-#include "ref/conv.h"
 #include "tests/support/words.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-const pb_program blur_program = {.name = "blur", .ops = (const pb_op *const[]){&pb_op_blur, NULL}};
-const pb_program conv_program = {.name = "conv", .ops = (const pb_op *const[]){&pb_op_conv, NULL}};
 
 int program_enter(void **state) {
     fake_reset();
@@ -16,7 +11,7 @@ int program_enter(void **state) {
 }
 
 /* For standard error only the stream is swapped, so that a sanitizer's report still shows. */
-static int run_captured(const pb_program *program, command_line *line) {
+static int run_captured(const char *program, command_line *line) {
     FILE *const terminal = stderr;
     FILE *const messages = open_file(".err", "w");
     FILE *const output = open_file(".out", "w");
@@ -36,7 +31,7 @@ static int run_captured(const pb_program *program, command_line *line) {
     return status;
 }
 
-printed run_program(const pb_program *program, int status, const char *flags) {
+printed run_program(const char *program, int status, const char *flags) {
     command_line line;
     split_words(flags, &line);
     const int got = run_captured(program, &line);

@@ -2,7 +2,7 @@
 #ifndef PB_TEST_PROGRAMS_H
 #define PB_TEST_PROGRAMS_H
 
-#include "bench/program.h"
+#include "bench/cli/program.h"
 #include "tests/fake/device.h"
 #include "tests/support/scratch.h"
 
@@ -11,13 +11,11 @@
 /* A scratch folder and a fresh fake device. */
 int program_enter(void **state);
 
-extern const pb_program blur_program, conv_program;
-
 typedef struct {
     const char *out, *err;
 } printed;
 
 /* Fails the test unless the exit status is `status` and the run has released the device. */
-printed run_program(const pb_program *program, int status, const char *flags);
+printed run_program(const char *program, int status, const char *flags);
 
 #endif

@@ -2,26 +2,26 @@
 
 #include <string.h>
 
-pb_image flat_picture(int width, int height, int channels, int level) {
-    pb_image picture = pb_shape(PB_U8, width, height, channels);
-    assert_true(pb_image_alloc(&picture));
-    memset(picture.data, level, pb_image_bytes(picture));
-    return picture;
+pb_image flat_image(int width, int height, int channels, int level) {
+    pb_image image = pb_shape(PB_U8, width, height, channels);
+    assert_true(pb_image_alloc(&image));
+    memset(image.data, level, pb_image_bytes(image));
+    return image;
 }
 
-pb_image impulse_picture(int side, int channels) {
-    const pb_image picture = flat_picture(side, side, channels, 0);
-    memset(pb_row_u8(picture, side / 2) + side / 2 * channels, 255, (size_t)channels);
-    return picture;
+pb_image impulse_image(int side, int channels) {
+    const pb_image image = flat_image(side, side, channels, 0);
+    memset(pb_row_u8(image, side / 2) + side / 2 * channels, 255, (size_t)channels);
+    return image;
 }
 
-pb_args run_reference(const pb_op *op, pb_image picture, int radius, const float *mask) {
-    pb_args args = {.in = picture, .out = picture, .radius = radius, .mask = mask};
+pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *mask) {
+    pb_args args = {.in = image, .out = image, .radius = radius, .mask = mask};
     if (op->shapes) {
-        op->shapes(picture, &args);
+        op->shapes(image, &args);
         assert_true(pb_image_alloc(&args.in));
-        assert_true(op->derive(picture, &args));
-        pb_image_free(&picture);
+        assert_true(op->derive(image, &args));
+        pb_image_free(&image);
     }
     assert_true(pb_image_alloc(&args.out));
     memset(args.out.data, 0x7b, pb_image_bytes(args.out));
@@ -35,7 +35,7 @@ void free_args(pb_args *args) {
 }
 
 void assert_flat_is_unchanged(const pb_op *op, int side, int level, int radius) {
-    pb_args args = run_reference(op, flat_picture(side, side, 1, level), radius, NULL);
+    pb_args args = run_reference(op, flat_image(side, side, 1, level), radius, NULL);
     assert_memory_equal(args.out.data, args.in.data, pb_image_bytes(args.in));
     free_args(&args);
 }

@@ -3,15 +3,15 @@
 #define PB_TEST_REFERENCES_H
 
 #include "ref/op.h"
-#include "tests/support/pictures.h"
+#include "tests/support/images.h"
 #include "tests/support/testing.h"
 
-pb_image flat_picture(int width, int height, int channels, int level);
+pb_image flat_image(int width, int height, int channels, int level);
 /* Black, with one white pixel in the centre. */
-pb_image impulse_picture(int side, int channels);
+pb_image impulse_image(int side, int channels);
 
-/* For an operation with one input. It takes over the picture; free_args frees everything. */
-pb_args run_reference(const pb_op *op, pb_image picture, int radius, const float *mask);
+/* For an operation with one input. It takes over the image; free_args frees everything. */
+pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *mask);
 void free_args(pb_args *args);
 
 void assert_flat_is_unchanged(const pb_op *op, int side, int level, int radius);

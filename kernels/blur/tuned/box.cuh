@@ -1,11 +1,12 @@
-// The box blur's arithmetic for kernels/tensor/march.cuh: whole numbers throughout, and so exact.
+// The box blur's arithmetic for kernels/common/tensor/banded.cuh: whole numbers throughout, and so
+// exact.
 //
 // A row sum needs up to 15 bits, and the tensor cores take bytes. So it enters the second product
 // as two digits of base 128, weighted 1 and 128. The first band holds twos, which leaves the high
 // digit in a byte of its own.
 #pragma once
 
-#include "kernels/tensor/plan.cuh"
+#include "kernels/common/tensor/plan.cuh"
 #include "ref/blur.h"
 
 struct BoxFilter {
@@ -17,7 +18,7 @@ struct BoxFilter {
     // down gives the exact quotient while the window has under 2^15 pixels.
     float reciprocals[LANE_BYTES];
 
-    __device__ BoxFilter(const March &job, int first_byte, int channels)
+    __device__ BoxFilter(const StripJob &job, int first_byte, int channels)
         : radius(job.radius), height(job.in.height) {
         const bool whole = first_byte >= radius * channels &&
                            first_byte + LANE_BYTES <= (job.in.width - radius) * channels;
@@ -51,7 +52,7 @@ struct BoxFilter {
 
     // Scales the sum of a window that is cut short up to the full height. That leaves the quotient
     // as it is, since a sum below 2^22 gains less than 1 from the rounding of the factor.
-    __device__ void mend(uint4 (&sums)[4], int upper_row, int lower_row) const {
+    __device__ void fix(uint4 (&sums)[4], int upper_row, int lower_row) const {
         const auto factor = [this](int y) {
             return __fmul_ru((float)(2 * radius + 1), __frcp_ru((float)count(y, height)));
         };

@@ -6,8 +6,8 @@
 // dot products, which also unpack the sums.
 #pragma once
 
-#include "kernels/bytes.cuh"
-#include "kernels/ptx.cuh"
+#include "kernels/common/bytes.cuh"
+#include "kernels/common/ptx.cuh"
 #include "ref/blur.h"
 
 constexpr int PATCH_WORDS = 4;

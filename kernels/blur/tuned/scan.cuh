@@ -1,6 +1,6 @@
 // A box blur whose cost does not depend on the radius, for any card.
 //
-// A block marches down a wide strip. Each thread keeps running sums of its columns, adding the row
+// A block slides down a wide strip. Each thread keeps running sums of its columns, adding the row
 // that enters the window and taking away the one that leaves. The block scans those sums along the
 // row into shared memory, where any window is the difference of two entries.
 //
@@ -9,8 +9,8 @@
 // those totals.
 #pragma once
 
-#include "kernels/bytes.cuh"
-#include "kernels/ptx.cuh"
+#include "kernels/common/bytes.cuh"
+#include "kernels/common/ptx.cuh"
 #include "ref/blur.h"
 
 #include <type_traits>

@@ -3,8 +3,8 @@
 // lie one below the other.
 #pragma once
 
-#include "kernels/bytes.cuh"
-#include "kernels/ptx.cuh"
+#include "kernels/common/bytes.cuh"
+#include "kernels/common/ptx.cuh"
 #include "ref/conv.h"
 
 constexpr int VECTOR = 4; // floats

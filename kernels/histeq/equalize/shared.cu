@@ -1,7 +1,7 @@
 // Each block turns the ranks into a table of results in shared memory. To earn that back, a thread
 // takes eight values, in two 16-byte loads that are under way while the table is made.
+#include "kernels/common/strip.cuh"
 #include "kernels/histeq/scan.cuh"
-#include "kernels/strip.cuh"
 #include "ref/hsv.h"
 
 constexpr int RUN = 4;

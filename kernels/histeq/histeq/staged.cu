@@ -1,12 +1,12 @@
 // The five stages one after another, each the fastest variant of its operation that is ours. The
 // float planes between them make it move 42 bytes for each pixel, of which 9 are compulsory.
-#include "kernels/scratch.cuh"
+#include "kernels/common/scratch.cuh"
 #include "ref/histeq.h"
 #include "ref/hsv.h"
 
 #include <stdlib.h>
 
-// A grey picture has a value and nothing else, so its two conversions only change the type.
+// A grey image has a value and nothing else, so its two conversions only change the type.
 static __global__ void grey_to_value(pb_image in, pb_image out) {
     const int x = pb_thread_x();
     const int y = pb_thread_y();

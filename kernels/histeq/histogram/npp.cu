@@ -1,6 +1,6 @@
 // NPP has even bins only for bytes. For floats it takes a list of bin edges, or the floats are
 // first scaled to bytes.
-#include "kernels/npp.cuh"
+#include "kernels/common/npp.cuh"
 #include "ref/histeq.h"
 
 #include <algorithm>

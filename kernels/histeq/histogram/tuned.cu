@@ -1,5 +1,5 @@
 // One launch that clears, counts and merges, with a copy of the bins for each lane so that no banks
-// conflict on any picture. kernels/histeq/count.cuh has the kernel, which `histeq` shares.
+// conflict on any image. kernels/histeq/count.cuh has the kernel, which `histeq` shares.
 //
 // Budget for a byte: 1 byte read; a dot product for the address and a shared atomic. With the
 // addressing that is 3 instructions, where an H100 has time for 10.

@@ -3,8 +3,8 @@
 //
 // Budget for a pixel: 3 bytes read and 12 written; about 65 instructions, addressing included,
 // where an H100 has time for 140.
+#include "kernels/common/strip.cuh"
 #include "kernels/histeq/colour.cuh"
-#include "kernels/strip.cuh"
 
 constexpr int RUN = 4;
 constexpr int WARPS = 8;

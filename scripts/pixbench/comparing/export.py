@@ -15,9 +15,9 @@ from pixbench.results import Case, Problem, Row
 Field = Union[str, float, None]
 
 CASE_COLUMNS = (
-    *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:]),
+    *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:-1]),
     *("status_a", "median_us_a", "status_b", "median_us_b"),
-    *("speed_up", "floor_ratio", "verdict", "approximate"),
+    *("speed_up", "floor_ratio", "verdict", "approximate", "choices"),
 )
 MEAN_COLUMNS = (
     *("run_a", "run_b", "op", "variant"),
@@ -26,7 +26,7 @@ MEAN_COLUMNS = (
 
 
 def _case(case: Case, before: Row | None, after: Row | None) -> list[Field]:
-    fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:]]
+    fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:-1]]
     for row in (before, after):
         fields += [row.status if row else None, row.us if row and row.timed else None]
     return fields
@@ -35,10 +35,10 @@ def _case(case: Case, before: Row | None, after: Row | None) -> list[Field]:
 def _cases(comparison: Comparison) -> Iterator[list[Field]]:
     for pair in comparison.pairs:
         outcome: list[Field] = [pair.speed_up, pair.floor_ratio, pair.verdict, pair.approximate]
-        yield _case(pair.case, pair.before, pair.after) + outcome
+        yield [*_case(pair.case, pair.before, pair.after), *outcome, pair.case.problem.choices]
     for gap in comparison.gaps:
         outcome = [None, None, gap.kind, gap.row.approximate]
-        yield _case(gap.row.case, gap.before, gap.after) + outcome
+        yield [*_case(gap.row.case, gap.before, gap.after), *outcome, gap.row.problem.choices]
 
 
 def _means(comparison: Comparison) -> Iterator[list[Field]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from pixbench import catalogue
 from pixbench.results import Row
 
 FASTER, SLOWER, SAME, UNCLEAR = VERDICTS = ("faster", "slower", "same", "unclear")
@@ -28,7 +29,7 @@ HOST_DRIFT = Drift(0.5, 5.0)
 
 def on_host(row: Row) -> bool:
     """Whether the host's processor or memory sets the row's time."""
-    return row.role == "cpu" or (row.role == "probe" and row.op in ("upload", "download"))
+    return row.role == "cpu" or catalogue.facts(row.op).on_host
 
 
 def _median_error(row: Row) -> float:

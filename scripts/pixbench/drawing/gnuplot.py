@@ -6,15 +6,13 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from pixbench.drawing import svg
 from pixbench.text import one_line
-from pixbench.tool import FailureError
+from pixbench.tool import FailureError, drafts
 
 WIDTH = 860  # of every chart, in pixels
 FONT, FONT_SIZE = "Arial", 14
@@ -74,14 +72,6 @@ def _run(script: str, folder: Path) -> None:
         raise FailureError(f"gnuplot failed: {cause or f'exit status {done.returncode}'}")
 
 
-def _whole(path: Path) -> bytes:
-    """gnuplot reports success even where it could not write all of a file."""
-    data = path.read_bytes()
-    if not data.rstrip().endswith(ENDINGS[path.suffix]):
-        raise FailureError("gnuplot's output was cut short; is the disk full?")
-    return data
-
-
 def installed() -> bool:
     return shutil.which("gnuplot") is not None
 
@@ -91,14 +81,13 @@ def draw(charts: Sequence[Chart], folder: Path) -> None:
     scripts = [_script(chart, str(index)) for index, chart in enumerate(charts)]
     count = max(1, min(MAX_PROCESSES, os.cpu_count() or 1, len(charts)))
     batches = ["".join(scripts[first::count]) for first in range(count)]
-    with tempfile.TemporaryDirectory(prefix=".drawing-", dir=folder) as name:
-        scratch = Path(name)
+    with drafts(folder) as scratch:
         with ThreadPoolExecutor(count) as pool:
             list(pool.map(lambda batch: _run(batch, scratch), batches))
-        for path in scratch.glob("*.svg"):
-            path.write_bytes(svg.compact(_whole(path), f"{FONT},sans-serif"))
-        for path in scratch.glob("*.png"):
-            _whole(path)
+        for path in scratch.iterdir():
+            # gnuplot reports success even where it could not write all of a file.
+            if not path.read_bytes().rstrip().endswith(ENDINGS[path.suffix]):
+                raise FailureError("gnuplot's output was cut short; is the disk full?")
         for index, chart in enumerate(charts):
             for extension in ("svg", "png"):
-                (scratch / f"{index}.{extension}").replace(folder / f"{chart.name}.{extension}")
+                (scratch / f"{index}.{extension}").rename(scratch / f"{chart.name}.{extension}")

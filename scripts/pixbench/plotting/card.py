@@ -72,7 +72,7 @@ def transfers(studio: Studio) -> Iterator[Exhibit]:
         Heading("transfers", "Host transfers by size", "Between the host's memory and the card's."),
         series,
         "No kernel's time includes these copies. Set them beside the card's own bandwidth to see "
-        "what it costs to fetch a picture for a single operation.",
+        "what it costs to fetch an image for a single operation.",
     )
 
 

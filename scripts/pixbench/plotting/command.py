@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import tempfile
 from pathlib import Path
 
 from pixbench import results, tool
@@ -35,14 +34,6 @@ def _draw(sections: list[gallery.Section], folder: Path) -> tuple[str, int]:
     return "", 0
 
 
-def _replace(path: Path, text: str) -> None:
-    """A full disk leaves the earlier file as it was."""
-    with tempfile.TemporaryDirectory(prefix=".report-", dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(path)
-
-
 def main() -> int:
     arguments = _arguments()
     studio = Studio(results.read_run(arguments.results))
@@ -53,6 +44,7 @@ def main() -> int:
     if excuse:
         tool.warn(excuse)
     page = document.page(studio, [] if excuse else sections, excuse, arguments.results, folder)
-    _replace(folder / "index.html", page)
+    with tool.drafts(folder) as scratch:
+        (scratch / "index.html").write_text(page, encoding="utf-8", errors="replace")
     print(f"The report is in {folder / 'index.html'}")
     return status

@@ -105,7 +105,7 @@ def ladder(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     ]
     yield Exhibit(
         _chart(studio, studio.heading(op, "ladder", "every variant", *free), races, blocks=True),
-        "From the top down: the rungs of the ladder, each adding one idea, then the vendor's "
+        "From the top down: the variants of the ladder, each adding one idea, then the vendor's "
         "libraries and the tuned kernel. Each bar ends in its median time.",
     )
 
@@ -115,9 +115,5 @@ def inputs(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         return
     problems = ranking.by_problem(ranking.best_blocks(op.along("input")))
     races = [Race(rows, [problem.input]) for problem, rows in problems.items()]
-    caption = "A variant whose bar is the same in every group does not mind what the picture shows."
-    if op.name == "histogram":
-        caption += (
-            " Noise spreads the atomic additions over all bins; a flat picture aims all at one."
-        )
+    caption = "A variant whose bar is the same in every group does not mind what the image shows."
     yield Exhibit(_chart(studio, studio.heading(op, "inputs", "by input", "input"), races), caption)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from pixbench import catalogue
 from pixbench.plotting import ranking
 from pixbench.results import Problem, Row, Run
 
-STAGES = ("rgb2hsv", "histogram", "cdf", "equalize", "hsv2rgb")
-ORDER = ("blur", "conv", "gauss", "radial", "gray", "histeq", *STAGES)
 CLASSIC_BLOCKS = ("16x16", "32x32")
 
 
@@ -23,13 +22,14 @@ def _focus(rows: Sequence[Row]) -> Problem:
     """The problem that most variants ran, users' kernels first.
 
     Among equals it is cold, has the most radii beside it, is the largest, and is on noise. It has
-    the fewest channels, except that histeq is about colour. Its radius is the second of
-    the sweep, also where some rung of the ladder skips that one.
+    the operation's usual channels, or else the fewest. Its radius is the nearest to the usual one,
+    also where some variant skips that.
     """
+    facts = catalogue.facts(rows[0].op)
 
     def merit(scene: Problem) -> tuple[object, ...]:
         radii = {row.problem.radius for row in scenes[scene] if row.timed}
-        channels = scene.channels if scene.op == "histeq" else -scene.channels
+        channels = scene.channels == facts.channels[0], -scene.channels
         cold, noise = scene.cache == "cold", scene.input == "noise"
         return _coverage(scenes[scene]), cold, len(radii), scene.pixels, noise, channels, scene
 
@@ -40,7 +40,8 @@ def _focus(rows: Sequence[Row]) -> Problem:
         for problem, rivals in ranking.by_problem(scenes[scene]).items()
         if any(row.timed for row in rivals)
     }
-    return [problem for problem in coverage if coverage[problem] == max(coverage.values())][:2][-1]
+    covered = (problem for problem in coverage if coverage[problem] == max(coverage.values()))
+    return min(covered, key=lambda problem: abs(problem.radius - facts.radius))
 
 
 class Operation:
@@ -48,6 +49,7 @@ class Operation:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.name = rows[0].op
+        self.facts = catalogue.facts(self.name)
         self.on_cpu = all(row.role == "cpu" for row in rows if row.timed)
         self.rows = ranking.in_order(row for row in rows if (row.role == "cpu") == self.on_cpu)
         self.cpu_rows = ranking.in_order(row for row in rows if row.role == "cpu")
@@ -68,15 +70,20 @@ class Operation:
 
 def operations(run: Run) -> list[Operation]:
     rows = ranking.group((row for row in run.rows if row.role != "probe"), lambda row: row.op)
-    names = [*(name for name in ORDER if name in rows), *sorted(set(rows) - set(ORDER))]
+    known = sorted(catalogue.operations().values(), key=lambda op: (not op.radius, bool(op.stage)))
+    names = dict.fromkeys([*(op.name for op in known if op.name in rows), *sorted(rows)])
     return [Operation(rows[name]) for name in names if any(row.timed for row in rows[name])]
 
 
 def headliners(ops: Sequence[Operation]) -> list[Operation]:
-    """Those of one device. Beside histeq, its only stage that is an operation in its own right."""
+    """Those of one device. Beside a whole, only those of its stages that have a headline."""
     ops = [op for op in ops if not op.on_cpu] or ops
-    whole = any(op.name == "histeq" for op in ops)
-    return [op for op in ops if not whole or op.name not in STAGES or op.name == "histogram"]
+    wholes = {op.facts.command for op in ops if not op.facts.stage}
+    return [
+        op
+        for op in ops
+        if not op.facts.stage or op.facts.headline or op.facts.command not in wholes
+    ]
 
 
 def block_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:

@@ -48,7 +48,7 @@ def quality(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     heading = studio.heading(op, "quality", "quality against time", "radius", extra=extra)
     yield Exhibit(
         lines.chart(heading, Axis("time (µs)", log=True), Axis("PSNR (dB)", ticks=ticks), series),
-        "The top row holds exact results at the same radii: the fastest rung of the ladder, the "
+        "The top row holds exact results at the same radii: the fastest variant of the ladder, the "
         "best peer and tuned. An approximation gains only on the points of its radius that lie to "
         "its right.",
     )

@@ -25,8 +25,7 @@ def _x(radius: int) -> float:
 def _axis(op: Operation, series: Sequence[Series]) -> Axis:
     counts = Counter(point.x for each in series for point in each.points)
     ticks = [Tick(x, str(int(x))) for x in sorted(counts, key=lambda x: (-counts[x], x))]
-    unit = "percent of the way to the centre" if op.name == "radial" else "pixels"
-    return Axis(f"radius ({unit})", log=True, ticks=ticks)
+    return Axis(f"radius ({op.facts.radius_unit})", log=True, ticks=ticks)
 
 
 def _level(name: str, style: look.Style, y: float, series: Sequence[Series]) -> Series:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from pixbench import catalogue
 from pixbench.drawing.look import VARIANTS
 from pixbench.results import Problem, Row
 
@@ -63,8 +64,7 @@ def fastest(rows: Iterable[Row], role: str = "", variant: str = "") -> Row | Non
 def textbook(rows: Iterable[Row]) -> Row | None:
     """Of one problem's rows, the one that speed-ups are measured from."""
     rows = list(rows)
-    op = rows[0].op if rows else ""
-    return fastest(rows, variant={"histeq": "staged", "cdf": "shared"}.get(op, "naive"))
+    return fastest(rows, variant=catalogue.facts(rows[0].op).baseline) if rows else None
 
 
 def finalists(rows: Iterable[Row]) -> list[Row]:

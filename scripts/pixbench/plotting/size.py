@@ -1,4 +1,4 @@
-"""Throughput by the size of the picture."""
+"""Throughput by the size of the image."""
 
 from __future__ import annotations
 
@@ -56,14 +56,13 @@ def throughput(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     )
     twins = _twins(problems)
     rows = [row for row in timed if row.problem not in twins]
-    # The scan of 256 bins does the same work for any picture.
-    if len({row.problem.size for row in rows}) < 2 or op.name == "cdf":
+    if len({row.problem.size for row in rows}) < 2 or not any(row.walks_image for row in rows):
         return
     series = [floor_line(rows, _point), *studio.series(rows, lambda r: _point(r.problem, r.us))]
     heading = studio.heading(op, "size", "throughput by size", "size", extra="Higher is faster.")
     heading = replace(heading, notes=[*_twin_notes(timed, twins), *heading.notes])
     ticks = [_tick(problem) for problem in problems if problem not in twins]
-    x_axis = Axis("picture size (megapixels)", log=True, ticks=ticks)
+    x_axis = Axis("image size (megapixels)", log=True, ticks=ticks)
     y_axis = Axis("throughput (gigapixels/s)", log=True, least_span=5)
     yield Exhibit(
         lines.chart(heading, x_axis, y_axis, series),

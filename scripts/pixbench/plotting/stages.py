@@ -1,39 +1,41 @@
-"""Where the time of the staged histogram equalization goes."""
+"""Where the time of an operation in stages goes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pixbench import catalogue
 from pixbench.drawing import bars
 from pixbench.drawing.axes import Axis
 from pixbench.drawing.bars import Bar, Group
 from pixbench.plotting import ranking, words
-from pixbench.plotting.operation import STAGES, Operation
+from pixbench.plotting.operation import Operation
 from pixbench.plotting.studio import Exhibit, Studio
 from pixbench.results import Row
 from pixbench.text import percent
 
-# What the `staged` variant of histeq launches.
-VARIANTS = dict(zip(STAGES, ("tuned", "tuned", "shuffle", "shared", "tuned")))
 
-
-def _stage(studio: Studio, whole: Row, name: str) -> Row | None:
-    """The stage's row for the same picture, at its best block."""
-    op = studio.find(name)
-    rows = [row for row in (op.rows if op else []) if row.timed and row.variant == VARIANTS[name]]
-    same = [row for row in rows if row.problem == whole.problem._replace(op=name)]
-    if name == "cdf":  # 256 bins, whatever the picture
-        same = same or [row for row in rows if row.problem.cache == whole.problem.cache]
-    return ranking.fastest(same)
+def _stage(studio: Studio, whole: Row, stage: catalogue.Facts) -> Row | None:
+    """The stage's row for the same image, at its best block."""
+    every = (row for op in studio.operations if op.name == stage.name for row in op.rows)
+    rows = [row for row in every if row.timed and row.variant == stage.stage]
+    same = [row for row in rows if row.problem == whole.problem._replace(op=stage.name)]
+    alike = [
+        row for row in rows if row.problem.cache == whole.problem.cache and not row.walks_image
+    ]
+    return ranking.fastest(same or alike)
 
 
 def stages(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     rows = ranking.best_blocks(op.along())
-    staged = ranking.fastest(rows, variant="staged")
-    if op.name != "histeq" or staged is None:
+    staged = ranking.textbook(rows)
+    chain = [
+        s for s in catalogue.operations().values() if s.stage and s.command == op.facts.command
+    ]
+    if op.facts.stage or not chain or staged is None:
         return
-    parts = [row for row in (_stage(studio, staged, name) for name in STAGES) if row]
-    if len(parts) < len(STAGES):
+    parts = [row for row in (_stage(studio, staged, stage) for stage in chain) if row]
+    if len(parts) < len(chain):
         return
     total, start, steps = sum(row.us for row in parts), 0.0, []
     for row in parts:
@@ -53,7 +55,7 @@ def stages(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     heading = studio.heading(op, "stages", "where the time goes", extra=extra)
     yield Exhibit(
         bars.chart(heading, Axis("time (µs)"), groups),
-        "The five stages are laid end to end, above the chain timed as one. The fused kernel, "
-        "tuned, never stores the HSV planes that the stages hand to each other. The sum need not "
+        "The stages are laid end to end, above the chain timed as one. The fused kernel, "
+        "tuned, never stores what the stages hand to each other. The sum need not "
         "equal the chain, in which a stage finds part of its input still in L2.",
     )

@@ -31,9 +31,6 @@ class Studio:
             taken = stem in self._stems.values()
             self._stems[op.name] = f"{stem}.{len(self._stems)}" if taken else stem
 
-    def find(self, name: str) -> Operation | None:
-        return next((op for op in self.operations if op.name == name), None)
-
     def stem(self, op: Operation) -> str:
         """The operation's name, fit for a file."""
         return self._stems[op.name]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from pixbench import catalogue
 from pixbench.plotting import ranking
 from pixbench.results import Problem, Row
 from pixbench.text import figure, plural
@@ -35,9 +36,9 @@ def device(rows: Sequence[Row]) -> str:
 
 
 def channels(problem: Problem) -> str:
-    if problem.op == "histogram":
-        return "bytes" if problem.channels == 1 else "floats"
-    return "256 bins" if problem.op == "cdf" else plural(problem.channels, "channel")
+    facts = catalogue.facts(problem.op)
+    names = dict(zip(facts.channels, facts.channel_names))
+    return names.get(problem.channels) or plural(problem.channels, "channel")
 
 
 def aspects(problem: Problem) -> dict[str, str]:
@@ -47,6 +48,7 @@ def aspects(problem: Problem) -> dict[str, str]:
         "channels": channels(problem),
         "input": problem.input,
         "mask": f"mask {problem.mask}" if problem.mask not in ("", "seeded") else "",
+        "choices": problem.choices,
         "cache": f"{problem.cache} cache" if problem.cache else "",
     }
 

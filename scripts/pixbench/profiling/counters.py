@@ -7,7 +7,6 @@ import statistics
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 
 from pixbench.profiling import ncu
 from pixbench.results import Row
@@ -87,12 +86,6 @@ def _by_range(rows: list[Row], launches: list[ncu.Launch]) -> list[list[ncu.Laun
     return [parts[name].pop(0) for name in names]
 
 
-def _by_order(rows: list[Row], launches: list[ncu.Launch]) -> list[list[ncu.Launch]]:
-    counts = [REPEATS * int(row.number("kernels") or 1) for row in rows]
-    rest = iter(launches)
-    return [list(islice(rest, count)) for count in counts] if sum(counts) == len(launches) else []
-
-
 def _median(repeats: list[ncu.Launch]) -> ncu.Launch:
     names = set.intersection(*(set(launch.metrics) for launch in repeats))
     medians = {n: statistics.median(launch.metrics[n] for launch in repeats) for n in names}
@@ -105,20 +98,18 @@ def _repeats_itself(launches: list[ncu.Launch]) -> bool:
 
 
 def assign(rows: list[Row], launches: list[ncu.Launch]) -> list[Profile]:
-    """By the NVTX ranges where the export names them, or else by the order of the launches."""
-    for method in (_by_range, _by_order):
-        parts = method(rows, launches)
-        if sum(map(len, parts)) == len(launches) and all(map(_repeats_itself, parts)):
-            steps = [len(part) // REPEATS for part in parts]
-            return [
-                Profile(row, [_median(part[i::step]) for i in range(step)])
-                for row, part, step in zip(rows, parts, steps)
-                if step
-            ]
-    raise FailureError(
-        f"the {len(launches)} launches in the report are not {REPEATS} runs of each of the "
-        f"{len(rows)} cases; open the report in ncu-ui"
-    )
+    parts = _by_range(rows, launches)
+    if sum(map(len, parts)) != len(launches) or not all(map(_repeats_itself, parts)):
+        raise FailureError(
+            f"the {len(launches)} launches in the report are not {REPEATS} runs of each of the "
+            f"{len(rows)} cases; open the report in ncu-ui"
+        )
+    steps = [len(part) // REPEATS for part in parts]
+    return [
+        Profile(row, [_median(part[i::step]) for i in range(step)])
+        for row, part, step in zip(rows, parts, steps)
+        if step
+    ]
 
 
 def _ratio(part: float | None, whole: float | None) -> float | None:

@@ -45,7 +45,7 @@ def _findings(every: Iterable[Finding]) -> str:
     )
 
 
-def _picture(path: Path) -> str:
+def _image(path: Path) -> str:
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -59,9 +59,9 @@ def _picture(path: Path) -> str:
     return f'<figure><img alt="{name}" src="{source}"><figcaption>{name}</figcaption></figure>\n'
 
 
-def _pictures(results: Path) -> str:
+def _images(results: Path) -> str:
     paths = (results / "pictures").glob("[!.]*.png")
-    figures = "".join(map(_picture, sorted(paths, key=lambda p: (p.stem != "before", p.name))))
+    figures = "".join(map(_image, sorted(paths, key=lambda p: (p.stem != "before", p.name))))
     return figures and f'<div class="pictures">\n{figures}</div>\n'
 
 
@@ -109,7 +109,7 @@ def _parts(
         ("failures", "Failures", _findings(facts.failures(studio.run))),
         *opening,
         ("findings", "Findings", answers and answers + rule),
-        ("pictures", "Before and after", _pictures(results)),
+        ("pictures", "Before and after", _images(results)),
         *charts[len(opening) :],
         ("caveats", "Caveats", _findings(facts.caveats(studio.run))),
     ]

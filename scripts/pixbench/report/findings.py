@@ -94,7 +94,7 @@ def _by_radius(duels: dict[str, list[Duel]], cell: Callable[[Duel], str], note: 
 
 
 def _technique(ops: Sequence[Operation], base: str, rival: str) -> dict[str, list[Duel]]:
-    """The duels of two variants on each operation's charted picture."""
+    """The duels of two variants on each operation's charted image."""
     duels = {
         f"{op.name}, {op.focus.size}": _duels(
             op.along("radius"), {"variant": base}, {"variant": rival}

@@ -2,100 +2,63 @@
 
 from __future__ import annotations
 
+import argparse
+import contextlib
 import os
 import re
 import shutil
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
 
-from pixbench.suite.binaries import Binary
-from pixbench.suite.cards import Card
-from pixbench.suite.folders import (
-    NO_CASE,
-    create_unique,
-    has_rows,
-    remove_if_empty,
-    require_writable,
-    timestamp,
-)
-from pixbench.suite.options import Options
-from pixbench.suite.process import FAILED, OK, Outcome, Runner
-from pixbench.tool import FailureError, InputError
+from pixbench.suite import folders
+from pixbench.suite.process import FAILED, OK, Runner
+from pixbench.tool import FailureError, create_unique
 
 # What each tool prints when it found nothing. Demanding it also catches racecheck's warnings, and
 # a tool that never attached, whatever the exit status.
 CLEAN = {
-    "memcheck": r"^=+ ERROR SUMMARY: 0 errors",
-    "racecheck": r"^=+ RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\)",
+    "memcheck": r"(?m)^=+ ERROR SUMMARY: 0 errors",
+    "racecheck": r"(?m)^=+ RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\)",
 }
 
 
-@dataclass(frozen=True)
-class Check:
-    title: str
-    command: list[str]
-    tool: str = ""
-
-    def status(self, outcome: Outcome) -> int:
-        clean = not self.tool or re.search(CLEAN[self.tool], outcome.out + outcome.err, re.M)
-        return outcome.status or (OK if clean else FAILED)
-
-
-def _under_sanitizer(checks: list[Check]) -> list[Check]:
-    sanitizer = shutil.which("compute-sanitizer")
-    if not sanitizer:
+def _under(tool: str, command: list[str]) -> list[str]:
+    if not tool:
+        return command
+    if not (sanitizer := shutil.which("compute-sanitizer")):
         raise FailureError("compute-sanitizer, from the CUDA toolkit, is not on the PATH")
-    return [
-        Check(
-            f"{check.title} under {tool}",
-            [sanitizer, "--tool", tool, "--error-exitcode", "1", *check.command, "--quick"],
-            tool,
-        )
-        for tool in CLEAN
-        for check in checks
-    ]
+    return [sanitizer, "--tool", tool, "--error-exitcode", "1", *command, "--quick"]
 
 
-def _run(runner: Runner, checks: list[Check], jobs: int, rows: Path) -> list[int]:
+def verify(
+    runner: Runner, args: argparse.Namespace, commands: dict[str, list[str]], cards: list[str]
+) -> int:
     """One at a time with live output, or several with the output of each kept together."""
-    commands = [[*check.command, f"--csv={rows}/{at}.csv"] for at, check in enumerate(checks)]
-    outcomes = runner.run_all(commands, jobs)
-    statuses = []
-    for check, command in zip(checks, commands):
-        if runner.stopped_by:
-            break
-        print(f"\n{check.title}")
-        live = jobs == 1 and not check.tool
-        outcome = runner.run(command, show=True) if live else next(outcomes)
-        print(outcome.err + outcome.out, end="")
-        statuses.append(check.status(outcome))
+    sanitize = args.mode == "sanitize"
+    jobs = args.jobs or (len(os.sched_getaffinity(0)) if sanitize else 1)
+    checks = [
+        (f"pixbench-{name} on GPU {card}", tool, _under(tool, [*command, "--device", card]))
+        for tool in (list(CLEAN) if sanitize else [""])
+        for card in cards
+        for name, command in commands.items()
+    ]
+    folder = create_unique(args.results, f"check-{folders.timestamp()}")
+    where, statuses = f"--diagnosis={folder}", {}
+    outcomes = runner.run_all([[*command, where] for _, _, command in checks], jobs)
+    for title, tool, command in checks:
+        if not runner.stopped_by:
+            print(f"\n{title}" + f" under {tool}" * sanitize)
+            live = jobs == 1 and not tool
+            outcome = runner.run([*command, where], show=True) if live else next(outcomes)
+            print(said := outcome.err + outcome.out, end="")
+            clean = re.search(CLEAN.get(tool, ""), said)
+            statuses[title + f" under {tool}" * sanitize] = outcome.status or (
+                OK if clean else FAILED
+            )
+    with contextlib.suppress(OSError):
+        folder.rmdir()
     if runner.stopped_by:
         raise FailureError("interrupted")
-    if max(statuses) == OK and not has_rows(rows):
-        raise InputError(NO_CASE)
-    return statuses
-
-
-def verify(runner: Runner, options: Options, chosen: list[Binary], cards: list[Card]) -> int:
-    require_writable(options.results)
-    folder = create_unique(options.results, f"check-{timestamp()}")
-    flags = [*options.shared, "--check", f"--diagnosis={folder}"]
-    checks = [
-        Check(f"pixbench-{binary.name} on GPU {card.index}", binary.command(*flags, *card.flags))
-        for card in cards
-        for binary in chosen
-    ]
-    jobs = 1
-    try:
-        if options.mode == "sanitize":
-            checks, jobs = _under_sanitizer(checks), len(os.sched_getaffinity(0))
-        with tempfile.TemporaryDirectory() as rows:
-            statuses = _run(runner, checks, options.jobs or jobs, Path(rows))
-    finally:
-        remove_if_empty(folder)
-    failed = [check.title for check, status in zip(checks, statuses) if status != OK]
+    failed = [title for title, status in statuses.items() if status != OK]
     print(f"\nFAILED: {', '.join(failed)}" if failed else "\nEvery check passed.")
     if folder.exists():
-        print(f"Pictures of the differences are in {folder}.")
-    return max(statuses)
+        print(f"Images of the differences are in {folder}.")
+    return max(statuses.values())

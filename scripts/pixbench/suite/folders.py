@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-import contextlib
 import fcntl
-import itertools
 import os
+import re
+import shutil
 import tempfile
 import time
 from pathlib import Path
 
-from pixbench.tool import InputError
+from pixbench.tool import InputError, create_unique
 
-NO_CASE = "no case ran: no operation takes all of these flags"
+# Leaves room, in a file name of 255 bytes, for a card's number and a time.
+LONGEST_LABEL = 200
+
+
+def check_label(label: str) -> None:
+    if label in (".", "..") or re.search(r"[/\x00-\x1f]", label):
+        raise InputError(f"the label {label!r} cannot be the name of one folder")
+    if len(os.fsencode(label)) > LONGEST_LABEL:
+        raise InputError(f"the label is longer than {LONGEST_LABEL} bytes")
 
 
 def timestamp(seconds: float | None = None) -> str:
@@ -27,25 +35,6 @@ def require_writable(folder: Path) -> None:
     except OSError as error:
         cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"cannot write to {folder}: {cause}") from error
-
-
-def create_unique(parent: Path, name: str) -> Path:
-    """Makes a new folder. mkdir is atomic, so two runs never get the same one."""
-    for count in itertools.count(1):
-        folder = parent / (name if count == 1 else f"{name}-{count}")
-        with contextlib.suppress(FileExistsError):
-            folder.mkdir()
-            break
-    return folder
-
-
-def has_rows(folder: Path) -> bool:
-    return any(path.read_bytes().count(b"\n") > 1 for path in folder.glob("*.csv"))
-
-
-def remove_if_empty(folder: Path) -> None:
-    with contextlib.suppress(OSError):
-        folder.rmdir()
 
 
 def _claim(folder: Path) -> bool:
@@ -79,6 +68,12 @@ class RunFolder:
     @property
     def plots(self) -> Path:
         return self._plots / self.path.name
+
+    def keep_if_it_has_rows(self) -> bool:
+        if any(path.read_bytes().count(b"\n") > 1 for path in self.path.glob("*.csv")):
+            return True
+        shutil.rmtree(self.path)
+        return False
 
     def take_label(self) -> None:
         """For a run that succeeded: renames the label's earlier run and charts, and moves in."""

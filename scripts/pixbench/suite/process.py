@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -65,17 +64,7 @@ class Runner:
         status = child.returncode if child.returncode in (OK, USAGE) else FAILED
         return Outcome(status, out or "", err or "")
 
-    def run_all(self, commands: Sequence[Sequence[str]], jobs: int = 0) -> Iterator[Outcome]:
-        """Runs `jobs` commands at a time, or all at once, and yields their outcomes in order."""
-        with ThreadPoolExecutor(jobs or len(commands) or 1) as pool:
+    def run_all(self, commands: Sequence[Sequence[str]], jobs: int) -> Iterator[Outcome]:
+        """Runs `jobs` commands at a time, and yields their outcomes in order."""
+        with ThreadPoolExecutor(jobs) as pool:
             yield from pool.map(partial(self.run, crowded=jobs != 1), commands)
-
-    def ask(self, commands: Sequence[Sequence[str]]) -> list[Outcome]:
-        """Runs commands that must succeed. The first that does not ends the run, in its words."""
-        outcomes = list(self.run_all(commands))
-        for command, outcome in zip(commands, outcomes):
-            if outcome.status != OK:
-                sys.stderr.write(outcome.err)
-                error = InputError if outcome.status == USAGE else FailureError
-                raise error(f"stopped by {os.path.basename(command[0])} before any case ran")
-        return outcomes

@@ -1,0 +1,45 @@
+#include "bench/cli/card.h"
+
+#include "bench/report/messages.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int pb_card_open(int index, bool has_cpu_variant, pb_device *device) {
+    int count = 0;
+    pb_error error;
+    const pb_gpu_state state = pb_device_count(&count, &error);
+    if (state != PB_GPU_PRESENT) {
+        const bool suggest = state == PB_GPU_ABSENT && has_cpu_variant;
+        pb_say("%s%s", error.text, suggest ? "; --variant cpu needs no GPU" : "");
+        return PB_EXIT_FAILED;
+    }
+    if (index >= count) {
+        pb_say("--device: there is no GPU %d; this machine has %d, counted from 0 (see --cards)",
+               index, count);
+        return PB_EXIT_USAGE;
+    }
+    if (!pb_device_open(index, device, &error)) {
+        pb_say("%s", error.text);
+        return PB_EXIT_FAILED;
+    }
+    return PB_EXIT_OK;
+}
+
+const char *pb_profiler_name(void) {
+    if (getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR")) {
+        return "Nsight Compute";
+    }
+    return getenv("NSYS_PROFILING_SESSION_ID") ? "Nsight Systems" : NULL;
+}
+
+void pb_warn_of_disturbances(const pb_device *device, bool wants_energy) {
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    if (blocking && *blocking && strcmp(blocking, "0") != 0) {
+        pb_say("warning: CUDA_LAUNCH_BLOCKING is set, so times include the host's launch latency");
+    }
+    double joules = 0;
+    if (wants_energy && !pb_device_energy(&joules)) {
+        pb_say("warning: NVML gives no energy counter for %s, so joules stay empty", device->name);
+    }
+}

@@ -1,0 +1,131 @@
+#include "bench/cli/program.h"
+
+#include "bench/cli/describe.h"
+#include "bench/cli/flags.h"
+#include "bench/cli/listings.h"
+#include "bench/cli/previews.h"
+#include "bench/cli/run.h"
+#include "bench/device/device.h"
+#include "bench/plan/plan.h"
+#include "bench/report/messages.h"
+#include "bench/report/row.h"
+#include "kernels/registry.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static int refuse(const char *why) {
+    pb_say("%s", why);
+    return PB_EXIT_USAGE;
+}
+
+/* An image is as good from the reference. A driver that is there and broken is still an error. */
+static void draw_on_cpu_without_gpu(pb_request *request) {
+    int count = 0;
+    pb_error why;
+    if (request->output && request->mode == PB_MODE_TIME && request->variants.count == 0 &&
+        pb_device_count(&count, &why) == PB_GPU_ABSENT) {
+        pb_say("%s; using the cpu variant", why.text);
+        request->variants = pb_names_of("cpu");
+    }
+}
+
+static void note_conversions(const pb_inputs *inputs, const pb_plan *plan) {
+    const int own = inputs->image.channels;
+    pb_values noted = pb_one_value(own, 0);
+    for (size_t i = 0; i < plan->count; i++) {
+        const pb_problem *problem = &plan->cases[i].problem;
+        const pb_extent channels = {problem->channels, 0};
+        if (problem->pattern == PB_FROM_FILE && !pb_has_value(&noted, channels)) {
+            pb_say("%s has %d channel%s, converted to %d: %s", inputs->image_path, own,
+                   own == 1 ? "" : "s", problem->channels, pb_conversion(own, problem->channels));
+            noted.items[noted.count++] = channels;
+        }
+    }
+}
+
+static int plan_and_run(const pb_request *request, pb_inputs *inputs, int argc, char **argv) {
+    pb_plan plan;
+    pb_error error;
+    if (!pb_plan_make(request, &plan, &error)) {
+        return refuse(error.text);
+    }
+    int status = PB_EXIT_OK;
+    if (request->describe) {
+        pb_describe(request, &plan);
+    } else if (request->previews) {
+        if (!pb_write_previews(request->previews, &plan, inputs, &error)) {
+            pb_say("%s", error.text);
+            status = PB_EXIT_FAILED;
+        }
+    } else if (request->mode == PB_MODE_GRID) {
+        pb_print_grids(request);
+    } else if (plan.count == 0 && request->lenient) {
+        pb_say("nothing to run: these flags do not apply to this binary");
+    } else {
+        note_conversions(inputs, &plan);
+        status = pb_run(request, inputs, &plan, argc, argv);
+    }
+    pb_plan_free(&plan);
+    return status;
+}
+
+static int read_and_run(pb_request *request, int argc, char **argv) {
+    pb_inputs inputs;
+    pb_error error;
+    if (!pb_inputs_read(request->input, request->mask, &inputs, &error)) {
+        return refuse(error.text);
+    }
+    request->input_shape = inputs.image;
+    request->mask_radius = inputs.mask.radius;
+    if (!pb_next_operation(request->command, NULL)->probe) {
+        draw_on_cpu_without_gpu(request);
+    }
+    const int status = plan_and_run(request, &inputs, argc, argv);
+    pb_inputs_free(&inputs);
+    return status;
+}
+
+static int dispatch(const char *name, const char *command, int argc, char **argv) {
+    pb_request request;
+    pb_error error;
+    if (pb_registry_problem()) {
+        return refuse(pb_registry_problem());
+    }
+    if (!pb_next_operation(command, NULL)) {
+        return refuse("no operation in bench/plan/operations.c has this command");
+    }
+    if (!pb_parse_flags(argc, argv, &request, &error)) {
+        return refuse(error.text);
+    }
+    request.command = command;
+    switch (request.describe ? PB_MODE_TIME : request.mode) {
+    case PB_MODE_HELP:
+        pb_print_help(name, command);
+        return PB_EXIT_OK;
+    case PB_MODE_VERSION:
+        printf("%s %s\nbuilt with %s\n", name, pb_commit, pb_build);
+        return PB_EXIT_OK;
+    case PB_MODE_LIST:
+        pb_print_variants(command);
+        return PB_EXIT_OK;
+    case PB_MODE_CARDS:
+        return pb_print_cards();
+    default:
+        return read_and_run(&request, argc, argv);
+    }
+}
+
+int pb_main(const char *command, int argc, char **argv) {
+    static char name[PB_ITEM_BYTES];
+    snprintf(name, sizeof name, "pixbench%s%s", command ? "-" : "", command ? command : "");
+    pb_speak_as(name);
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size then fails a write, like a full disk. */
+    const int status = dispatch(name, command, argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        pb_say("cannot write standard output: %s", strerror(errno));
+        return status == PB_EXIT_OK ? PB_EXIT_FAILED : status;
+    }
+    return status;
+}

@@ -1,0 +1,53 @@
+/* An image on the device, with pitched rows between two bands of guard rows. Functions that return
+ * `const char *` return NULL, or the cause. */
+#ifndef PB_DEVICE_IMAGE_H
+#define PB_DEVICE_IMAGE_H
+
+#include "bench/data/buffer.h"
+
+/* Around an input lie the largest bytes, which as floats are NaNs, so that a kernel that depends on
+ * them goes wrong. */
+enum { PB_INPUT_GUARD = 0xFF, PB_OUTPUT_GUARD = 0xA5 };
+
+/* All zero: empty. */
+typedef struct {
+    pb_buffer buffer;
+    pb_image image;
+    int guard_rows;
+} pb_device_image;
+
+/* The shape with the pitch that it has on the device, and no memory. */
+pb_image pb_pitched(pb_image shape);
+
+const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, bool guarded);
+
+/* Transfers go through `staging`, a piece at a time. */
+const char *pb_device_image_upload(const pb_device_image *padded, pb_image from, int guard,
+                                   pb_buffer *staging);
+const char *pb_device_image_upload_poison(const pb_device_image *padded, pb_image expected,
+                                          pb_buffer *staging);
+const char *pb_device_image_download(const pb_device_image *padded, pb_image to,
+                                     pb_buffer *staging);
+
+/* Consecutive rows of an image, in the staging buffer. Guard rows count from below 0. */
+typedef struct {
+    const pb_device_image *padded;
+    ptrdiff_t first, count;
+    uint8_t *staged;
+} pb_piece;
+
+/* Downloads all rows, guards included, and shows them to `visit` a piece at a time. */
+const char *pb_device_image_visit(const pb_device_image *padded, pb_buffer *staging,
+                                  void (*visit)(const pb_piece *piece, void *context),
+                                  void *context);
+uint8_t *pb_piece_row(const pb_piece *piece, ptrdiff_t row);
+/* The bytes of pixels that start a row: none in a guard row. */
+size_t pb_piece_pixel_bytes(const pb_piece *piece, ptrdiff_t row);
+
+/* These take in the padding and the guards. Two images must be of one shape. */
+pb_copy pb_device_image_copier(const pb_device_image *to, const pb_device_image *from);
+const char *pb_device_image_copy(const pb_device_image *to, const pb_device_image *from);
+const char *pb_device_image_checksum(const pb_device_image *padded, uint64_t *sum);
+const char *pb_device_image_decoy(const pb_device_image *padded);
+
+#endif

@@ -1,0 +1,70 @@
+#include "bench/data/files/codec.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+bool pb_codec_check_size(uint64_t width, uint64_t height, pb_error *error) {
+    if (width == 0 || height == 0) {
+        return pb_fail(error, "the header says %" PRIu64 "x%" PRIu64 ", which has no pixels", width,
+                       height);
+    }
+    if (width > PB_MAX_SIDE || height > PB_MAX_SIDE || width * height > PB_MAX_PIXELS) {
+        return pb_fail(error,
+                       "the header says %" PRIu64 "x%" PRIu64
+                       ", which is too large: the limit is %d pixels a side and %d in all",
+                       width, height, PB_MAX_SIDE, PB_MAX_PIXELS);
+    }
+    return true;
+}
+
+bool pb_codec_check_room(pb_image shape, uint64_t least, uint64_t size, pb_error *error) {
+    if (size < least) {
+        return pb_fail(error,
+                       "the file is truncated: %dx%d pixels need at least %" PRIu64
+                       " bytes, and it has %" PRIu64,
+                       shape.width, shape.height, least, size);
+    }
+    return true;
+}
+
+bool pb_codec_alloc(pb_image *image, pb_error *error) {
+    return pb_image_alloc(image) ||
+           pb_fail(error, "not enough memory for %dx%d pixels (%zu MB)", image->width,
+                   image->height, pb_image_bytes(*image) / 1000000);
+}
+
+bool pb_codec_short_read(FILE *stream, pb_error *error) {
+    return pb_fail(error, "%s", ferror(stream) ? strerror(errno) : "the file is truncated");
+}
+
+bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error) {
+    return fwrite(bytes, 1, count, stream) == count || pb_fail(error, "%s", strerror(errno));
+}
+
+/* NaN becomes 0. */
+static uint8_t to_byte(float value) {
+    if (value >= 1) {
+        return 255;
+    }
+    return value > 0 ? (uint8_t)lround(255.0 * value) : 0;
+}
+
+void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes) {
+    const int samples = image.width * image.channels;
+    if (image.type == PB_U8) {
+        memcpy(bytes, pb_row_u8(image, y), (size_t)samples);
+    } else {
+        const float *row = pb_row_f32(image, y);
+        for (int i = 0; i < samples; i++) {
+            bytes[i] = to_byte(row[i]);
+        }
+    }
+    if (channels != image.channels) {
+        /* Backwards, so that no grey value is overwritten before it is read. */
+        for (int i = (image.width * channels) - 1; i > 0; i--) {
+            bytes[i] = bytes[i / channels];
+        }
+    }
+}

@@ -1,0 +1,45 @@
+/* The image formats behind image_file.h. Their messages give the cause; the caller adds the
+ * file's name. */
+#ifndef PB_CODEC_H
+#define PB_CODEC_H
+
+#include <stdio.h>
+
+#include "bench/error.h"
+#include "ref/image.h"
+
+/* The size of a pipe. */
+#define PB_SIZE_UNKNOWN UINT64_MAX
+
+/* Decoders read from the start of a stream of `size` bytes into an image without memory. They
+ * refuse a header that promises more than those bytes can hold before they allocate. The caller
+ * frees the image, also after a failure. */
+bool pb_png_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
+bool pb_jpeg_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
+bool pb_pnm_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
+
+/* Encoders take one plane of bytes or floats, and write `channels` a pixel: the image's own, or 3
+ * for a grey one. */
+bool pb_png_encode(FILE *stream, pb_image image, int channels, pb_error *error);
+bool pb_pnm_encode(FILE *stream, pb_image image, int channels, pb_error *error);
+
+/* Whether this build has libpng; where not, the message says how to get it. */
+bool pb_png_available(pb_error *error);
+
+/* Refuses a header's size where it is empty or beyond the limits of ref/image.h. */
+bool pb_codec_check_size(uint64_t width, uint64_t height, pb_error *error);
+
+/* Refuses a file of `size` bytes where its pixels need at least `least`. */
+bool pb_codec_check_room(pb_image shape, uint64_t least, uint64_t size, pb_error *error);
+
+bool pb_codec_alloc(pb_image *image, pb_error *error);
+
+/* Explains why a read came up short, and returns false. */
+bool pb_codec_short_read(FILE *stream, pb_error *error);
+
+bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error);
+
+/* Row y as the encoders write it: `channels` bytes a pixel. */
+void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes);
+
+#endif

@@ -1,0 +1,16 @@
+/* Cameras store pixels as the sensor lay, and note in Exif data which way is up. */
+#ifndef PB_EXIF_H
+#define PB_EXIF_H
+
+#include "bench/error.h"
+#include "ref/image.h"
+
+enum { PB_EXIF_UPRIGHT = 1 };
+
+/* The orientation, 1 to 8, in a JPEG's APP1 segment. Upright where it states no valid one. */
+int pb_exif_orientation(const uint8_t *segment, size_t length);
+
+/* Replaces an 8-bit image with the one that a viewer shows. */
+bool pb_exif_turn(pb_image *image, int orientation, pb_error *error);
+
+#endif

@@ -1,0 +1,40 @@
+/* The kernels that surround a timed or audited sample. All of them only enqueue. */
+#ifndef PB_DEVICE_KERNELS_H
+#define PB_DEVICE_KERNELS_H
+
+#include "ref/image.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct CUstream_st;
+
+/* Reads `zeros`, leaving L2 full of its clean lines. Writing it instead would leave dirty lines,
+ * whose write-back the next sample would pay for. */
+void pb_enqueue_flush(void *zeros, size_t bytes, struct CUstream_st *stream);
+
+/* Keeps the stream busy until the host sets `released`, which lies in pinned memory, or until some
+ * ten milliseconds have passed, so that a launch that waits for the stream cannot deadlock. */
+void pb_enqueue_blocker(const volatile int *released, struct CUstream_st *stream);
+
+void pb_enqueue_spin(int cycles, struct CUstream_st *stream);
+
+/* Reads the card's clock for `nanoseconds`, and stores the longest time between two readings. */
+void pb_enqueue_watch(int nanoseconds, unsigned long long *longest_gap, struct CUstream_st *stream);
+
+/* These three take whole vectors of 16 bytes. */
+void pb_enqueue_decoy(void *memory, size_t bytes, pb_type type, struct CUstream_st *stream);
+
+/* Adds to *sum, which lies in device memory. */
+void pb_enqueue_checksum(const void *memory, size_t bytes, unsigned long long *sum,
+                         struct CUstream_st *stream);
+
+/* A copy that overtakes work which is still running on other streams: it has the highest priority,
+ * and starts at the end, where most kernels write last. */
+void pb_enqueue_snapshot(void *to, const void *from, size_t bytes, struct CUstream_st *stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,63 @@
+#include "bench/device/kernels.h"
+
+constexpr unsigned FLUSH_THREADS = 256;
+constexpr unsigned FLUSH_LOADS = 4;
+constexpr long long BLOCKER_CYCLES = 20000000;
+
+static __global__ void flush_l2(uint4 *zeros) {
+    uint4 *mine = zeros + (size_t)blockIdx.x * FLUSH_THREADS * FLUSH_LOADS + threadIdx.x;
+    unsigned seen = 0;
+#pragma unroll
+    for (size_t i = 0; i < FLUSH_LOADS; i++) {
+        const uint4 words = __ldcg(mine + i * FLUSH_THREADS);
+        seen |= words.x | words.y | words.z | words.w;
+    }
+    if (seen != 0) { // Never, but the compiler cannot know, and so keeps the loads.
+        mine->x = 0;
+    }
+}
+
+static __global__ void block_stream(const volatile int *released) {
+    const long long start = clock64();
+    while (*released == 0 && clock64() - start < BLOCKER_CYCLES) {
+    }
+}
+
+static __global__ void spin(int cycles) {
+    const long long start = clock64();
+    while (clock64() - start < cycles) {
+    }
+}
+
+static __device__ unsigned long long now_ns() {
+    unsigned long long ns = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+    return ns;
+}
+
+static __global__ void watch(int nanoseconds, unsigned long long *longest_gap) {
+    unsigned long long longest = 0;
+    for (unsigned long long last = now_ns(), end = last + nanoseconds; last < end;) {
+        const unsigned long long now = max(now_ns(), last);
+        longest = max(longest, now - last);
+        last = now;
+    }
+    *longest_gap = longest;
+}
+
+void pb_enqueue_flush(void *zeros, size_t bytes, cudaStream_t stream) {
+    const auto blocks = (unsigned)(bytes / (sizeof(uint4) * FLUSH_THREADS * FLUSH_LOADS));
+    flush_l2<<<blocks, FLUSH_THREADS, 0, stream>>>((uint4 *)zeros);
+}
+
+void pb_enqueue_blocker(const volatile int *released, cudaStream_t stream) {
+    block_stream<<<1, 1, 0, stream>>>(released);
+}
+
+void pb_enqueue_spin(int cycles, cudaStream_t stream) {
+    spin<<<1, 1, 0, stream>>>(cycles);
+}
+
+void pb_enqueue_watch(int nanoseconds, unsigned long long *longest_gap, cudaStream_t stream) {
+    watch<<<1, 1, 0, stream>>>(nanoseconds, longest_gap);
+}

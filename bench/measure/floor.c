@@ -1,0 +1,109 @@
+#include "bench/measure/floor.h"
+
+#include "bench/plan/axes.h"
+#include "ref/probes.h"
+
+#include <math.h>
+
+typedef struct {
+    pb_floors *floors;
+    pb_operands *operands;
+    pb_result *failure;
+} prober;
+
+static double share_written(double read, double written) {
+    return written / (read + written);
+}
+
+static const pb_mover *nearest_mover(const pb_cost *cost) {
+    const double wanted = share_written((double)cost->read, (double)cost->written);
+    const pb_mover *nearest = pb_movers;
+    for (const pb_mover *mover = pb_movers; mover->op; mover++) {
+        if (fabs(share_written(mover->reads, mover->writes) - wanted) <
+            fabs(share_written(nearest->reads, nearest->writes) - wanted)) {
+            nearest = mover;
+        }
+    }
+    return nearest;
+}
+
+static pb_problem probe_problem(const pb_op *op, pb_extent size) {
+    return (pb_problem){.op = op, .size = size, .channels = 1};
+}
+
+/* Rounded down to whole rows, so that the floor moves no more than the problem has to. */
+static pb_problem mover_problem(const pb_cost *cost) {
+    const pb_mover *mover = nearest_mover(cost);
+    const size_t rows = cost->bytes / PB_PROBE_ROW_BYTES / (size_t)(mover->reads + mover->writes);
+    return probe_problem(mover->op, (pb_extent){PB_PROBE_ROW_BYTES, rows ? (int)rows : 1});
+}
+
+static bool time_variants(const prober *p, pb_case item, pb_floor *floor) {
+    const pb_variants variants = pb_variants_of(item.problem.op, false);
+    *floor = (pb_floor){0};
+    for (int i = 0; i < variants.count; i++) {
+        item.variant = variants.items[i];
+        const pb_result result =
+            pb_measure(p->operands, &item, PB_GOAL_TIME, (pb_effort){.quick = p->floors->quick});
+        if (pb_failed(&result)) {
+            *p->failure = result;
+            return false;
+        }
+        if (result.status == PB_OK && (floor->us == 0 || result.timing.stats.median < floor->us)) {
+            floor->us = result.timing.stats.median;
+        }
+        floor->contended |= result.timing.contended;
+    }
+    return true;
+}
+
+static bool fastest(const prober *p, pb_problem problem, bool warm, pb_floor *floor) {
+    pb_floors *floors = p->floors;
+    for (size_t i = 0; i < floors->count && i < PB_KEPT_FLOORS; i++) {
+        if (pb_same_problem(&floors->kept[i].problem, &problem) && floors->kept[i].warm == warm) {
+            *floor = floors->kept[i].floor;
+            return true;
+        }
+    }
+    pb_range_push("floor");
+    const bool timed = time_variants(p, (pb_case){.problem = problem, .warm = warm}, floor);
+    pb_range_pop();
+    if (timed) {
+        const size_t at = floors->count++ % PB_KEPT_FLOORS;
+        floors->kept[at].problem = problem;
+        floors->kept[at].warm = warm;
+        floors->kept[at].floor = *floor;
+    }
+    return timed;
+}
+
+void pb_forget_contended_floors(pb_floors *floors) {
+    for (size_t i = 0; i < floors->count && i < PB_KEPT_FLOORS; i++) {
+        if (floors->kept[i].floor.contended) {
+            floors->kept[i].problem.op = NULL;
+        }
+    }
+}
+
+bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
+                 pb_result *failure) {
+    const prober p = {floors, operands, failure};
+    const pb_cost cost = pb_problem_cost(&item->problem);
+    if (!fastest(&p, mover_problem(&cost), item->warm, floor)) {
+        return false;
+    }
+    if (cost.flops == 0 || floor->us == 0) {
+        return true;
+    }
+    const pb_problem chains =
+        probe_problem(&pb_op_fma, pb_swept_values(PB_SIZE, pb_operation_of(&pb_op_fma)).items[0]);
+    pb_floor arithmetic;
+    if (!fastest(&p, chains, false, &arithmetic)) {
+        return false;
+    }
+    arithmetic.us *= cost.flops / pb_problem_cost(&chains).flops;
+    *floor = (pb_floor){.us = fmax(floor->us, arithmetic.us),
+                        .fma = arithmetic.us > floor->us,
+                        .contended = floor->contended || arithmetic.contended};
+    return true;
+}

@@ -1,0 +1,44 @@
+/* The one path that a case takes: it is verified, and only then timed or profiled. */
+#ifndef PB_MEASURE_H
+#define PB_MEASURE_H
+
+#include "bench/data/operands.h"
+#include "bench/measure/timing.h"
+#include "bench/plan/labels.h"
+#include "bench/verify/compare.h"
+
+enum { PB_PROFILED_LAUNCHES = 3 };
+
+typedef enum { PB_GOAL_VERIFY, PB_GOAL_TIME, PB_GOAL_PROFILE } pb_goal;
+typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
+
+typedef struct {
+    double us; /* 0: there is none */
+    bool fma;  /* arithmetic sets it, not memory */
+    bool contended;
+} pb_floor;
+
+typedef struct {
+    pb_case item;
+    pb_status status;
+    char reason[256];
+    const char *hint; /* as in pb_judgement */
+    char way[64];     /* the one that was taken, where the variant has several */
+    bool crashed;     /* an error that took the CUDA context with it: nothing more can run */
+    pb_difference difference;
+    pb_timing timing;
+    pb_launch_facts facts;
+    double halo;    /* negative: the variant does not say */
+    pb_floor floor; /* left for the caller to fill in */
+} pb_result;
+
+pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, pb_effort effort);
+
+/* As the `status` column has it. */
+const char *pb_status_name(pb_status status);
+/* Another process was on the card while the case or its floor was timed. */
+bool pb_contended(const pb_result *result);
+/* Wrong, or an error. */
+bool pb_failed(const pb_result *result);
+
+#endif

@@ -1,0 +1,188 @@
+#include "bench/plan/axes.h"
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *swept_sizes(const pb_operation *operation) {
+    return operation->sizes ? operation->sizes : "720p,1080p,4k,8k";
+}
+
+static void size_of_file(const pb_request *request, const pb_operation *operation,
+                         pb_values *sizes) {
+    if (request->input && !operation->probe && sizes->count == 0) {
+        *sizes = pb_one_value(request->input_shape.width, request->input_shape.height);
+    }
+}
+
+static const char *swept_patterns(const pb_operation *operation) {
+    return operation->patterns;
+}
+
+static void pattern_of_file(const pb_request *request, const pb_operation *operation,
+                            pb_values *patterns) {
+    if (request->input || operation->probe) {
+        *patterns = pb_one_value(operation->probe ? PB_PATTERN_noise : PB_FROM_FILE, 0);
+    }
+}
+
+static const char *swept_channels(const pb_operation *operation) {
+    return operation->op->channels;
+}
+
+static bool takes_channels(const pb_request *request, const pb_op *op, pb_extent channels,
+                           pb_error *why) {
+    (void)request;
+    const pb_names taken = pb_names_of(op->channels);
+    return pb_require_name(&taken, pb_label_number(channels).text, why);
+}
+
+/* A file keeps its channels if it can, and else gets 3 if it can. */
+static void channels_of_file(const pb_request *request, const pb_operation *operation,
+                             pb_values *channels) {
+    const pb_values taken = pb_swept_values(PB_CHANNELS, operation);
+    const int own = request->input_shape.channels;
+    if (operation->probe) {
+        *channels = taken;
+    } else if (request->input && request->named[PB_CHANNELS].count == 0) {
+        const int other = pb_has_value(&taken, (pb_extent){3, 0}) ? 3 : taken.items[0].x;
+        *channels = pb_one_value(pb_has_value(&taken, (pb_extent){own, 0}) ? own : other, 0);
+    }
+}
+
+static const char *swept_radii(const pb_operation *operation) {
+    return operation->radii;
+}
+
+static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent radius,
+                         pb_error *why) {
+    if (radius.x > op->max_radius) {
+        return op->max_radius
+                   ? pb_fail(why, "%d is above the limit of %d", radius.x, op->max_radius)
+                   : pb_fail(why, "this operation has no radius");
+    }
+    return !op->has_mask || !request->mask || radius.x == request->mask_radius ||
+           pb_fail(why, "the mask in %s has radius %d, not %d", request->mask, request->mask_radius,
+                   radius.x);
+}
+
+static void radius_of_mask(const pb_request *request, const pb_operation *operation,
+                           pb_values *radii) {
+    if (!operation->radii || (operation->op->has_mask && request->mask)) {
+        *radii = pb_one_value(operation->radii ? request->mask_radius : 0, 0);
+    }
+}
+
+static const char *swept_blocks(const pb_operation *operation) {
+    (void)operation;
+    return "16x16,32x32";
+}
+
+#define AT(field) offsetof(pb_case, field), sizeof(((pb_case *)NULL)->field)
+#define LISTED(name) "," #name
+
+/* clang-format off */
+const pb_axis pb_axes[] = {
+    {"size", "720p, 1080p, 4k, 8k or WIDTHxHEIGHT", PB_INPUT, AT(problem.size),
+     NULL, pb_parse_size, pb_label_size, swept_sizes, .override = size_of_file},
+    {"pattern", "synthetic inputs", PB_INPUT, AT(problem.pattern),
+     &PB_PATTERNS(LISTED)[1], .swept = swept_patterns, .override = pattern_of_file},
+    {"channels", "channel counts", PB_INPUT, AT(problem.channels),
+     NULL, pb_parse_number, pb_label_number, swept_channels, takes_channels, channels_of_file},
+    {"radius", "radii", PB_REFERENCE, AT(problem.radius),
+     NULL, pb_parse_number, pb_label_number, swept_radii, takes_radius, radius_of_mask},
+    {"block", "block shapes (16x16,32x32)", PB_LAUNCH, AT(block),
+     NULL, pb_parse_block, pb_label_block, .swept = swept_blocks},
+    {"cache", "cold, the default, flushes L2 for each sample", PB_LAUNCH, AT(warm),
+     .names = "cold,warm"},
+};
+/* clang-format on */
+
+const int pb_axis_count = sizeof pb_axes / sizeof *pb_axes;
+_Static_assert(sizeof pb_axes / sizeof *pb_axes <= PB_MAX_AXES, "raise PB_MAX_AXES");
+
+bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *error) {
+    const pb_axis *a = &pb_axes[axis];
+    const pb_names known = pb_names_of(a->names);
+    pb_names items;
+    if (!pb_parse_names(text, &items, error)) {
+        return false;
+    }
+    values->count = 0;
+    for (int i = 0; i < items.count; i++) {
+        pb_extent value = {pb_find_name(&known, items.items[i]), 0};
+        if (a->names ? !pb_require_name(&known, items.items[i], error)
+                     : !a->parse(items.items[i], &value, error)) {
+            return false;
+        }
+        if (!pb_has_value(values, value)) {
+            values->items[values->count++] = value;
+        }
+    }
+    return true;
+}
+
+pb_values pb_values_of(int axis, const char *text) {
+    pb_values values = {0};
+    pb_error error;
+    if (text && !pb_parse_values(axis, text, &values, &error)) {
+        fprintf(stderr, "the built-in list '%s' is wrong: %s\n", text, error.text);
+        abort();
+    }
+    return values;
+}
+
+pb_values pb_swept_values(int axis, const pb_operation *operation) {
+    const char *list = pb_axes[axis].swept ? pb_axes[axis].swept(operation) : NULL;
+    return list ? pb_values_of(axis, list) : pb_one_value(0, 0);
+}
+
+pb_label pb_label_value(int axis, pb_extent value) {
+    if (!pb_axes[axis].names) {
+        return pb_axes[axis].label(value);
+    }
+    const pb_names names = pb_names_of(pb_axes[axis].names);
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%s", names.items[value.x]);
+    return label;
+}
+
+pb_extent pb_value_in(int axis, const pb_case *item) {
+    pb_extent value = {0};
+    memcpy(&value, (const char *)item + pb_axes[axis].at, pb_axes[axis].bytes);
+    return value;
+}
+
+static bool same_up_to(pb_scope scope, const pb_problem *a, const pb_problem *b) {
+    bool same = a->op == b->op;
+    for (int axis = 0; axis < pb_axis_count && same; axis++) {
+        same = pb_axes[axis].scope > scope ||
+               pb_same_extent(pb_value_in(axis, &(pb_case){.problem = *a}),
+                              pb_value_in(axis, &(pb_case){.problem = *b}));
+    }
+    return same;
+}
+
+bool pb_same_input(const pb_problem *a, const pb_problem *b) {
+    return same_up_to(PB_INPUT, a, b);
+}
+
+bool pb_same_problem(const pb_problem *a, const pb_problem *b) {
+    return same_up_to(PB_REFERENCE, a, b);
+}
+
+bool pb_combine(const pb_selection *selection, pb_scope scope, size_t nth, pb_case *item) {
+    for (int axis = pb_axis_count - 1; axis >= 0; axis--) {
+        const pb_values *values = &selection->values[axis];
+        if (pb_axes[axis].scope == scope) {
+            if (values->count == 0) {
+                return false;
+            }
+            memcpy((char *)item + pb_axes[axis].at, &values->items[nth % (size_t)values->count],
+                   pb_axes[axis].bytes);
+            nth /= (size_t)values->count;
+        }
+    }
+    return nth == 0;
+}

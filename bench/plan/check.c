@@ -1,0 +1,248 @@
+#include "bench/plan/check.h"
+
+#include <math.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+enum { EVERY_RADIUS_UP_TO = 40, LARGEST = INT32_MAX };
+
+/* A textbook kernel reads this many taps in a few milliseconds. However small the image, each
+ * thread still walks its whole window, which takes as long as on an image that fills the card. */
+static const double most_taps = 1e10;
+static const double pixels_that_fill_a_card = 30000;
+
+static const pb_extent tall = {1, 1100000}; /* more than 65,535 blocks of 16 rows */
+static const pb_extent wide = {4100, 700};  /* several of the widest tiles and tallest strips */
+static const pb_extent all_colours = {4096, 4096};
+
+static const pb_extent odd_blocks[] = {{8, 8},  {7, 5},   {32, 4}, {1, 32},  {128, 1},
+                                       {33, 3}, {3, 100}, {2, 2},  {1024, 1}};
+
+typedef struct {
+    int pattern;
+    pb_extent size;
+    int radius; /* cut down to the operation's limit */
+} trial;
+
+static const trial known_faults[] = {
+    {PB_PATTERN_impulse, {5, 5}, 1},     {PB_PATTERN_impulse, {33, 31}, 2},
+    {PB_PATTERN_impulse, {33, 31}, 7},   {PB_PATTERN_flat, {4, 4}, 2},
+    {PB_PATTERN_flat, {4, 4}, 3},        {PB_PATTERN_flat, {131, 70}, 5},
+    {PB_PATTERN_dark, {4, 4}, 2},        {PB_PATTERN_dark, {131, 70}, 20},
+    {PB_PATTERN_black, {33, 31}, 1},     {PB_PATTERN_white, {131, 70}, 8},
+    {PB_PATTERN_white, {300, 270}, 127}, {PB_PATTERN_greys, {256, 35}, 1},
+    {PB_PATTERN_smooth, {640, 360}, 4},  {PB_PATTERN_testcard, {480, 270}, 8},
+};
+
+static const trial quick_trials[] = {
+    {PB_PATTERN_noise, {1, 1}, 1},   {PB_PATTERN_noise, {35, 19}, 0},
+    {PB_PATTERN_noise, {37, 35}, 1}, {PB_PATTERN_noise, {70, 37}, 2},
+    {PB_PATTERN_noise, {33, 18}, 5}, {PB_PATTERN_noise, {11, 7}, 18},
+};
+
+pb_values pb_awkward_shapes(void) {
+    return pb_values_of(PB_SIZE,
+                        "1x1,2x2,4x4,5x5,1x37,37x1,3x64,15x17,17x15,16x16,63x5,31x33,33x31,32x32,"
+                        "255x9,171x19,64x64,65x67,127x40,128x128,512x33,513x130,1025x70,2050x300");
+}
+
+/* Who gets a problem. */
+typedef enum {
+    EVERYONE,
+    WITHIN_LIMIT, /* `tuned`, and the others where it is not too much work */
+    SPECIALISED   /* only those that may have a path for each radius: `tuned`, and users' */
+} audience;
+
+typedef struct {
+    const pb_selection *named;
+    bool quick;
+    pb_plan *plan;
+    pb_case item; /* holds the axes that the checks do not vary themselves */
+    int turn;     /* counts the problems, to rotate blocks and guards */
+} checks;
+
+static bool has_own_radii(const checks *c) {
+    return c->named->values[PB_RADIUS].count > 0;
+}
+
+static bool is_affordable(const checks *c, const pb_problem *problem) {
+    const double side = 2.0 * problem->radius + 1;
+    const double pixels =
+        fmax(pb_area(problem->size), has_own_radii(c) ? 0 : pixels_that_fill_a_card);
+    return pixels * problem->channels * side * side <= most_taps;
+}
+
+static bool is_for(const checks *c, const pb_problem *problem, pb_role role, audience who) {
+    if (who == EVERYONE || role == PB_TUNED) {
+        return true;
+    }
+    return (who == WITHIN_LIMIT || role == PB_USER) && is_affordable(c, problem);
+}
+
+static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant) {
+    if (!variant->takes_block) {
+        return (pb_values){.count = 1};
+    }
+    if (c->named->values[PB_BLOCK].count) {
+        return c->named->values[PB_BLOCK];
+    }
+    pb_values blocks = {2, {{16, 16}, {32, 32}}};
+    if (pb_same_extent(problem->size, tall)) {
+        blocks.count = 1;
+    } else if (variant->role != PB_USER && pb_area(problem->size) < pb_area(wide) / 8) {
+        blocks.items[blocks.count++] = odd_blocks[c->turn % COUNT(odd_blocks)];
+    }
+    if (c->quick) {
+        blocks =
+            (pb_values){1, {blocks.items[(c->turn + c->item.problem.channels) % blocks.count]}};
+    }
+    return blocks;
+}
+
+static void add(checks *c, int pattern, pb_extent size, int radius, audience who) {
+    const pb_op *op = c->item.problem.op;
+    pb_problem problem = c->item.problem;
+    problem.pattern = pattern;
+    problem.size = size;
+    problem.radius = radius < op->max_radius ? radius : op->max_radius;
+    problem.unguarded = c->turn % 2 == 1;
+    for (int v = 0; v < c->named->variants.count; v++) {
+        const pb_variant *variant = c->named->variants.items[v];
+        const pb_values blocks = blocks_for(c, &problem, variant);
+        for (int b = 0; b < blocks.count && is_for(c, &problem, variant->role, who); b++) {
+            pb_plan_add(c->plan, (pb_case){.problem = problem,
+                                           .variant = variant,
+                                           .block = blocks.items[b],
+                                           .warm = variant->role == PB_CPU});
+        }
+    }
+    c->turn++;
+}
+
+/* The radii that were named, or else those in `usual`. */
+static void add_radii(checks *c, pb_extent size, const char *usual, audience who) {
+    const pb_values radii =
+        has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_values_of(PB_RADIUS, usual);
+    for (int r = 0; r < radii.count; r++) {
+        if (radii.items[r].x <= c->item.problem.op->max_radius) {
+            add(c, c->item.problem.pattern, size, radii.items[r].x, who);
+        }
+    }
+}
+
+static void add_trial(checks *c, const trial *t, audience who) {
+    const int pattern = c->named->values[PB_PATTERN].count ? c->item.problem.pattern : t->pattern;
+    if (!has_own_radii(c)) {
+        add(c, pattern, t->size, t->radius, who);
+    }
+    for (int r = 0; r < c->named->values[PB_RADIUS].count; r++) {
+        add(c, pattern, t->size, c->named->values[PB_RADIUS].items[r].x, who);
+    }
+}
+
+static void add_every_radius(checks *c) {
+    const int limit = c->item.problem.op->max_radius;
+    const pb_values shapes = pb_awkward_shapes();
+    pb_values radii = pb_values_of(PB_RADIUS, "47,48,63,64,65,100,127,128,200");
+    for (int radius = 0; radius <= EVERY_RADIUS_UP_TO; radius++) {
+        radii.items[radii.count++].x = radius;
+    }
+    if (!pb_has_value(&radii, (pb_extent){limit, 0})) {
+        radii.items[radii.count++].x = limit;
+    }
+    for (int r = 0; r < radii.count; r++) {
+        const int radius = radii.items[r].x;
+        const pb_extent roomy =
+            radius > EVERY_RADIUS_UP_TO ? (pb_extent){2050, 300} : (pb_extent){1101, 150};
+        if (radius <= limit) {
+            add(c, c->item.problem.pattern,
+                shapes.items[(r + c->item.problem.channels) % (shapes.count - 1)], radius,
+                SPECIALISED);
+            add(c, c->item.problem.pattern, roomy, radius, SPECIALISED);
+            c->turn++; /* so that both kinds of shape meet both kinds of guard */
+        }
+    }
+}
+
+/* Sums and counters overflow first on white: in the largest window, or over many pixels. */
+static void add_extremes(checks *c) {
+    const pb_op *op = c->item.problem.op;
+    const int side = c->named->operation->radii ? 2 * op->max_radius + 50 : 3000;
+    if (c->named->operation->radii && has_own_radii(c)) {
+        return;
+    }
+    add_trial(c, &(trial){PB_PATTERN_white, {side, side}, LARGEST}, WITHIN_LIMIT);
+    if (c->item.problem.channels == pb_values_of(PB_CHANNELS, op->channels).items[0].x) {
+        add_trial(c, &(trial){PB_PATTERN_white, {9, 7}, LARGEST}, EVERYONE);
+    }
+    if (c->named->operation->all_colours && c->item.problem.channels == 3) {
+        add_trial(c, &(trial){PB_PATTERN_colours, all_colours, 0}, EVERYONE);
+    }
+}
+
+static void add_full(checks *c, bool first_channels) {
+    const pb_op *op = c->item.problem.op;
+    const pb_values shapes = pb_awkward_shapes();
+    for (int s = 0; s < shapes.count; s++) {
+        add_radii(c, shapes.items[s], s % 2 ? "1,0,3,8,33" : "1,2,4,7,17", WITHIN_LIMIT);
+    }
+    add_radii(c, wide, c->named->operation->radii, WITHIN_LIMIT);
+    if (!has_own_radii(c)) {
+        add_radii(c, wide, c->named->operation->extra_radii, SPECIALISED);
+        add_every_radius(c);
+    }
+    if (op->ignores_pixels) {
+        return;
+    }
+    if (c->named->values[PB_PATTERN].count == 0) {
+        for (int i = 0; i < COUNT(known_faults); i++) {
+            add_trial(c, &known_faults[i], WITHIN_LIMIT);
+        }
+        add_extremes(c);
+    }
+    if (first_channels) {
+        add_radii(c, tall, "1", WITHIN_LIMIT);
+    }
+}
+
+static void add_quick(checks *c) {
+    for (int i = 0; i < COUNT(quick_trials); i++) {
+        add_trial(c, &quick_trials[i], EVERYONE);
+    }
+    if (has_own_radii(c)) {
+        add_radii(c, (pb_extent){1101, 21}, NULL, SPECIALISED);
+    } else {
+        add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", SPECIALISED);
+        add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", SPECIALISED);
+    }
+}
+
+static void add_all(checks *c, bool first) {
+    const pb_values *sizes = &c->named->values[PB_SIZE];
+    for (int s = 0; s < sizes->count; s++) {
+        add_radii(c, sizes->items[s], c->named->operation->radii, EVERYONE);
+    }
+    if (sizes->count == 0 && c->quick) {
+        add_quick(c);
+    } else if (sizes->count == 0) {
+        add_full(c, first);
+    }
+}
+
+void pb_plan_checks(const pb_selection *named, bool quick, pb_plan *plan) {
+    checks c = {named, quick, plan, .item.problem.op = named->operation->op};
+    pb_selection outer = *named;
+    for (int axis = 0; axis < pb_axis_count; axis++) {
+        if (axis == PB_SIZE || axis == PB_RADIUS ||
+            (axis == PB_PATTERN && !outer.values[axis].count)) {
+            outer.values[axis] = pb_one_value(0, 0); /* The checks have their own. */
+        } else if (!outer.values[axis].count) {
+            outer.values[axis] = pb_swept_values(axis, named->operation);
+        }
+    }
+    for (size_t input = 0; pb_combine(&outer, PB_INPUT, input, &c.item); input++) {
+        for (size_t nth = 0; pb_combine(&outer, PB_REFERENCE, nth, &c.item); nth++) {
+            add_all(&c, input == 0);
+        }
+    }
+}

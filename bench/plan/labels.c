@@ -1,0 +1,73 @@
+#include "bench/plan/labels.h"
+
+#include "bench/plan/axes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+pb_label pb_label_choices(const pb_problem *problem) {
+    pb_label label = {""};
+    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
+        const pb_extent value = pb_value_in(axis, &(pb_case){.problem = *problem});
+        const size_t used = strlen(label.text);
+        if (value.x) {
+            snprintf(label.text + used, sizeof label.text - used, ", %s %.48s", pb_axes[axis].name,
+                     pb_label_value(axis, value).text);
+        }
+    }
+    return label;
+}
+
+pb_label pb_label_problem(const pb_problem *problem) {
+    char radius[32] = "";
+    if (problem->op->max_radius) {
+        snprintf(radius, sizeof radius, ", radius %d", problem->radius);
+    }
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%.24s, %d channel%s%s%.128s",
+             pb_label_size(problem->size).text, problem->channels,
+             problem->channels == 1 ? "" : "s", radius, pb_label_choices(problem).text);
+    return label;
+}
+
+pb_label pb_label_case(const pb_case *item) {
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%.48s %.64s%s%.24s, %.96s", item->problem.op->name,
+             item->variant->name, item->block.x ? " " : "",
+             item->block.x ? pb_label_block(item->block).text : "",
+             pb_label_problem(&item->problem).text);
+    return label;
+}
+
+pb_label pb_label_deviation(const pb_variant *variant) {
+    const pb_deviation *differs = &variant->differs;
+    char within[48] = "";
+    if (differs->min_psnr > 0) {
+        snprintf(within, sizeof within, "; approximate, to %g dB", differs->min_psnr);
+    } else if (differs->tolerance > 0) {
+        snprintf(within, sizeof within, "; may be off by %g", differs->tolerance);
+    }
+    char ours[128] = {0};
+    snprintf(ours, sizeof ours, "%s%s%s", differs->border ? "; has another border rule" : "",
+             differs->unclamped ? "; does not clamp" : "", within);
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%s",
+             differs->note && *differs->note ? differs->note : ours + strlen("; "));
+    return label;
+}
+
+pb_label pb_label_range(const pb_case *item) {
+    const pb_problem *problem = &item->problem;
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%.48s_%.64s_%.24s_r%d_%dx%d_c%d", problem->op->name,
+             item->variant->name, pb_label_block(item->block).text, problem->radius,
+             problem->size.x, problem->size.y, problem->channels);
+    return label;
+}
+
+const char *pb_role_name(pb_role role) {
+    static const char *const names[] = {[PB_USER] = "user",   [PB_LADDER] = "ladder",
+                                        [PB_TUNED] = "tuned", [PB_PEER] = "peer",
+                                        [PB_CPU] = "cpu",     [PB_PROBE] = "probe"};
+    return names[role];
+}

@@ -1,0 +1,41 @@
+/* The catalogue: for each operation, the command that runs it, what is swept, and how its results
+ * are shown. What it computes is in ref/. The scripts learn all this from --describe. */
+#ifndef PB_OPERATIONS_H
+#define PB_OPERATIONS_H
+
+#include "ref/op.h"
+
+/* Lists are written as their flags take them. */
+typedef struct {
+    const pb_op *op;
+    const char *command; /* pixbench-COMMAND runs it, with the kernels of kernels/COMMAND/ */
+    bool probe;          /* it measures the card itself: no cpu variant, no floor, no images */
+
+    const char *radii;       /* NULL where it has no radius */
+    const char *extra_radii; /* also swept at 8k by tuned kernels and peers, to expose cliffs */
+    const char *patterns;    /* NULL: noise */
+    const char *sizes;       /* NULL: 720p,1080p,4k,8k */
+    int radius;              /* of --output, and the one that charts show */
+    int showcase_radius;     /* of --showcase and --previews: large enough to see */
+    bool all_colours;        /* --check adds an image of all 2^24 colours */
+
+    const char *baseline;      /* the variant that speed-ups start from; NULL: naive */
+    const char *headline;      /* the radii in the README's table, 0 for none; NULL: not there */
+    const char *radius_unit;   /* NULL: pixels */
+    const char *channel_names; /* for each of op->channels, where the count would mislead */
+    /* For a stage of its command's last operation: the variant that the baseline of that runs. */
+    const char *stage;
+} pb_operation;
+
+/* Steps through a command's operations, or with NULL through all. `last` is NULL at first, and so
+ * is the result past the end. */
+const pb_operation *pb_next_operation(const char *command, const pb_operation *last);
+
+#define PB_FOR_EACH_OPERATION(each, command)                                                       \
+    for (const pb_operation *each = NULL; ((each) = pb_next_operation(command, each));)
+
+/* NULL for one that is not in the catalogue, such as some of the floor's probes. */
+const pb_operation *pb_operation_of(const pb_op *op);
+const char *pb_baseline_of(const pb_operation *operation);
+
+#endif

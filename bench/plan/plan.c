@@ -1,0 +1,173 @@
+#include "bench/plan/plan.h"
+
+#include "bench/plan/check.h"
+#include "bench/plan/sweep.h"
+
+#include <string.h>
+
+static bool is_chosen(const pb_names *named, const char *name) {
+    return named->count == 0 || pb_find_name(named, name) >= 0;
+}
+
+/* The reference is what others are checked against, and no profiler sees it, so those modes take
+ * `cpu` only by name. */
+static bool is_wanted(const pb_request *request, const pb_operation *operation,
+                      const pb_variant *variant) {
+    const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;
+    if (request->yours && variant->role == PB_USER) {
+        return true;
+    }
+    if (request->variants.count) {
+        return is_chosen(&request->variants, variant->name);
+    }
+    if (request->yours) {
+        return !untimed && (variant->role == PB_TUNED || variant->role == PB_PEER ||
+                            strcmp(variant->name, pb_baseline_of(operation)) == 0);
+    }
+    return !untimed || variant->role != PB_CPU;
+}
+
+/* None where the request leaves the operation out. */
+static pb_variants wanted_variants(const pb_request *request, const pb_operation *operation) {
+    const pb_variants all = pb_variants_of(operation->op, !operation->probe);
+    pb_variants wanted = {0};
+    bool has_yours = false;
+    for (int i = 0; i < all.count && is_chosen(&request->ops, operation->op->name); i++) {
+        has_yours |= all.items[i]->role == PB_USER;
+        if (is_wanted(request, operation, all.items[i])) {
+            wanted.items[wanted.count++] = all.items[i];
+        }
+    }
+    wanted.count = request->yours && !has_yours ? 0 : wanted.count;
+    return wanted;
+}
+
+static bool all_known(const char *flag, const pb_names *named, const pb_names *known,
+                      pb_error *error) {
+    for (int i = 0; i < named->count; i++) {
+        if (!pb_require_name(known, named->items[i], error)) {
+            return pb_fail(error, "%s: %s", flag, error->text);
+        }
+    }
+    return true;
+}
+
+static bool names_are_known(const pb_request *request, pb_error *error) {
+    pb_names ops = {0};
+    pb_names variants = {0};
+    bool has_mask = false;
+    bool has_images = false;
+    PB_FOR_EACH_OPERATION(each, request->command) {
+        const pb_variants own = pb_variants_of(each->op, !each->probe);
+        const bool chosen = is_chosen(&request->ops, each->op->name);
+        pb_add_name(&ops, each->op->name);
+        for (int i = 0; i < own.count && chosen; i++) {
+            pb_add_name(&variants, own.items[i]->name);
+        }
+        has_mask |= chosen && each->op->has_mask;
+        has_images |= !each->probe;
+    }
+    if (!has_images && (request->input || request->named[PB_PATTERN].count || request->output ||
+                        request->mode == PB_MODE_GRID)) {
+        return pb_fail(error, "this binary measures the card and has no images: --input, "
+                              "--pattern, --output and --grid do not apply");
+    }
+    return all_known("--op", &request->ops, &ops, error) &&
+           all_known("--variant", &request->variants, &variants, error) &&
+           (!request->mask || has_mask || pb_fail(error, "--mask: this operation has no mask"));
+}
+
+/* Whether some chosen operation takes the value. If none does, each different reason is given. */
+static bool is_taken(const pb_request *request, int axis, pb_extent value, pb_error *error) {
+    int reasons = 0;
+    pb_fail(error, "--%s:", pb_axes[axis].name);
+    PB_FOR_EACH_OPERATION(each, request->command) {
+        pb_error why;
+        /* A command has few operations, and takes what any has, whichever variants are chosen. */
+        if (request->command ? !is_chosen(&request->ops, each->op->name)
+                             : wanted_variants(request, each).count == 0) {
+            continue;
+        }
+        if (pb_axes[axis].takes(request, each->op, value, &why)) {
+            return true;
+        }
+        if (!strstr(error->text, why.text)) {
+            pb_fail(error, "%s%s %s (%s)", error->text, reasons++ ? ";" : "", why.text,
+                    each->op->name);
+        }
+    }
+    return reasons == 0;
+}
+
+static bool is_valid(const pb_request *request, pb_error *error) {
+    bool valid = names_are_known(request, error);
+    for (int axis = 0; axis < pb_axis_count; axis++) {
+        for (int i = 0; valid && pb_axes[axis].takes && i < request->named[axis].count; i++) {
+            valid = is_taken(request, axis, request->named[axis].items[i], error);
+        }
+    }
+    return valid;
+}
+
+/* False where the request leaves this operation nothing to do. */
+static bool select_from(const pb_request *request, const pb_operation *operation,
+                        pb_selection *selection) {
+    *selection = (pb_selection){operation, .variants = wanted_variants(request, operation)};
+    bool any = selection->variants.count > 0 && !(operation->probe && request->output);
+    for (int axis = 0; axis < pb_axis_count; axis++) {
+        const pb_axis *a = &pb_axes[axis];
+        const pb_values *named = &request->named[axis];
+        pb_values *kept = &selection->values[axis];
+        for (int i = 0; i < named->count; i++) {
+            pb_error why;
+            if (!a->takes || a->takes(request, operation->op, named->items[i], &why)) {
+                kept->items[kept->count++] = named->items[i];
+            }
+        }
+        if (a->override) {
+            a->override(request, operation, kept);
+        }
+        any &= named->count == 0 || kept->count > 0;
+    }
+    return any;
+}
+
+/* A build without CUDA has no variant to check or profile but `cpu`, and no probe at all. */
+static bool is_sound(const pb_request *request, const pb_plan *plan, pb_error *error) {
+    if (plan->out_of_memory) {
+        return pb_fail(error, "the lists make more cases than fit in memory");
+    }
+    if (request->output && plan->count > 1) {
+        return pb_fail(error,
+                       "--output takes one case, and these flags select %zu: give each one value",
+                       plan->count);
+    }
+    return plan->count > 0 || request->lenient || request->variants.count == 0 ||
+           pb_fail(error, "no operation takes all of these flags together; see --list and --help");
+}
+
+bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
+    *plan = (pb_plan){0};
+    if (!request->lenient && !is_valid(request, error)) {
+        return false;
+    }
+    PB_FOR_EACH_OPERATION(each, request->command) {
+        pb_selection selection;
+        if (!select_from(request, each, &selection)) {
+            continue;
+        }
+        if (request->output && request->ops.count == 0) {
+            plan->count = 0; /* the last operation that applies */
+        }
+        if (request->mode == PB_MODE_CHECK) {
+            pb_plan_checks(&selection, request->quick, plan);
+        } else {
+            pb_plan_sweep(&selection, request, plan);
+        }
+    }
+    if (!is_sound(request, plan, error)) {
+        pb_plan_free(plan);
+        return false;
+    }
+    return true;
+}

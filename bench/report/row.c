@@ -1,0 +1,178 @@
+/* The header and the rows come from one list of calls, so they cannot drift apart. */
+#include "bench/report/row.h"
+
+#include "bench/plan/axes.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { FORMAT = 1 };
+
+typedef struct {
+    FILE *to;
+    bool names; /* print the columns' names instead of their values */
+    int columns;
+} line;
+
+static void name_processor(char *name, size_t size) {
+    char model[128] = "unknown";
+    FILE *info = fopen("/proc/cpuinfo", "r");
+    if (info) {
+        char entry[256];
+        while (fgets(entry, sizeof entry, info) &&
+               sscanf(entry, "model name : %127[^\n]", model) != 1) {
+        }
+        fclose(info);
+    }
+    snprintf(name, size, "CPU: %s", model);
+}
+
+pb_provenance pb_provenance_now(const pb_inputs *inputs, const char *command) {
+    pb_provenance run = {.inputs = inputs, .command = command};
+    name_processor(run.processor, sizeof run.processor);
+    const time_t now = time(NULL);
+    struct tm utc;
+    strftime(run.started, sizeof run.started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    return run;
+}
+
+/* Starts a field. False where that was all there is to print. */
+static bool wants_value(line *l, const char *name) {
+    fprintf(l->to, "%s%s", l->columns++ ? "," : "", l->names ? name : "");
+    return !l->names;
+}
+
+static void text(line *l, const char *name, const char *value) {
+    if (!wants_value(l, name) || !value || !*value) {
+        return;
+    }
+    const char *quote = strpbrk(value, ",\"\r\n;\t") ? "\"" : "";
+    fprintf(l->to, "%s%s", quote, strchr("=+-@'\t\r", *value) ? "'" : "");
+    for (; *value; value++) {
+        if (*value == '"') {
+            fputc('"', l->to);
+        }
+        fputc(*value, l->to);
+    }
+    fputs(quote, l->to);
+}
+
+static void number(line *l, const char *name, bool known, int decimals, double value) {
+    if (wants_value(l, name) && known) {
+        fprintf(l->to, "%.*f", decimals, value);
+    }
+}
+
+static void put_case(line *l, const pb_provenance *run, const pb_case *item) {
+    const pb_problem *problem = &item->problem;
+    text(l, "op", problem->op->name);
+    text(l, "variant", item->variant->name);
+    text(l, "block", pb_label_block(item->block).text);
+    number(l, "radius", true, 0, problem->radius);
+    number(l, "width", true, 0, problem->size.x);
+    number(l, "height", true, 0, problem->size.y);
+    number(l, "channels", true, 0, problem->channels);
+    text(l, "input", pb_image_name(run->inputs, problem));
+    text(l, "mask", pb_mask_name(run->inputs, problem));
+    text(l, "cache", item->warm ? "warm" : "cold");
+}
+
+static void put_verdict(line *l, const char *device, const pb_result *result) {
+    const pb_variant *variant = result->item.variant;
+    const bool approximate = variant->differs.min_psnr > 0 && result->difference.judged > 0;
+    text(l, "device", device);
+    text(l, "role", pb_role_name(variant->role));
+    text(l, "status", pb_status_name(result->status));
+    text(l, "reason", result->reason);
+    text(l, "differs", pb_label_deviation(variant).text);
+    number(l, "psnr_db", approximate, 2, pb_psnr(&result->difference));
+}
+
+static void put_times(line *l, const pb_result *result, const pb_cost *cost) {
+    const pb_stats *stats = &result->timing.stats;
+    const bool timed = stats->samples > 0;
+    const bool rated = timed && stats->median > 0;
+    const bool floored = rated && result->floor.us > 0;
+    const double per_us = rated ? 1 / stats->median : 0;
+    number(l, "median_us", timed, 3, stats->median);
+    number(l, "min_us", timed, 3, stats->min);
+    number(l, "p25_us", timed, 3, stats->p25);
+    number(l, "p75_us", timed, 3, stats->p75);
+    number(l, "samples", timed, 0, stats->samples);
+    number(l, "ci_pct", timed, 3, stats->ci_pct);
+    number(l, "floor_us", floored, 3, result->floor.us);
+    text(l, "floor_kind", !floored ? "" : result->floor.fma ? "fma" : "memory");
+    number(l, "floor_share", floored, 6, result->floor.us * per_us);
+    number(l, "bytes", true, 0, (double)cost->bytes);
+    number(l, "flops", cost->flops > 0, 0, cost->flops);
+    number(l, "mpix_per_s", rated, 3, pb_area(result->item.problem.size) * per_us);
+    number(l, "gb_per_s", rated, 4, 1e-3 * (double)cost->bytes * per_us);
+    number(l, "gflop_per_s", rated && cost->flops > 0, 3, 1e-3 * cost->flops * per_us);
+}
+
+static void put_explanation(line *l, const pb_device *gpu, const pb_result *result,
+                            const pb_cost *cost) {
+    const pb_launch_facts *facts = &result->facts;
+    const pb_timing *timing = &result->timing;
+    number(l, "kernels", facts->kernels > 0, 0, facts->kernels);
+    number(l, "registers", facts->registers > 0, 0, facts->registers);
+    number(l, "shared_bytes", facts->registers > 0, 0, (double)facts->shared_bytes);
+    number(l, "occupancy", facts->registers > 0, 4, facts->occupancy);
+    number(l, "halo_overhead", result->halo >= 0, 4, result->halo);
+    number(l, "fits_l2", gpu != NULL, 0, gpu && cost->footprint <= gpu->card.l2_bytes);
+    number(l, "sm_clock_mhz", timing->sensors.sm_clock_mhz > 0, 0, timing->sensors.sm_clock_mhz);
+    text(l, "throttle", timing->sensors.throttle);
+    number(l, "joules", timing->joules > 0, 9, timing->joules);
+}
+
+static void put_run(line *l, const pb_provenance *run) {
+    static const pb_device none;
+    const bool known = run->device != NULL;
+    const pb_device *device = known ? run->device : &none;
+    char arch[16];
+    snprintf(arch, sizeof arch, "sm_%d", device->card.compute_capability);
+    number(l, "format", true, 0, FORMAT);
+    text(l, "commit", pb_commit);
+    text(l, "build", pb_build);
+    text(l, "command", run->command);
+    text(l, "started", run->started);
+    text(l, "driver", device->driver);
+    text(l, "toolkit", device->toolkit);
+    text(l, "arch", known ? arch : "");
+    number(l, "sms", known, 0, device->card.multiprocessors);
+    number(l, "l2_bytes", known, 0, (double)device->card.l2_bytes);
+    number(l, "memory_bytes", known, 0, (double)device->memory_bytes);
+}
+
+/* Columns that format 1 did not start with come last, for scripts that count fields. */
+static void put_later_columns(line *l, const pb_device *gpu, const pb_result *result) {
+    const bool timed = gpu && result->timing.stats.samples > 0;
+    number(l, "tick_us", timed && gpu->tick_us > 0, 3, gpu ? gpu->tick_us : 0);
+    number(l, "contended", timed, 0, pb_contended(result));
+    text(l, "way", result->way);
+    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
+        text(l, pb_axes[axis].name, pb_label_value(axis, pb_value_in(axis, &result->item)).text);
+    }
+}
+
+static void put_line(line l, const pb_provenance *run, const pb_result *result) {
+    const pb_device *gpu = result->item.variant->role == PB_CPU ? NULL : run->device;
+    const pb_cost cost = pb_problem_cost(&result->item.problem);
+    put_case(&l, run, &result->item);
+    put_verdict(&l, gpu ? gpu->name : run->processor, result);
+    put_times(&l, result, &cost);
+    put_explanation(&l, gpu, result, &cost);
+    put_run(&l, run);
+    put_later_columns(&l, gpu, result);
+    fputc('\n', l.to);
+}
+
+void pb_print_header(FILE *to) {
+    static const pb_op op;
+    const pb_result any = {.item = {.problem = {.op = &op}, .variant = &pb_cpu_variant}};
+    put_line((line){.to = to, .names = true}, &(pb_provenance){0}, &any);
+}
+
+void pb_print_row(FILE *to, const pb_provenance *run, const pb_result *result) {
+    put_line((line){.to = to}, run, result);
+}

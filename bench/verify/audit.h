@@ -1,0 +1,45 @@
+/* The audited sample, which ties a result to a time. A variant is set up and launched on a decoy.
+ * The real input arrives on the stream just before one sample's start event, and the output is
+ * copied away just after its stop event. Only that copy is judged.
+ *
+ * Functions that return `const char *` return NULL, or the cause of an error. A wrong result is no
+ * error: it shows in `judgement`. */
+#ifndef PB_AUDIT_H
+#define PB_AUDIT_H
+
+#include "bench/data/operands.h"
+#include "bench/verify/compare.h"
+
+/* Starts as {.operands = ..., .variant = ..., .blank = ..., .rules = ...}, with the operands
+ * loaded. */
+typedef struct {
+    pb_operands *operands;
+    const pb_variant *variant;
+    pb_job blank; /* as setup gets it */
+    pb_rules rules;
+
+    pb_job job;
+    bool is_set_up;
+    bool was_right;    /* an audit of this way has passed */
+    uint64_t verified; /* the checksum of its output */
+    pb_judgement judgement;
+} pb_audit;
+
+/* Sets the variant up, after tearing it down if need be, on whatever the inputs hold. */
+const char *pb_audit_setup(pb_audit *audit);
+/* Follows every setup, also one that failed. */
+const char *pb_audit_teardown(pb_audit *audit);
+void pb_audit_choose_way(pb_audit *audit, int way);
+
+/* A launch on the decoy, and then an audited sample. It leaves the real input in place. */
+const char *pb_audit_sample(pb_audit *audit, bool cold, double *microseconds);
+
+/* Launches with the whole device idle before and after, so that no stream matters. */
+const char *pb_audit_launch(const pb_audit *audit);
+/* The same, and whether the output is then right for the real input. */
+const char *pb_audit_launch_and_judge(const pb_audit *audit, bool *right);
+/* Whether an image holds the right result for the decoy. */
+const char *pb_audit_matches_decoy(const pb_audit *audit, const pb_device_image *padded,
+                                   bool *right);
+
+#endif

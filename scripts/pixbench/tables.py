@@ -1,0 +1,248 @@
+"""Regenerates the tables in README.md and docs/ from the published results.
+
+A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
+KIND is `headline`, `ladder OP [channels=N]`, `floor-share` or `ceilings`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pixbench import catalogue, results
+from pixbench.plotting import card, operation, ranking, words
+from pixbench.results import Problem, Row, Run
+from pixbench.text import NONE, Table, byte_size, figure, percent, times
+from pixbench.tool import SCRIPTS, InputError, warn
+
+PUBLISHED = ("h100", "h200")
+FULL_SIZE, ODD_SIZE = "8k", "7679x4319"
+MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
+
+
+def _cold(run: Run, op: str) -> list[Row]:
+    """The card's rows, of any status."""
+    rows = (row for row in run.rows if row.op == op and row.problem.cache == "cold")
+    return [row for row in rows if row.role not in ("cpu", "probe")]
+
+
+def _full_size(rows: Sequence[Row]) -> str:
+    """8k, or the largest size of an operation that was not swept there."""
+    ranks = ((row.problem.size == FULL_SIZE, row.problem.pixels, row.problem.size) for row in rows)
+    return max(ranks, default=(False, 0, FULL_SIZE))[2]
+
+
+def _window(problem: Problem) -> str:
+    side = 2 * problem.radius + 1
+    return f"{side}×{side}" if catalogue.facts(problem.op).mask else f"r={problem.radius}"
+
+
+def _time(row: Row | None) -> str:
+    return figure(row.us) if row else NONE
+
+
+def _ratio(slow: Row | None, fast: Row | None) -> str:
+    return times(slow.us / fast.us).replace("x", "×") if slow and fast else NONE
+
+
+def _headline_line(rows: Sequence[Row]) -> list[str]:
+    p = rows[0].problem
+    textbook = ranking.textbook(rows)
+    peer, tuned = (ranking.fastest(rows, role) for role in ("peer", "tuned"))
+    name = f"{p.op} {_window(p)}" if p.radius else p.op
+    other = f" ({textbook.variant})" if textbook and textbook.variant != "naive" else ""
+    return [
+        f"{name}, {words.channels(p)}" + f", {p.size}" * (p.size != FULL_SIZE),
+        _time(textbook) + other,
+        f"{_time(peer)} ({peer.variant})" if peer else NONE,
+        _time(tuned),
+        _ratio(peer, tuned),
+        percent(tuned.share if tuned else None),
+    ]
+
+
+def headline(run: Run) -> list[Table]:
+    lines, peers = [], []
+    ops = sorted(catalogue.operations().values(), key=lambda op: not op.radius)
+    for op, radius in ((each, r) for each in ops for r in each.headline):
+        rows = [row for row in _cold(run, op.name) if row.problem.input == "noise"]
+        wanted = (radius, _full_size(rows), op.channels[0])
+        rows = [r for r in rows if (r.problem.radius, r.problem.size, r.problem.channels) == wanted]
+        lines += [_headline_line(rows)] if rows else []
+        peers += [peer] if (peer := ranking.fastest(rows, "peer")) else []
+    header = ["case", "naive, µs", "best peer, µs", "tuned, µs", "over the peer", "of the floor"]
+    note = f"Medians on {run.device} with a cold L2, at 7680×4320 unless a size is named."
+    return [Table(header, lines, [note, *words.differences(peers, with_op=True)])]
+
+
+def _ladder_rows(run: Run, op: str, channels: int) -> list[Row]:
+    """The problems that the ladder ran in these channels, at the largest size that it did."""
+    rows = [row for row in _cold(run, op) if row.problem.channels == channels]
+    if not rows:
+        raise InputError(f"{run.label} has no cold rows of {op!r}")
+    size = _full_size([row for row in rows if row.role == "ladder"] or rows)
+    rows = [row for row in rows if row.problem.size == size]
+    climbed = {row.problem for row in rows if row.role == "ladder"}
+    return [row for row in rows if row.problem in climbed] or rows
+
+
+def _variant_cell(rows: Sequence[Row], usual_block: str) -> str:
+    best = next(iter(ranking.best_blocks(rows)), None)
+    if best is None:
+        return rows[0].status if rows else NONE
+    block = [] if best.case.block in ("auto", usual_block) else [best.case.block]
+    quality = [f"{best.number('psnr_db'):.0f} dB"] if best.approximate else []
+    return figure(best.us) + (f" ({', '.join(block + quality)})" if block or quality else "")
+
+
+def _columns(problems: Sequence[Problem]) -> list[str]:
+    """Each problem by what sets it apart from the others."""
+    radii, inputs, masks = ({getattr(p, f) for p in problems} for f in ("radius", "input", "mask"))
+    parts = (
+        [_window(p)] * (radii != {0}) + [p.input] * (len(inputs) > 1) + [p.mask] * (len(masks) > 1)
+        for p in problems
+    )
+    return [", ".join(each) or "time" for each in parts]
+
+
+def ladder(run: Run, op: str, channels: str) -> list[Table]:
+    rows = _ladder_rows(run, op, int(channels or catalogue.facts(op).channels[0]))
+    problems = ranking.by_problem(rows)
+    blocks = Counter(r.case.block for r in ranking.best_blocks(rows) if r.case.block != "auto")
+    usual = max(sorted(blocks), key=lambda block: blocks[block], default="")
+    lines = []
+    for variant, own in ranking.group(ranking.in_order(rows), lambda row: row.variant).items():
+        name = variant + words.APPROXIMATE * any(row.approximate for row in own)
+        cells = (_variant_cell([row for row in own if row.problem == p], usual) for p in problems)
+        lines.append([name, *cells])
+    lines.append(["floor", *(figure(ranking.floor(each)) for each in problems.values())])
+    free = ("radius", "mask", *["input"] * (len({p.input for p in problems}) > 1))
+    notes = [f"Medians in µs on {run.device}: {words.setting(rows[0].problem, *free)}."]
+    if usual:
+        notes.append(f"Each is the faster block shape, which is {usual} unless another is named.")
+    return [Table([op, *_columns(list(problems))], lines, notes + words.differences(rows))]
+
+
+def _tuned(run: Run, op: str) -> dict[Problem, Row]:
+    rows = [row for row in _cold(run, op) if row.role == "tuned"]
+    sizes = (_full_size([row for row in rows if row.problem.size != ODD_SIZE]), ODD_SIZE)
+    return {row.problem: row for row in rows if row.problem.size in sizes}
+
+
+def _share(row: Row | None) -> str:
+    if row and row.share:
+        return f"{100 * row.share:.1f}%"
+    return row.status if row and row.status != "ok" else NONE
+
+
+def _scene(problem: Problem) -> str:
+    plain = problem.input == "noise"
+    return words.setting(problem, "radius", "size", "cache", *["input"] * plain)
+
+
+def _shares_by_radius(runs: Sequence[Run], op: str) -> Table:
+    found = [(run, _tuned(run, op)) for run in runs]
+    windows = {p.radius: _window(p) for _, rows in found for p in rows}
+    radii, lines = sorted(windows), []
+    for run, rows in found:
+        for scene in sorted({p._replace(radius=0) for p in rows}, key=lambda p: (-p.pixels, p)):
+            cells = (_share(rows.get(scene._replace(radius=radius))) for radius in radii)
+            lines.append([_scene(scene), run.label, scene.size, *cells])
+    return Table([op, "card", "size", *(windows[radius] for radius in radii)], lines)
+
+
+def _shares_by_card(runs: Sequence[Run], ops: Sequence[str]) -> Table:
+    sizes = {p.size: p.pixels for run in runs for op in ops for p in _tuned(run, op)}
+    columns = [(run, size) for run in runs for size in sorted(sizes, key=lambda s: -sizes[s])]
+    lines = []
+    for op in ops:
+        rows = {(r.label, p.size, _scene(p)): row for r in runs for p, row in _tuned(r, op).items()}
+        for scene in sorted({key[2] for key in rows}):
+            cells = (_share(rows.get((run.label, size, scene))) for run, size in columns)
+            lines.append([f"{op}, {scene}", *cells])
+    return Table(["case", *(f"{run.label}, {size}" for run, size in columns)], lines)
+
+
+def floor_share(runs: Sequence[Run]) -> list[Table]:
+    """A table for each operation that has a radius, and one for the rest."""
+    known = dict.fromkeys(op.name for run in runs for op in operation.operations(run))
+    problems = {op: [p for run in runs for p in _tuned(run, op)] for op in known}
+    ops = [op for op in known if problems[op]]
+    windowed = [op for op in ops if any(p.radius for p in problems[op])]
+    tables = [_shares_by_radius(runs, op) for op in windowed]
+    if rest := [op for op in ops if op not in windowed]:
+        tables.append(_shares_by_card(runs, rest))
+    cards = "; ".join(f"{run.label} is {run.device}" for run in runs)
+    tables[-1].notes.append(f"The floor's time over tuned's, with a cold L2. {cards}.")
+    return tables
+
+
+def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
+    for op in ("copy", "read", "write"):
+        if rows := card.probes(run, op):
+            moved = byte_size(max(row.number("bytes") or 0 for row in rows))
+            yield f"{op}, moving {moved}, GB/s", card.ceiling(rows)
+    if fma := card.ceiling(card.probes(run, "fma", "flops"), "flops"):
+        yield "FP32 multiply-add, TFLOP/s", fma / 1e3
+    if launches := run.probes("launch"):
+        yield "empty launch, µs", min(row.us for row in launches)
+    for op in ("upload", "download"):
+        for variant, rows in ranking.group(card.probes(run, op), lambda row: row.variant).items():
+            yield f"{op}, {variant}, GB/s", card.ceiling(rows)
+
+
+def ceilings(runs: Sequence[Run]) -> list[Table]:
+    cards = [dict(_ceilings(run)) for run in runs]
+    names = dict.fromkeys(name for each in cards for name in each)
+    lines = [[name, *(figure(each.get(name)) for each in cards)] for name in names]
+    note = "The fastest launch shape at the largest size. A copy counts bytes read and written."
+    return [Table(["ceiling", *(run.device for run in runs)], lines, [note])]
+
+
+def render(kind: str, runs: Sequence[Run]) -> str:
+    if asked := re.fullmatch(r"ladder (\w+)(?: channels=(\d+))?", kind):
+        tables = ladder(runs[0], asked[1], asked[2])
+    elif kind == "headline":
+        tables = headline(runs[0])
+    elif kind in ("floor-share", "ceilings"):
+        tables = floor_share(runs) if kind == "floor-share" else ceilings(runs)
+    else:
+        raise InputError(f"there is no table {kind!r}; see --help")
+    return "\n\n".join(table.markdown() for table in tables)
+
+
+def fill(page: Path, runs: Sequence[Run]) -> str:
+    def table(match: re.Match[str]) -> str:
+        if not match[2]:
+            raise InputError(f"{page}: the table {match[1]!r} has no <!-- end table -->")
+        return f"<!-- table: {match[1]} -->\n\n{render(match[1], runs)}\n\n<!-- end table -->"
+
+    return MARKED.sub(table, page.read_text(encoding="utf-8"))
+
+
+def main() -> int:
+    root = SCRIPTS.parent
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("pages", type=Path, nargs="*", metavar="PAGE", help="(README.md and docs/**/*.md)")
+    add("--check", action="store_true", help="change nothing; exit 1 if a table is out of date")
+    add("--print", metavar="KIND", help="show one table, such as 'ladder blur'")
+    add("--results", type=Path, default=root / "results", metavar="DIR", help="holds the runs")
+    args = parser.parse_args()
+    runs = [results.read_run(args.results / label) for label in PUBLISHED]
+    if args.print is not None:
+        print(render(args.print, runs))
+        return 0
+    pages = args.pages or [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
+    filled = {page: fill(page, runs) for page in pages}
+    stale = [page for page in pages if filled[page] != page.read_text(encoding="utf-8")]
+    for page in stale:
+        if args.check:
+            warn(f"{page} is out of date; run scripts/tables")
+        else:
+            page.write_text(filled[page], encoding="utf-8")
+            print(f"updated {page}")
+    return 1 if args.check and stale else 0

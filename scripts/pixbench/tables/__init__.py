@@ -1,1 +1,0 @@
-"""scripts/tables: the figures in the manual, from the published results."""

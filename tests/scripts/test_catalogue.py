@@ -1,0 +1,46 @@
+"""The scripts learn of operations and axes from the binaries, and need none for format 1."""
+
+import json
+import sys
+import unittest
+
+from cli_fixtures import BIN
+from result_fixtures import ToolTest, row, write
+
+# isort: split
+from pixbench import catalogue
+
+RELEASED = json.loads(catalogue.FORMAT_1.read_text())
+
+
+class Catalogue(ToolTest):
+    @unittest.skipUnless((BIN / "pixbench").exists(), "the binaries are not built")
+    def test_the_binaries_still_describe_the_released_operations_alike(self):
+        now = {op["name"]: op for op in catalogue.ask(BIN)["operations"]}
+        for op in RELEASED["operations"]:
+            self.assertEqual({field: now[op["name"]][field] for field in op}, op)
+
+    def with_binary(self, description, *args):
+        program = self.folder / "pixbench"
+        program.write_text(f"#!{sys.executable}\nprint({json.dumps(description)!r})")
+        program.chmod(0o755)
+        return self.tool(*args, PIXBENCH_BIN=str(self.folder))
+
+    def test_a_new_operation_and_axis_need_no_edit(self):
+        sobel = {**RELEASED["operations"][0], "name": "sobel", "on_host": True}
+        description = {"choices": {"border": "clip"}, "operations": [sobel]}
+        write(self.folder / "a.csv", [row(op="sobel")])
+        later = [row(us=130.0, op="sobel", border=name) for name in ("clip", "zero")]
+        write(self.folder / "b.csv", later)
+        out = self.with_binary(description, "compare", "a.csv", "b.csv").stdout
+        self.assertRegex(out, "noise cold .* unclear")
+        self.assertRegex(out, "noise border=zero cold +unmatched")
+
+    def test_format_1_is_read_alike_with_and_without_a_build(self):
+        write(self.folder / "a.csv", [row(n, op="histogram", radius=0) for n in ("naive", "tuned")])
+        pages = set()
+        for folder in (BIN, self.folder / "absent"):
+            self.tool("plot", "a.csv", "out", PIXBENCH_BIN=str(folder))
+            pages.add((self.folder / "out/index.html").read_text(encoding="utf-8"))
+        [page] = pages
+        self.assertIn("bytes", page)

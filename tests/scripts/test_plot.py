@@ -1,0 +1,233 @@
+"""scripts/plot: which charts a run gets, and what they show."""
+
+import random
+import re
+import unittest
+from xml.etree import ElementTree as ET
+
+from result_fixtures import ROOT, ToolTest, row, sweep, write
+
+# isort: split
+from pixbench import catalogue, results
+from pixbench.drawing import gnuplot, look
+from pixbench.plotting import gallery
+from pixbench.plotting.studio import Studio
+from pixbench.report import document
+
+FULL = sweep()
+STAGES = {name: op.stage for name, op in catalogue.operations().items() if op.stage}
+needs_gnuplot = unittest.skipUnless(gnuplot.installed(), "needs gnuplot")
+
+
+def labels(chart):
+    return re.findall(r'^set label "(.*)" at', "\n".join(chart.commands), re.MULTILINE)
+
+
+def line(chart, style):
+    """The points of the last line that is drawn in a style."""
+    start = next(i for i, command in enumerate(chart.commands) if command.startswith("plot "))
+    blocks = "\n".join([*chart.commands[start + 1 :], ""]).split("\ne\n")
+    pen = f"with lines linecolor rgb '{style.colour}'"
+    found = [b for c, b in zip(chart.commands[start].split("'-'")[1:], blocks) if pen in c]
+    return [tuple(map(float, point.split())) for point in found[-1].splitlines()]
+
+
+def two_radii(variant, first, second, **columns):
+    return [row(variant, first, radius=1, **columns), row(variant, second, radius=2, **columns)]
+
+
+class Contents(ToolTest):
+    def charts(self, rows):
+        self.studio = Studio(results.read_run(write(self.folder / "run.csv", rows)))
+        sections = gallery.sections(self.studio)
+        return {each.chart.name: each.chart for section in sections for each in section.exhibits}
+
+    def test_a_full_run_gets_every_chart_with_the_card_in_its_title(self):
+        charts = self.charts(FULL)
+        kinds = ("ladder", "time", "speedup", "share", "blocks", "size")
+        expected = {f"{op}-{kind}" for op in ("blur", "conv", "gauss", "radial") for kind in kinds}
+        expected |= {f"{op}-ladder" for op in ("gray", "histeq", *STAGES)}
+        expected |= {"gray-size", "histeq-size", "histogram-size", "histogram-inputs"}
+        expected |= {"histeq-stages", "gauss-quality", "conv-roofline"}
+        self.assertEqual(set(charts), expected | {"overview", "bandwidth", "transfers"})
+        for chart in charts.values():
+            self.assertTrue(chart.title.endswith(" on Test Card"), chart.title)
+        self.assertIn("noise, cold cache.", labels(charts["overview"])[1])
+
+    def test_lines_hold_the_rows_figures(self):
+        charts = self.charts(
+            two_radii("naive", 200.0, 400.0)
+            + two_radii("naive", 300.0, 320.0, block="32x32")
+            + two_radii("tuned", 25.0, 40.0)
+            + [row("tuned", 10.0, "4k", radius=2)]
+        )
+        naive, tuned = look.VARIANTS["naive"], look.VARIANTS["tuned"]
+        self.assertEqual(line(charts["blur-time"], naive), [(1, 200), (2, 320)])
+        self.assertEqual(line(charts["blur-time"], look.FLOOR), [(1, 20), (2, 20)])
+        self.assertEqual(line(charts["blur-speedup"], tuned), [(1, 8), (2, 8)])
+        self.assertEqual(line(charts["blur-share"], tuned), [(1, 80), (2, 50)])
+        self.assertEqual(line(charts["blur-blocks"], naive), [(1, 1.5), (2, 0.8)])
+        self.assertEqual(line(charts["blur-size"], tuned), [(8294400, 829.44), (33177600, 829.44)])
+
+    def test_an_odd_size_is_a_note_and_not_a_kink(self):
+        rows = [row(us=10.0, size="4k"), row(us=40.0), row(us=60.0, size=(7679, 4319))]
+        chart = self.charts(rows)["blur-size"]
+        self.assertEqual([y for _, y in line(chart, look.VARIANTS["tuned"])], [829.44, 829.44])
+        self.assertIn("Time at 7679x4319 over time at 8k: tuned 1.50×.", labels(chart))
+
+    def test_the_roof_comes_from_the_ceilings(self):
+        probe = {"role": "probe", "radius": 0}
+        charts = self.charts(
+            [
+                row(us=100.0, op="conv", bytes=10**8, flops=10**9),
+                row("a", 1000.0, op="copy", bytes=2 * 10**9, **probe),
+                row("a", 1.0, "4k", op="copy", bytes=10**7, **probe),
+                row("chains", 1000.0, op="fma", flops=6 * 10**10, **probe),
+            ]
+        )
+        self.assertEqual(line(charts["conv-roofline"], look.VARIANTS["tuned"]), [(10, 10)])
+        self.assertEqual(line(charts["conv-roofline"], look.FLOOR)[1:], [(30, 60), (45, 60)])
+
+    def test_the_overview_takes_the_best_peer_and_shows_a_loss(self):
+        rows = [row("naive", 400.0), row("npp", 90.0), row("cudnn", 40.0), row("tuned", 50.0)]
+        shown = labels(self.charts(rows)["overview"])
+        self.assertLessEqual({"8.0× naive", "0.80× cudnn", "50.0 µs, 40%"}, set(shown))
+        self.assertNotIn("npp", shown)
+
+    def test_an_approximation_is_marked_and_never_wins(self):
+        rows = two_radii("downsample", 21.0, 22.0, psnr_db=35.0) + two_radii("shared", 90.0, 99.0)
+        charts = self.charts(rows)
+        self.assertIn("shared", labels(charts["overview"]))
+        self.assertNotIn("downsample", " ".join(labels(charts["overview"])))
+        for name in ("blur-ladder", "blur-time", "blur-share", "blur-quality"):
+            (shown,) = (text for text in labels(charts[name]) if "downsample" in text)
+            self.assertIn("(approx.)", shown)
+
+    def test_a_wrong_row_is_named_and_its_time_never_drawn(self):
+        rows = [
+            *two_radii("naive", 200.0, 400.0),
+            row("tuned", 25.0),
+            row("tuned", radius=2, status="wrong", median_us=1.0),
+            row("cluster", status="skipped"),
+        ]
+        chart = self.charts(rows)["blur-time"]
+        self.assertEqual(line(chart, look.VARIANTS["tuned"]), [(1, 25)])
+        note = "Not timed: cluster was skipped in 1 case; tuned was wrong in 1 case."
+        self.assertIn(note, labels(chart))
+
+    def test_a_users_kernel_draws_the_charts_to_its_case(self):
+        mine = row("mine", 77.0, "1080p", channels=3, radius=8)
+        charts = self.charts([*sweep(ops=["blur"]), mine])
+        for name in ("overview", "blur-ladder", "blur-time", "blur-speedup", "blur-size"):
+            self.assertIn("mine", labels(charts[name]))
+
+    def test_an_interrupted_size_gives_way_to_a_finished_one(self):
+        rows = two_radii("naive", 50.0, 99.0, size="4k") + two_radii("tuned", 7.0, 8.0, size="4k")
+        self.charts([*rows, row("naive"), row("tuned")])
+        self.assertEqual(self.studio.operations[0].focus.size, "4k")
+
+    def test_the_focus_is_the_second_radius_even_where_a_variant_skips_it(self):
+        rows = [row("naive", radius=radius) for radius in (1, 2, 4, 8)]
+        rows += [
+            row("shuffle", radius=r, status="ok" if r > 2 else "skipped") for r in (1, 2, 4, 8)
+        ]
+        self.charts(rows)
+        self.assertEqual(self.studio.operations[0].focus.radius, 2)
+
+    def test_cold_and_warm_rows_do_not_mix(self):
+        rows = two_radii("tuned", 9.0, 9.0, cache="warm") + two_radii("tuned", 25.0, 40.0)
+        chart = self.charts(rows)["blur-time"]
+        self.assertEqual(line(chart, look.VARIANTS["tuned"]), [(1, 25), (2, 40)])
+
+    def test_new_operations_get_files_of_their_own(self):
+        ops = ("sobel", "../a", "..?a")
+        rows = [row(variant, op=op) for op in ops for variant in ("naive", "clever")]
+        charts = self.charts(rows)
+        self.assertEqual(set(charts), {"overview", "sobel-ladder", "___a-ladder", "___a.1-ladder"})
+
+    def test_the_processor_is_never_taken_for_a_card(self):
+        cpu = [each for each in FULL if each["role"] == "cpu"]
+        for chart in self.charts(cpu).values():
+            self.assertTrue(chart.title.endswith("on the CPU (Test Processor)"), chart.title)
+        charts = self.charts([*cpu, row(op="gray", radius=0)])
+        self.assertIn("the CPU", charts["blur-time"].title)
+        self.assertNotIn("blur", labels(charts["overview"]))
+
+    def test_the_stages_are_those_that_staged_runs(self):
+        source = (ROOT / "kernels/histeq/histeq/staged.cu").read_text()
+        used = dict(re.findall(r'pb_find_variant\("(\w+)", "(\w+)"\)', source))
+        self.assertEqual(STAGES, used)
+        times = zip(STAGES.items(), (40.0, 10.0, 5.0, 15.0, 30.0))
+        rows = [row(variant, us, op=op, radius=0) for (op, variant), us in times]
+        chart = self.charts([*rows, row("staged", op="histeq", radius=0)])["histeq-stages"]
+        self.assertLessEqual({"sum 100 µs", "40.0 µs, 40%", "5.00 µs, 5.0%"}, set(labels(chart)))
+
+    @needs_gnuplot
+    def test_any_part_of_a_run_plots(self):
+        rng = random.Random(3)
+        changes = [{"status": "wrong"}, {"status": "skipped"}, {"median_us": ""}, {"floor_us": ""}]
+        changes += [
+            {"radius": 0},
+            {"psnr_db": 99},
+            {"role": "user", "device": "", "width": 64},
+            {"bytes": ""},
+            *[{}] * 12,
+        ]
+        for _ in range(12):
+            ops = rng.sample(sorted({each["op"] for each in FULL}), 3)
+            pool = [each for each in FULL if each["op"] in ops]
+            rows = rng.sample(pool, min(len(pool), rng.choice((1, 3, 20, 200))))
+            charts = self.charts([{**each, **rng.choice(changes)} for each in rows])
+            gnuplot.draw(list(charts.values()), self.folder)
+            sections = gallery.sections(self.studio)
+            page = document.page(self.studio, sections, "", self.folder, self.folder)
+            self.assertEqual(page.count("</figure>"), len(charts))
+
+
+class Command(ToolTest):
+    def files(self, name):
+        return {path.name: path.read_bytes() for path in (self.folder / name).iterdir()}
+
+    @needs_gnuplot
+    def test_a_full_run_is_small_and_the_same_in_any_order(self):
+        write(self.folder / "a" / "run" / "all.csv", FULL)
+        write(self.folder / "b" / "run" / "all.csv", random.Random(4).sample(FULL, len(FULL)))
+        done = self.tool("plot", "a/run", "first", PYTHONHASHSEED="1")
+        self.assertEqual((done.stdout, done.stderr), ("The report is in first/index.html\n", ""))
+        self.tool("plot", "b/run", "it's `second`", PYTHONHASHSEED="2")
+        first, second = self.files("first"), self.files("it's `second`")
+        self.assertEqual([name for name in first if first[name] != second[name]], [])
+        self.assertLess(sum(map(len, first.values())), 4.2e6)
+        for name in first.keys() - {"index.html"}:
+            self.assertTrue(first[name[:-3] + "png"].startswith(b"\x89PNG"))
+            self.assertTrue(ET.fromstring(first[name[:-3] + "svg"]).tag.endswith("svg"))
+
+    def test_without_gnuplot_the_report_is_still_written(self):
+        write(self.folder / "run" / "blur.csv", [row("npp", 50.0), row("tuned", 25.0)])
+        done = self.tool("plot", "run", "out", PATH=str(self.folder))
+        self.assertEqual(done.stderr, f"plot: {gnuplot.MISSING}\n")
+        (page,) = self.files("out").values()
+        self.assertIn(b"gnuplot is not installed", page)
+        self.assertIn(b"tuned is faster in 1 of 1 case", page)
+
+    def test_a_broken_gnuplot_fails_the_run_but_not_the_report(self):
+        write(self.folder / "run" / "blur.csv", [row()])
+        (self.folder / "gnuplot").write_text("#!/bin/sh\necho no cairo >&2\nexit 1\n")
+        (self.folder / "gnuplot").chmod(0o755)
+        done = self.tool("plot", "run", "out", status=1, PATH=str(self.folder))
+        self.assertIn("gnuplot failed: no cairo", done.stderr)
+        self.assertEqual(list(self.files("out")), ["index.html"])
+
+    def test_a_chart_cut_short_is_a_failure(self):
+        write(self.folder / "run" / "blur.csv", [row()])
+        (self.folder / "gnuplot").write_text("#!/bin/sh\necho '<svg>' > 0.svg\n")
+        (self.folder / "gnuplot").chmod(0o755)
+        done = self.tool("plot", "run", "out", status=1, PATH=str(self.folder))
+        self.assertIn("is the disk full?", done.stderr)
+
+    def test_bad_input_is_refused_before_anything_is_made(self):
+        self.assertIn("cannot read absent", self.tool("plot", "absent", "out", status=2).stderr)
+        self.assertIn("no result rows", self.tool("plot", ".", "out", status=2).stderr)
+        self.assertFalse((self.folder / "out").exists())
+        write(self.folder / "blur.csv", [row()])
+        self.assertIn("cannot make the folder", self.tool("plot", ".", "blur.csv", status=2).stderr)

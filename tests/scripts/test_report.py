@@ -1,0 +1,140 @@
+"""The report: its findings, and the page."""
+
+import base64
+import unittest
+from html.parser import HTMLParser
+from urllib.parse import unquote_to_bytes
+
+from result_fixtures import ToolTest, row, write
+
+# isort: split
+from pixbench import results
+from pixbench.drawing import gnuplot
+from pixbench.plotting.operation import operations
+from pixbench.report import findings
+
+
+class Findings(ToolTest):
+    def finding(self, question, rows):
+        (found,) = question(operations(results.read_run(write(self.folder / "run.csv", rows))))
+        return found
+
+    def test_shared_memory_against_the_claim(self):
+        rows = [row("naive", 100.0, radius=radius) for radius in (1, 2, 4)]
+        rows += [row("shared", us, radius=r) for r, us in ((1, 125.0), (2, 80.0), (4, 70.0))]
+        found = self.finding(
+            findings.shared_memory, [*rows, row("shared", 50.0, radius=4, block="32x32")]
+        )
+        self.assertEqual(found.table.rows, [["blur, 8k", "-25%", "+20%", "+50%"]])
+        self.assertIn("faster in 2 of 3 cases and slower in 1.", found.text)
+        self.assertRegex(
+            found.text, r"best it saves 50% \(blur, r=4.*worst it adds 25% \(blur, r=1"
+        )
+        self.assertIn("more than that in 1 of these", found.text)
+
+    def test_no_saving_is_rounded_up_to_all_of_the_time(self):
+        found = self.finding(findings.shared_memory, [row("naive", 9000.0), row("shared", 30.0)])
+        self.assertEqual(found.table.rows[0][1], "+99.6%")
+
+    def test_constant_memory_is_measured_from_shared(self):
+        rows = [row("naive", 400.0), row("shared"), row("constant", 75.0), row("restrict", 90.0)]
+        found = self.finding(findings.constant_memory, rows)
+        self.assertEqual([line[1] for line in found.table.rows], ["+25%", "+10%"])
+
+    def test_peers_level_times_and_approximations(self):
+        rows = [row("tuned", radius=radius) for radius in (1, 2, 3, 4)]
+        rows += [row("npp", 800.0), row("cudnn", 400.0), row("cub", 1.0, psnr_db=30.0)]
+        rows += [row("npp", 101.0, radius=2), row("npp", 110.0, radius=3, p25_us=99.0)]
+        found = self.finding(findings.peers, [*rows, row("npp", 50.0, radius=4)])
+        self.assertIn("faster in 1 of 4 cases, level in 2 and slower in 1.", found.text)
+        self.assertEqual(found.table.rows[0][1:6], ["cudnn, npp", "4", "0.50×", "1.22×", "4.0×"])
+
+    def test_a_coarse_timer_or_another_process_leaves_two_times_level(self):
+        for columns, verdict in (
+            ({}, "faster"),
+            ({"tick_us": 1.024}, "level"),
+            ({"contended": 1}, "level"),
+        ):
+            rows = [row("tuned", 10.3), row("npp", 11.3, **columns)]
+            self.assertIn(f"tuned is {verdict} in 1 of 1", self.finding(findings.peers, rows).text)
+
+    def test_a_declared_difference_stands_under_the_table(self):
+        found = self.finding(findings.users, [row(), row("mine", differs="another border")])
+        self.assertIn("blur mine differs: another border.", found.table.notes)
+
+    def test_blocks_come_with_their_explanation(self):
+        small = row("shared", 100.0, occupancy=1.0, halo_overhead=0.27)
+        large = row("shared", 125.0, block="32x32", occupancy=0.5, halo_overhead=0.13)
+        found = self.finding(findings.blocks, [large, small, row("shared", block="64x4")])
+        self.assertEqual(found.title, "16x16 against 32x32")
+        self.assertEqual(
+            found.table.rows, [["blur shared", "1.25×", "1 / 0", "100% / 50%", "0.27 / 0.13"]]
+        )
+
+    def test_a_users_kernel_is_ranked_among_the_exact(self):
+        rows = [row("naive", 400.0), row("mine"), row("tuned", 25.0), row("rough", 9.0, psnr_db=30)]
+        found = self.finding(findings.users, [*rows, row("mine", radius=2, status="wrong")])
+        self.assertEqual(found.table.rows[0][2:], ["100 µs", "2 of 3", "4.0×", "-", "0.25×", "20%"])
+        self.assertIn("right in 1 case, and wrong or failed in 1", found.text)
+
+
+class Parsed(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [attributes[name] for _, attributes in self.tags if name in attributes]
+
+
+class Page(ToolTest):
+    def page(self, rows, label="run"):
+        write(self.folder / label / "rows.csv", rows)
+        self.done = self.tool("plot", label, "out")
+        return Parsed(self.folder / "out" / "index.html")
+
+    @unittest.skipUnless(gnuplot.installed(), "needs gnuplot")
+    def test_it_holds_its_charts_and_images(self):
+        images = self.folder / "run" / "pictures"
+        images.mkdir(parents=True)
+        for name in ("a", "before"):
+            (images / f"{name}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + name.encode())
+        (images / "empty.png").touch()
+        page = self.page([row(input='"#&amp;%41')])
+        chart, before, after = (source.partition(",")[2] for source in page.values("src"))
+        self.assertEqual(unquote_to_bytes(chart), (self.folder / "out/overview.svg").read_bytes())
+        self.assertEqual(
+            [base64.b64decode(each)[8:] for each in (before, after)], [b"before", b"a"]
+        )
+        self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
+        self.assertIn("empty.png: not a PNG file", self.done.stderr)
+
+    def test_users_text_stays_text(self):
+        text = '"><script>`x` & <i a="'
+        columns = dict.fromkeys(("op", "input", "device", "commit", "differs", "throttle"), text)
+        rows = [row(name, **columns) for name in ("naive", "shared", "npp", "tuned")]
+        rows += [
+            row(text, role="user", **columns),
+            row(radius=2, status="wrong", reason=text, **columns),
+        ]
+        page = self.page(rows, label=text)
+        self.assertFalse({"script", "i"} & {tag for tag, _ in page.tags})
+        self.assertIn(f"pixbench on {text}", page.text)
+
+    def test_contended_rows_are_announced_and_listed(self):
+        page = self.page([row(contended=0), row("naive", contended=1)])
+        self.assertIn("Another process was on the card during 1 case", page.text)
+        self.assertRegex(page.text, r"(?s)Contended.*blur naive")
+
+    def test_a_run_without_a_time_says_what_went_wrong(self):
+        rows = [row("mine", radius=r, status="wrong", reason=f"pixel {r} is off") for r in (1, 2)]
+        page = self.page([*rows, row("cluster", status="skipped", reason="needs sm_90")])
+        for text in ("nothing to chart", "2 cases gave a wrong", "pixel 1 is off", "needs sm_90"):
+            self.assertIn(text, page.text)

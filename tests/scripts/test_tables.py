@@ -1,0 +1,162 @@
+"""scripts/tables, and that the manual's tables show the published results."""
+
+import unittest
+
+from result_fixtures import ROOT, ToolTest, row, sweep, write
+
+MARKED = "# Title\n\n<!-- table: headline -->\nstale\n<!-- end table -->\nThe rest.\n"
+
+
+class TablesTest(ToolTest):
+    def publish(self, h100, h200=None):
+        write(self.folder / "results/h100/all.csv", h100)
+        write(self.folder / "results/h200/all.csv", h200 or h100)
+
+    def tables(self, *args, **expected):
+        return self.tool("tables", "--results=results", *args, **expected)
+
+    def grid(self, request):
+        lines = self.tables("--print", request).stdout.splitlines()
+        return [line[2:-2] for line in lines if line.startswith("| ") and "---" not in line]
+
+
+class Contents(TablesTest):
+    def test_headline(self):
+        self.publish(
+            [
+                row("naive", 300.0),
+                row("naive", 260.0, block="32x32"),
+                row("npp", 60.0),
+                row("cudnn", 50.0),
+                row("cub", 1.0, psnr_db=30.0),
+                row("tuned", 25.0),
+                row("tuned", 1.0, cache="warm"),
+                row("tuned", 1.0, "4k"),
+                row("tuned", radius=4, status="wrong"),
+                *(row(size=size, op="radial", radius=8) for size in ("720p", "4k")),
+                row("staged", 900.0, op="histeq", radius=0, channels=3),
+            ]
+        )
+        self.assertEqual(
+            self.grid("headline")[1:],
+            [
+                "blur r=1, 1 channel | 260 | 50.0 (cudnn) | 25.0 | 2.00× | 80%",
+                "blur r=4, 1 channel | - | - | - | - | -",
+                "radial r=8, 1 channel, 4k | - | - | 100 | - | 20%",
+                "histeq, 3 channels | 900 (staged) | - | - | - | -",
+            ],
+        )
+
+    def test_ladder_by_radius(self):
+        rows = [row("tuned", 20.0 + radius, radius=radius) for radius in (1, 2, 3)]
+        rows += [row("naive", 300.0), row("naive", 400.0, block="32x32")]
+        rows += [row("naive", 700.0, radius=2), row("naive", 600.0, radius=2, block="32x32")]
+        rows += [row("cluster", status="skipped"), row("downsample", 9.0, psnr_db=31.2)]
+        self.publish([*rows, row("naive", 5.0, "4k"), row("naive", 7.0, channels=3)])
+        self.assertEqual(
+            self.grid("ladder blur"),
+            [
+                "blur | r=1 | r=2",
+                "naive | 300 | 600 (32x32)",
+                "cluster | skipped | -",
+                "downsample (approx.) | 9.00 (31 dB) | -",
+                "tuned | 21.0 | 22.0",
+                "floor | 20.0 | 20.0",
+            ],
+        )
+
+    def test_ladder_in_other_channels(self):
+        self.publish([row("naive"), row("naive", 7.0, channels=3)])
+        self.assertEqual(self.grid("ladder blur channels=3")[1], "naive | 7.00")
+
+    def test_ladder_takes_the_size_at_which_the_rungs_ran(self):
+        self.publish([row("naive", 50.0, "1080p"), row(us=9.0, size="1080p"), row()])
+        self.assertEqual(self.grid("ladder blur")[1:3], ["naive | 50.0", "tuned | 9.00"])
+
+    def test_ladder_by_input(self):
+        times = {"noise": 70.0, "flat": 90.0}
+        self.publish([row("shared", times[n], op="histogram", radius=0, input=n) for n in times])
+        expected = ["histogram | flat | noise", "shared | 90.0 | 70.0"]
+        self.assertEqual(self.grid("ladder histogram")[:2], expected)
+
+    def test_floor_share(self):
+        odd, gray = (7679, 4319), {"op": "gray", "radius": 0, "channels": 3}
+        self.publish(
+            [row(us=25.0), row(us=50.0, radius=127), row(us=40.0, size=odd), row(us=20.0, **gray)],
+            [row(us=22.3), row(radius=127, status="wrong"), row(us=80.0, size=odd, **gray)],
+        )
+        self.assertEqual(
+            self.grid("floor-share"),
+            [
+                "blur | card | size | r=1 | r=127",
+                "1 channel | h100 | 8k | 80.0% | 40.0%",
+                "1 channel | h100 | 7679x4319 | 50.0% | -",
+                "1 channel | h200 | 8k | 89.7% | wrong",
+                "case | h100, 8k | h100, 7679x4319 | h200, 8k | h200, 7679x4319",
+                "gray, 3 channels | 100.0% | - | - | 25.0%",
+            ],
+        )
+
+    def test_floor_share_of_an_operation_that_stops_at_4k(self):
+        self.publish([row(size=size, op="radial") for size in ("720p", "4k")])
+        self.assertEqual(self.grid("floor-share")[1], "1 channel | h100 | 4k | 20.0%")
+
+    def test_ceilings(self):
+        def copy(variant, us, count):
+            return row(variant, us, (count, 1), op="copy", role="probe", bytes=count)
+
+        in_cache = copy("wide", 0.1, 10**6)
+        self.publish(
+            [copy("wide", 100.0, 300_000_000), copy("narrow", 150.0, 300_000_000), in_cache],
+            [copy("wide", 75.0, 300_000_000), row("chains", op="fma", role="probe", flops=6e9)],
+        )
+        self.assertEqual(
+            self.grid("ceilings")[1:],
+            ["copy, moving 300 MB, GB/s | 3,000 | 4,000", "FP32 multiply-add, TFLOP/s | - | 60.0"],
+        )
+
+    def test_a_whole_sweep_fills_the_headline(self):
+        self.publish(sweep())
+        self.assertEqual(len(self.grid("headline")), 11)
+
+    def test_bad_requests(self):
+        self.publish([row()])
+        for request, cause in {"headlines": "no table", "ladder blurr": "'blurr'"}.items():
+            self.assertIn(cause, self.tables("--print", request, status=2).stderr)
+
+
+class Pages(TablesTest):
+    def setUp(self):
+        super().setUp()
+        self.publish([row(us=25.0)])
+        self.page = self.folder / "page.md"
+
+    def test_check_finds_a_stale_table_and_an_update_fixes_it(self):
+        self.page.write_text(MARKED)
+        self.assertIn("page.md", self.tables("page.md", "--check", status=1).stderr)
+        self.assertEqual(self.page.read_text(), MARKED)
+        self.tables("page.md")
+        table = self.tables("--print", "headline").stdout
+        self.assertEqual(self.page.read_text("utf-8"), MARKED.replace("stale\n", f"\n{table}\n"))
+        self.tables("page.md", "--check")
+        self.publish([row(us=26.0)])
+        self.tables("page.md", "--check", status=1)
+
+    def test_a_fault_in_any_page_changes_none(self):
+        self.page.write_text(MARKED)
+        for text, cause in (
+            ("<!-- table: headline -->\nprose\n", "has no <!-- end"),
+            (f"<!-- table: headline -->\nprose\n{MARKED}", "has no <!-- end"),
+            (MARKED.replace("headline", "nothing"), "no table 'nothing'"),
+        ):
+            (self.folder / "bad.md").write_text(text)
+            self.assertIn(cause, self.tables("page.md", "bad.md", status=2).stderr)
+            self.assertEqual(self.page.read_text(), MARKED)
+
+
+@unittest.skipUnless(
+    all((ROOT / "results" / label).is_dir() for label in ("h100", "h200")), "no published results"
+)
+class Manual(ToolTest):
+    def test_its_tables_are_current(self):
+        self.tool("tables", "--check")
