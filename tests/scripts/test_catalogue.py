@@ -37,7 +37,7 @@ class Catalogue(ToolTest):
         self.assertRegex(out, "noise border=zero cold +unmatched")
 
     def test_format_1_is_read_alike_with_and_without_a_build(self):
-        write(self.folder / "a.csv", [row(n, op="histogram", radius=0) for n in ("naive", "tuned")])
+        write(self.folder / "a.csv", [row(n, op="histogram", radius=0) for n in ("npp", "tuned")])
         pages = set()
         for folder in (BIN, self.folder / "absent"):
             self.tool("plot", "a.csv", "out", PIXBENCH_BIN=str(folder))
