@@ -9,7 +9,6 @@
 typedef struct {
     const pb_op *op;
     const char *command; /* pixbench-COMMAND runs it, with the kernels of kernels/COMMAND/ */
-    bool probe;          /* it measures the card itself: no cpu variant, no floor, no images */
 
     const char *radii;       /* NULL where it has no radius */
     const char *extra_radii; /* also swept at 8k by tuned kernels and peers, to expose cliffs */
@@ -17,6 +16,7 @@ typedef struct {
     const char *sizes;       /* NULL: 720p,1080p,4k,8k */
     int radius;              /* of --output, and the one that charts show */
     int showcase_radius;     /* of --showcase and --previews: large enough to see */
+    bool probe;              /* it measures the card itself: no cpu variant, no floor, no images */
     bool all_colours;        /* --check adds an image of all 2^24 colours */
 
     const char *baseline;      /* the variant that speed-ups start from; NULL: naive */
@@ -31,8 +31,10 @@ typedef struct {
  * is the result past the end. */
 const pb_operation *pb_next_operation(const char *command, const pb_operation *last);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `each` */
 #define PB_FOR_EACH_OPERATION(each, command)                                                       \
     for (const pb_operation *each = NULL; ((each) = pb_next_operation(command, each));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NULL for one that is not in the catalogue, such as some of the floor's probes. */
 const pb_operation *pb_operation_of(const pb_op *op);

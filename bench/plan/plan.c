@@ -42,6 +42,13 @@ static pb_variants wanted_variants(const pb_request *request, const pb_operation
     return wanted;
 }
 
+/* Whether a flag may be meant for this operation. Within one command, whichever variants are
+ * chosen. */
+static bool is_asked_of(const pb_request *request, const pb_operation *operation) {
+    return request->command ? is_chosen(&request->ops, operation->op->name)
+                            : wanted_variants(request, operation).count > 0;
+}
+
 static bool all_known(const char *flag, const pb_names *named, const pb_names *known,
                       pb_error *error) {
     for (int i = 0; i < named->count; i++) {
@@ -64,7 +71,7 @@ static bool names_are_known(const pb_request *request, pb_error *error) {
         for (int i = 0; i < own.count && chosen; i++) {
             pb_add_name(&variants, own.items[i]->name);
         }
-        has_mask |= chosen && each->op->has_mask;
+        has_mask |= each->op->has_mask && is_asked_of(request, each);
         has_images |= !each->probe;
     }
     if (!has_images && (request->input || request->named[PB_PATTERN].count || request->output ||
@@ -83,9 +90,7 @@ static bool is_taken(const pb_request *request, int axis, pb_extent value, pb_er
     pb_fail(error, "--%s:", pb_axes[axis].name);
     PB_FOR_EACH_OPERATION(each, request->command) {
         pb_error why;
-        /* A command has few operations, and takes what any has, whichever variants are chosen. */
-        if (request->command ? !is_chosen(&request->ops, each->op->name)
-                             : wanted_variants(request, each).count == 0) {
+        if (!is_asked_of(request, each)) {
             continue;
         }
         if (pb_axes[axis].takes(request, each->op, value, &why)) {

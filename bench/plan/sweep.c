@@ -129,19 +129,20 @@ static bool wants_extras(const sweep *s) {
 }
 
 void pb_plan_sweep(const pb_selection *named, const pb_request *request, pb_plan *plan) {
-    sweep s = {named, with_defaults(named, request), request, plan};
+    const sweep s = {named, with_defaults(named, request), request, plan};
     const bool extras = wants_extras(&s);
-    pb_values *sizes = &s.all.values[PB_SIZE];
-    if (extras) {
-        sizes->items[sizes->count++] = odd_size;
-    }
     pb_selection more_radii = s.all;
     more_radii.values[PB_RADIUS] = pb_values_of(PB_RADIUS, named->operation->extra_radii);
     pb_case item = {.problem.op = named->operation->op};
     for (size_t nth = 0; pb_combine(&s.all, PB_INPUT, nth, &item); nth++) {
-        add_problems(&s, &s.all, item, extras && pb_same_extent(item.problem.size, odd_size));
+        add_problems(&s, &s.all, item, false);
         if (extras && pb_same_extent(item.problem.size, largest)) {
             add_problems(&s, &more_radii, item, true);
         }
+    }
+    pb_selection odd = s.all;
+    odd.values[PB_SIZE] = (pb_values){extras, {odd_size}};
+    for (size_t nth = 0; pb_combine(&odd, PB_INPUT, nth, &item); nth++) {
+        add_problems(&s, &odd, item, true);
     }
 }

@@ -149,6 +149,7 @@ static void what_does_not_apply_is_refused_unless_lenient(void **state) {
         {"--op conv --radius 32", "above the limit of 31"},
         {"--op gray --radius 1", "has no radius"},
         {"--op blur --mask mask", "has no mask"},
+        {"--variant naive --mask mask", "has no mask"},
         {"--op conv --mask mask --radius 2", "has radius 0, not 2"},
         {"--op conv,radial --variant cpu --radius 100 --channels 3 --mask mask --output a.png",
          "select 2"},

@@ -138,7 +138,8 @@ bool pb_image_write(const char *path, pb_image image, pb_error *error) {
     if (!pb_draft_open(path, &draft, error)) {
         return false;
     }
-    FILE *stream = fdopen(dup(draft.descriptor), "ab");
+    const int copy = dup(draft.descriptor);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "ab");
     const bool encoded = stream ? chosen.encode(stream, image, chosen.channels, error)
                                 : pb_fail(error, "%s", strerror(errno));
     const bool flushed = stream && fclose(stream) == 0;

@@ -16,7 +16,7 @@ from pixbench.suite.process import FAILED, OK, USAGE, Runner
 from pixbench.tool import SCRIPTS, FailureError, InputError, warn
 
 # With one of these a binary would write somewhere else, or do something other than a sweep.
-FOR_ONE_BINARY = ("csv", "output", "profile", "grid", "list", "cards", "version", "diagnosis")
+FOR_ONE_BINARY = re.compile("--(csv|output|previews|profile|grid|list|cards|version|diagnosis)")
 MODES = {
     "check": "no timing: verify every variant on awkward shapes",
     "test": "--check, but it is no failure to have no GPU",
@@ -72,7 +72,7 @@ def make_plan(args: argparse.Namespace, flags: list[str]) -> Plan:
     """pixbench checks the flags against all operations. Each binary then takes what applies."""
     answer = catalogue.ask(args.bin, *flags)
     for flag in answer["given"]:
-        if flag[2:] in FOR_ONE_BINARY:
+        if FOR_ONE_BINARY.fullmatch(flag):
             raise InputError(f"{flag} does not fit a run of the whole suite: give it to one binary")
     planned = [op for op in answer["operations"] if op["planned"]]
     programs = {op["command"]: _as_typed(args.bin / f"pixbench-{op['command']}") for op in planned}
