@@ -4,7 +4,13 @@
 
 #include <string.h>
 
-enum { GUARD_BYTES = 16384, TABLE_BYTES = 1024, PIECE_BYTES = 32 << 20, PARALLEL_BYTES = 1 << 18 };
+enum {
+    GUARD_BYTES = 16384,
+    TABLE_BYTES = 1024,
+    PAGE_BYTES = 4096, /* one more than a multiple of 3 */
+    PIECE_BYTES = 32 << 20,
+    PARALLEL_BYTES = 1 << 18
+};
 
 pb_image pb_pitched(pb_image shape) {
     shape.data = NULL;
@@ -24,22 +30,27 @@ static uint8_t *padded_start(const pb_device_image *padded) {
     return padded->image.data ? pb_row_u8(padded->image, -padded->guard_rows) : NULL;
 }
 
-/* A table of 1 KB lies in two slices of Hopper's L2, or in four where it straddles a 1 KB boundary,
- * and global atomics on it then run twice as fast. cudaMalloc gives either place. So such a table
- * gets the better one, for every variant. */
+/* Two speeds depend on an address that cudaMalloc leaves to chance, so every variant gets the
+ * better one. A table of 1 KB lies in two slices of Hopper's L2, or in four where it straddles
+ * a 1 KB boundary, and global atomics on it then run twice as fast. NPP's filters of 3 channels
+ * need a second launch unless the address is a multiple of 3. */
+static uint8_t *well_placed(uint8_t *pixels, pb_image shape) {
+    const bool table = pb_row_count(shape) == 1 && shape.pitch == TABLE_BYTES;
+    pixels += table && (uintptr_t)pixels % TABLE_BYTES == 0 ? PB_PITCH_ALIGN : 0;
+    return pixels + (3 - (uintptr_t)pixels % 3) % 3 * PAGE_BYTES;
+}
+
 const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, bool guarded) {
     padded->image = pb_pitched(shape);
     padded->guard_rows = 0;
     if (pb_image_bytes(shape) == 0) {
         return NULL;
     }
-    const bool table = guarded && pb_row_count(shape) == 1 && padded->image.pitch == TABLE_BYTES;
     padded->guard_rows = guarded ? (int)(1 + GUARD_BYTES / padded->image.pitch) : 0;
     PB_TRY(pb_buffer_reserve(&padded->buffer, PB_DEVICE,
-                             padded_bytes(padded) + (table ? PB_PITCH_ALIGN : 0), !guarded));
+                             padded_bytes(padded) + (guarded ? 3 * PAGE_BYTES : 0), !guarded));
     uint8_t *pixels = (uint8_t *)padded->buffer.memory + padded->guard_rows * padded->image.pitch;
-    padded->image.data =
-        pixels + (table && (uintptr_t)pixels % TABLE_BYTES == 0 ? PB_PITCH_ALIGN : 0);
+    padded->image.data = guarded ? well_placed(pixels, padded->image) : pixels;
     return NULL;
 }
 

@@ -3,6 +3,8 @@
 #include "bench/device/kernels.h"
 #include "ref/noise.h"
 
+#include <math.h>
+
 /* L2 does not evict strictly the oldest line, so the flush reads several times its size. */
 enum { FLUSH_TIMES_L2 = 3, LEAST_FLUSH_BYTES = 16 << 20 };
 enum { MOST_SPINS = 4, MOST_SPIN_CYCLES = 2048 };
@@ -11,7 +13,7 @@ enum { WATCH_NS = 2500000, LEAST_TURN_NS = 100000 };
 
 typedef struct {
     volatile int released;
-    unsigned long long longest_gap;
+    pb_watched watched;
 } mailbox;
 
 static struct {
@@ -134,10 +136,13 @@ const char *pb_device_spin(const pb_job *job) {
     return NULL;
 }
 
-const char *pb_device_contended(bool *contended) {
-    pb_enqueue_watch(WATCH_NS, &sampler.pinned->longest_gap, sampler.stream);
-    *contended = pb_nvml_sees_others();
+const char *pb_device_watch(pb_sighting *seen) {
+    const pb_watched *watched = &sampler.pinned->watched;
+    pb_enqueue_watch(WATCH_NS, &sampler.pinned->watched, sampler.stream);
+    const bool listed = pb_nvml_sees_others();
     PB_TRY(pb_device_finish());
-    *contended |= sampler.pinned->longest_gap > LEAST_TURN_NS;
+    const bool interrupted = watched->longest_gap > LEAST_TURN_NS;
+    const double mhz = 1e3 * (double)watched->cycles / (double)watched->nanoseconds;
+    *seen = (pb_sighting){listed || interrupted, interrupted ? 0 : (unsigned)lround(mhz)};
     return NULL;
 }

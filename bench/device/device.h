@@ -80,8 +80,13 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
 /* A launch that keeps the card busy for a random number of cycles, below the job's radius. */
 const char *pb_device_spin(const pb_job *job);
 
-/* Whether another process has the card open, or takes a turn on it in the next milliseconds. */
-const char *pb_device_contended(bool *contended);
+typedef struct {
+    bool others;           /* another process has the card open, or took a turn on it */
+    unsigned sm_clock_mhz; /* counted on the card, which NVML's figure need not be; 0: unknown */
+} pb_sighting;
+
+/* Watches the card for some milliseconds. */
+const char *pb_device_watch(pb_sighting *seen);
 
 /* The resources are those of the kernel with the most threads. Zero registers: they are unknown. */
 typedef struct {

@@ -20,8 +20,13 @@ void pb_enqueue_blocker(const volatile int *released, struct CUstream_st *stream
 
 void pb_enqueue_spin(int cycles, struct CUstream_st *stream);
 
-/* Reads the card's clock for `nanoseconds`, and stores the longest time between two readings. */
-void pb_enqueue_watch(int nanoseconds, unsigned long long *longest_gap, struct CUstream_st *stream);
+typedef struct {
+    unsigned long long nanoseconds, cycles;
+    unsigned long long longest_gap; /* between two readings of the time */
+} pb_watched;
+
+/* Reads the card's time over and over, for about `nanoseconds`. */
+void pb_enqueue_watch(int nanoseconds, pb_watched *watched, struct CUstream_st *stream);
 
 /* These three take whole vectors of 16 bytes. */
 void pb_enqueue_decoy(void *memory, size_t bytes, pb_type type, struct CUstream_st *stream);

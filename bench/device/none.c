@@ -33,7 +33,7 @@ const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool co
 const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
                             const pb_handover *handover, double *microseconds) GIVES(no_cuda)
 const char *pb_device_spin(const pb_job *job) GIVES(no_cuda)
-const char *pb_device_contended(bool *contended) GIVES(no_cuda)
+const char *pb_device_watch(pb_sighting *seen) GIVES(no_cuda)
 bool pb_device_recover(void) GIVES(false)
 bool pb_device_energy(double *joules) GIVES(false)
 pb_sensors pb_device_sensors(void) GIVES((pb_sensors){0})

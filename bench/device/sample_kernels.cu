@@ -35,14 +35,17 @@ static __device__ unsigned long long now_ns() {
     return ns;
 }
 
-static __global__ void watch(int nanoseconds, unsigned long long *longest_gap) {
+static __global__ void watch(int nanoseconds, pb_watched *watched) {
+    const unsigned long long start = now_ns();
+    const unsigned long long first_cycle = clock64();
+    unsigned long long last = start;
     unsigned long long longest = 0;
-    for (unsigned long long last = now_ns(), end = last + nanoseconds; last < end;) {
+    while (last < start + nanoseconds) {
         const unsigned long long now = max(now_ns(), last);
         longest = max(longest, now - last);
         last = now;
     }
-    *longest_gap = longest;
+    *watched = {last - start, clock64() - first_cycle, longest};
 }
 
 void pb_enqueue_flush(void *zeros, size_t bytes, cudaStream_t stream) {
@@ -58,6 +61,6 @@ void pb_enqueue_spin(int cycles, cudaStream_t stream) {
     spin<<<1, 1, 0, stream>>>(cycles);
 }
 
-void pb_enqueue_watch(int nanoseconds, unsigned long long *longest_gap, cudaStream_t stream) {
-    watch<<<1, 1, 0, stream>>>(nanoseconds, longest_gap);
+void pb_enqueue_watch(int nanoseconds, pb_watched *watched, cudaStream_t stream) {
+    watch<<<1, 1, 0, stream>>>(nanoseconds, watched);
 }

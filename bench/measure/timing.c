@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_SAMPLES = 384, CARD_WARM_UP_US = 200000, CASE_WARM_UP_US = 2000, LEAST_CPU_SAMPLES = 3 };
+enum { MAX_SAMPLES = 384, CARD_WARM_UP_US = 200000, CASE_WARM_UP_US = 2000 };
+enum { LEAST_CPU_SAMPLES = 3, CPU_BUDGETS = 5 };
 enum { LOOK_EVERY_US = 50000, TICK_SAMPLES = 16 * PB_MAX_BATCH };
 
 static const double stable_ci_pct = 0.2;
@@ -28,7 +29,7 @@ typedef struct {
     double us[MAX_SAMPLES];
 } series;
 
-static bool others_at_last_look;
+static pb_sighting last_look;
 
 static void accept(series *s, int count) {
     for (int i = 0; i < count; i++) {
@@ -87,12 +88,16 @@ static const char *start_series(const pb_variant *variant, const pb_job *job, bo
     return NULL;
 }
 
+static void keep_lowest_clock(pb_sensors *kept, unsigned mhz) {
+    if (mhz && (!kept->sm_clock_mhz || mhz < kept->sm_clock_mhz)) {
+        kept->sm_clock_mhz = mhz;
+    }
+}
+
 /* Keeps the lowest clock, and every reason for it. */
 static void read_sensors(pb_sensors *kept) {
     pb_sensors now = pb_device_sensors();
-    if (now.sm_clock_mhz && (!kept->sm_clock_mhz || now.sm_clock_mhz < kept->sm_clock_mhz)) {
-        kept->sm_clock_mhz = now.sm_clock_mhz;
-    }
+    keep_lowest_clock(kept, now.sm_clock_mhz);
     char *rest = NULL;
     for (char *why = strtok_r(now.throttle, "+", &rest); why; why = strtok_r(NULL, "+", &rest)) {
         const size_t used = strcmp(kept->throttle, "none") == 0 ? 0 : strlen(kept->throttle);
@@ -105,9 +110,10 @@ static void read_sensors(pb_sensors *kept) {
 
 /* Another process counts if it was there at the last look before the samples, or at any since. */
 static const char *look_for_others(pb_timing *timing) {
-    timing->contended |= others_at_last_look;
-    PB_TRY(pb_device_contended(&others_at_last_look));
-    timing->contended |= others_at_last_look;
+    timing->contended |= last_look.others;
+    PB_TRY(pb_device_watch(&last_look));
+    timing->contended |= last_look.others;
+    keep_lowest_clock(&timing->sensors, last_look.sm_clock_mhz);
     return NULL;
 }
 
@@ -144,12 +150,14 @@ const char *pb_prepare_timing(pb_device *device) {
         }
         device->tick_us = pb_find_tick(us, TICK_SAMPLES);
     }
-    return pb_device_contended(&others_at_last_look);
+    return pb_device_watch(&last_look);
 }
 
 const char *pb_time_cpu(const pb_op *op, const pb_args *args, pb_effort effort, pb_timing *timing) {
     series s = {.limits = effort.quick ? hasty : thorough};
     s.limits.least = LEAST_CPU_SAMPLES;
+    /* Two threads that wake on one core take turns of milliseconds until the scheduler acts. */
+    s.limits.budget_us *= CPU_BUDGETS;
     while (!is_complete(&s)) {
         const double start = pb_now_us();
         if (!op->reference(args)) {

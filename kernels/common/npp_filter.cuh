@@ -23,7 +23,7 @@ struct npp_filter {
     NppStreamContext context;
     std::vector<npp_way> ways;
     pb_image between, turned; // `turned` has two planes, with rows for columns
-    void *taps, *whole_taps, *window, *scratch;
+    void *between_memory, *taps, *whole_taps, *window, *scratch;
 };
 
 static inline const npp_filter *npp_of(const pb_job *job) {
@@ -155,6 +155,16 @@ static inline const char *npp_offer_transposes(const pb_job *job, npp_filter *np
     return pb_scratch_alloc(&npp->turned);
 }
 
+// At a multiple of 3, like the job's images, which saves a launch on 3 channels.
+static inline const char *npp_alloc_between(npp_filter *npp) {
+    constexpr size_t STEP = 3 * PB_PITCH_ALIGN;
+    npp->between.pitch = pb_aligned_pitch(npp->between);
+    PB_CUDA(cudaMalloc(&npp->between_memory, pb_span_bytes(npp->between) + STEP));
+    auto *start = (uint8_t *)npp->between_memory;
+    npp->between.data = start + (STEP - (uintptr_t)start % STEP) % STEP;
+    return nullptr;
+}
+
 // For setup. The peer may add ways of its own, and scratch space for them.
 static inline const char *npp_filter_setup(pb_job *job, const std::vector<float> &taps) {
     auto *npp = new npp_filter();
@@ -168,7 +178,7 @@ static inline const char *npp_filter_setup(pb_job *job, const std::vector<float>
         whole_taps.push_back((Npp32s)ceilf(tap * PB_NPP_WEIGHT_SCALE));
     }
     PB_TRY(pb_npp_context(job, &npp->context));
-    PB_TRY(pb_scratch_alloc(&npp->between));
+    PB_TRY(npp_alloc_between(npp));
     PB_TRY(npp_upload(job, &npp->taps, taps));
     PB_TRY(npp_upload(job, &npp->whole_taps, whole_taps));
     if (job->radius > PB_NPP_SMALL_RADIUS) {
@@ -190,7 +200,7 @@ static inline const char *npp_filter_way_name(const pb_job *job, int way) {
 static inline const char *npp_filter_teardown(pb_job *job) {
     const npp_filter *npp = npp_of(job);
     cudaError_t status = cudaSuccess;
-    for (void *memory : {npp->between.data, npp->turned.data, npp->taps, npp->whole_taps,
+    for (void *memory : {npp->between_memory, npp->turned.data, npp->taps, npp->whole_taps,
                          npp->window, npp->scratch}) {
         const cudaError_t freed = cudaFree(memory);
         status = status == cudaSuccess ? freed : status;

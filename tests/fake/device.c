@@ -205,8 +205,8 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
     return pb_device_finish();
 }
 
-const char *pb_device_contended(bool *contended) {
-    *contended = fake.contended && fake.contended();
+const char *pb_device_watch(pb_sighting *seen) {
+    *seen = (pb_sighting){fake.contended && fake.contended(), fake.counted_mhz};
     return call();
 }
 

@@ -22,7 +22,8 @@ typedef struct {
     double (*time_us)(const pb_variant *variant, const pb_job *job, bool cold);
     pb_sensors (*sensors)(void);    /* NULL: none */
     bool (*energy)(double *joules); /* NULL: no counter */
-    int failing_call;               /* this one of `calls`, from 1, returns FAKE_FAULT */
+    unsigned counted_mhz;
+    int failing_call; /* this one of `calls`, from 1, returns FAKE_FAULT */
 
     /* Set by a variant. The first is reported once, and the second for ever. */
     const char *launch_error;

@@ -93,6 +93,9 @@ static void a_throttled_case_keeps_its_samples_and_says_so(void **state) {
     assert_near(timing.stats.median, 50, 5);
     assert_int_equal(timing.sensors.sm_clock_mhz, 1400);
     assert_string_equal(timing.sensors.throttle, "power+heat");
+    fake.counted_mhz = 1385;
+    assert_int_equal(time_case(50, 0, false, (pb_effort){.sensors = true}).sensors.sm_clock_mhz,
+                     1385);
 }
 
 /* A quarter of a joule a launch, shown in steps of a thousand launches. */

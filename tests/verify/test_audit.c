@@ -146,10 +146,12 @@ static void the_fastest_way_is_verified_and_timed_and_check_tries_all(void **sta
 }
 
 static const char *count_levels(const pb_job *job) {
-    return (uintptr_t)job->out.data % 1024 == 512 ? fake_run(&pb_op_histogram, job) : "misplaced";
+    return (uintptr_t)job->out.data % 3072 == 1536 && (uintptr_t)job->in.data % 1536 == 0
+               ? fake_run(&pb_op_histogram, job)
+               : "misplaced";
 }
 
-static void the_bins_straddle_a_kilobyte(void **state) {
+static void images_lie_where_kernels_are_fastest(void **state) {
     (void)state;
     static const pb_variant variant = {"histogram", "placed", .launch = count_levels};
     pb_register(&variant);
@@ -170,7 +172,7 @@ int main(void) {
         BENCH_TEST(the_audited_time_must_agree_with_the_samples),
         BENCH_TEST(noise_a_warm_cache_and_a_waiting_launch_are_no_mistakes),
         BENCH_TEST(the_fastest_way_is_verified_and_timed_and_check_tries_all),
-        BENCH_TEST(the_bins_straddle_a_kilobyte),
+        BENCH_TEST(images_lie_where_kernels_are_fastest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
