@@ -38,6 +38,8 @@ class Verdicts(CompareTest):
             (20.0, 21.0, {}, "slower"),
             (21.0, 22.05, {"p25_us": 20.6, "p75_us": 21.45, "ci_pct": 0.3}, "slower"),
             (3.008, 3.328, {"p25_us": 3.008, "p75_us": 3.008, "ci_pct": 0}, "same"),
+            (22.2, 23.3, {"kernels": 1}, "slower"),
+            (22.2, 23.3, {"kernels": 5}, "unclear"),
             (100.0, 105.0, wide, "unclear"),
             (100.0, 150.0, wide, "slower"),
             (100.0, 100.5, wide, "same"),

@@ -17,12 +17,12 @@ class Drift(NamedTuple):
     share: float
     microseconds: float
 
-    def at(self, us: float) -> float:
-        return math.hypot(self.share * us, self.microseconds)
+    def at(self, us: float, launches: float) -> float:
+        return math.hypot(self.share * us, max(self.microseconds, LAUNCH_DRIFT * launches))
 
 
 # The clock moves in steps of about 1%, and the cost of a launch with the host's load.
-CARD_DRIFT = Drift(0.02, 0.5)
+CARD_DRIFT, LAUNCH_DRIFT = Drift(0.02, 0.5), 0.35
 # The host's other work, its clocks and where its pages lie all change from run to run.
 HOST_DRIFT = Drift(0.5, 5.0)
 
@@ -50,8 +50,9 @@ def judge(before: Row, after: Row) -> str:
     error = math.hypot(_median_error(before), _median_error(after))
     spread = max(error, math.hypot(_scatter(before), _scatter(after)))
     drift = HOST_DRIFT if on_host(before) or on_host(after) else CARD_DRIFT
+    launches = max(row.number("kernels") or 1 for row in (before, after))
     tick = max(before.tick, after.tick)
-    if gap > math.hypot(drift.at(shorter), spread) + tick:
+    if gap > math.hypot(drift.at(shorter, launches), spread) + tick:
         return FASTER if after.us < before.us else SLOWER
     # A noisy row earns no wider claim to be the same than a steady one.
-    return SAME if max(gap, error, tick) <= CARD_DRIFT.at(shorter) else UNCLEAR
+    return SAME if max(gap, error, tick) <= CARD_DRIFT.at(shorter, 1) else UNCLEAR
