@@ -270,6 +270,12 @@ class Formats(CompareTest):
         out = self.compare([row(throttle="none")], [row(throttle="sw_power_cap")]).stdout
         self.assertEqual(re.findall(r"throttled in \w+", out), ["throttled in b"])
 
+    def test_another_card_at_another_commit_says_so(self):
+        card, commit = {"device": "NVIDIA T4"}, {"commit": "1234567"}
+        for columns, both in ((card, False), (commit, False), ({**card, **commit}, True)):
+            done = self.compare([row()], [row(**columns)], "--summary")
+            self.assertEqual("may come from either" in done.stdout, both)
+
     def test_names_stay_text(self):
         rows = [row(input="'=1+1|<b>,\x1b[2J.png")]
         self.assertEqual(self.lines(rows, rows)[0]["input"], rows[0]["input"])

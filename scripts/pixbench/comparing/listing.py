@@ -41,7 +41,10 @@ def _runs(comparison: Comparison) -> Table:
         return [run.label, run.device, *(", ".join(each) or NONE for each in found)]
 
     columns = ("commit", "driver", "toolkit")
-    return Table(["run", "device", *columns], [line(comparison.before), line(comparison.after)])
+    lines = [line(comparison.before), line(comparison.after)]
+    _, other_device, other_commit, *_ = (old != new for old, new in zip(*lines))
+    notes = ["The device and the commit both differ, so a change may come from either."]
+    return Table(["run", "device", *columns], lines, notes * (other_device and other_commit))
 
 
 def _cases(comparison: Comparison) -> Table:
