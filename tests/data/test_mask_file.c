@@ -48,6 +48,20 @@ static void every_spelling_gives_the_same_mask(void **state) {
         "\xef\xbb\xbf# 5 5\n\n0 0.5 -1 # top; 1,2\n \t\n2 0.25 0\n-0.125 3 10\n\n# end",
         "0e0 5e-1 -1.0E+00\n2 2.5e-01 -0\n-1.25e-1 3 1e1\n",
         "0\u00a00.5 \u22121\n2 0.25 0\n\u22120.125 3 10\n",
+        "0 1/2 -1\n2 1/4 0\n-1/8 3 10\n",
+        "[[0,0.5,-1],[2,0.25,0],[-0.125,3,10]]",
+        "[[ 0.     0.5\n  -1.   ]\n [ 2.     0.25   0.   ]\n [-0.125  3.    10.   ]]\n",
+        "array([[0, 0.5, -1],\n [2, 0.25, 0],\n [-0.125, 3, 10]], dtype=float32)",
+        "tensor([[[[0, 0.5, -1], [2, 0.25, 0], [-0.125, 3, 10]]]], device='cuda:0')",
+        "k = np.array([[0, 4, -8], [16, 2, 0], [-1, 24, 80]]) / 8\n",
+        "K = [0 4 -8; 16 2 0; -1 24 80]/8;",
+        "[0, 0.5, -1;\r\n 2, 0.25, 0;\r\n -0.125, 3, 10]",
+        "{0.f, 0.5f, -1.0f, 2, 1.0f / 4.0f, 0, -0.125F, 3, 10}",
+        "const float k[3][3] = { // [top]\n{0, .5f, -1},\n{2, .25f, 0},\n{-.125f, 3, 10},\n};\n",
+        ",0,1,2\n0,0,0.5,-1\n1,2,0.25,0\n2,-0.125,3,10\n",
+        "0,1,2\n0,0.5,-1\n2,0.25,0\n-0.125,3,10\n",
+        "0,0,0.5,-1\n1,2,0.25,0\n2,-0.125,3,10\n",
+        "       0     1     2\n0  0.000  0.50  -1.0\n1  2.000  0.25   0.0\n2 -0.125  3.00  10.0\n",
     };
     for (int i = 0; i < COUNT(files); i++) {
         assert_mask(files[i], 3, (const float[]){0, 0.5F, -1, 2, 0.25F, 0, -0.125F, 3, 10});
@@ -89,7 +103,20 @@ static void bad_masks_are_refused_with_the_line_and_the_cause(void **state) {
         {"3e38 3e38 0\n0 0 0\n0 0 0\n", "overflows"},
         {"1,,3\n4,5,6\n7,8,9\n", "line 1: column 2 is empty"},
         {"a,b,c\n1,2,3\n", "'a' is not a number"},
-        {"1/9\n", "'1/9' is not a number"},
+        {"1/0\n", "'1/0' is not finite"},
+        {"1/9/2\n", "'1/9/2' is not a number"},
+        {",2,3\n4,5,6\n7,8,9\n", "line 1: column 1 is empty"},
+        {",a,b,c\n0,1,2,3\n", "without names"},
+        {"[[1, 2, 3],\n [4, 5],\n [6, 7, 8]]", "line 2: the rows are ragged"},
+        {"[[1 2\n  3]\n [4 5 6]\n [7 ... 9]]", "line 4: '...' is not"},
+        {"[1, 2, 1]", "1 rows of 3"},
+        {"\n[[1]", "line 2: a bracket is not closed"},
+        {"k = 1/16 * [1 2 1; 2 4 2; 1 2 1]", "only a divisor"},
+        {"-[1]", "only a divisor"},
+        {"[1 2 3; 4 5 6; 7 8 9]'", "only a divisor"},
+        {"np.array([[1]]).T", "only a divisor"},
+        {"[1] / 0", "only a divisor"},
+        {"[1]\n[2]", "only a divisor"},
         {"0x10\n", "not a number"},
         {"0.5;0,5;1\n1;1;1\n1;1;1\n", "mixed"},
         {"1,250 0 0\n0 0 0\n0 0 2\n", "'1,250' is ambiguous"},
@@ -167,7 +194,7 @@ static void random_masks_read_back_exactly(void **state) {
 
 static void a_damaged_mask_is_refused_or_finite(void **state) {
     (void)state;
-    static const char marks[] = "\"#,;.-+eEx \t\r\n09\xe2\xc2";
+    static const char marks[] = "\"#,;.-+eEx[]{}/f \t\r\n09\xe2\xc2";
     float weights[9];
     for (int trial = 0; trial < 3000; trial++) {
         char *text = random_mask(3, weights);
