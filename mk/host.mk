@@ -11,24 +11,32 @@ links = $(shell echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(CFLAGS
 OPENMP := $(call links,omp.h,-fopenmp)
 PNG := $(call links,png.h,-lpng)
 JPEG := $(call links,jpeglib.h,-ljpeg)
+TIFF := $(call links,tiffio.h,-ltiff)
+WEBP := $(call links,webp/decode.h,-lwebp)
+STB := $(call links,stb/stb_image.h,-lm)
+# VARIABLE:PACKAGE:FORMAT, with the package as scripts/setup names it.
+CODECS := PNG:png:PNG JPEG:jpeg:JPEG TIFF:tiff:TIFF WEBP:webp:WebP STB:stb:BMP
+field = $(word $1,$(subst :, ,$2))
+MISSING_CODECS := $(foreach codec,$(CODECS),$(if $($(call field,1,$(codec))),,$(codec)))
+FOUND_CODECS := $(foreach codec,$(filter-out $(MISSING_CODECS),$(CODECS)),$(call field,1,$(codec)))
 CMOCKA := $(shell echo '$(hash)include <cmocka.h>' | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 && \
     echo -lcmocka)
 GNUPLOT := $(shell command -v gnuplot)
 
 MISSING_PACKAGES := $(if $(shell command -v $(firstword $(CC))),,compiler) \
-    $(if $(shell command -v $(PYTHON)),,python) $(if $(GNUPLOT),,gnuplot) $(if $(PNG),,png) \
-    $(if $(JPEG),,jpeg) $(if $(CMOCKA),,cmocka)
+    $(if $(shell command -v $(PYTHON)),,python) $(if $(GNUPLOT),,gnuplot) \
+    $(foreach codec,$(MISSING_CODECS),$(call field,2,$(codec))) $(if $(CMOCKA),,cmocka)
 
 CC_VERSION := $(shell echo __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR__ | \
     $(CC) -E -P - 2>/dev/null | awk 'NF { print /clang/ ? "gcc " $$3 "." $$4 : "clang " $$1 "." $$2 }')
 
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
-C_LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I. $(if $(PNG),-DHAVE_PNG) $(if $(JPEG),-DHAVE_JPEG)
+C_LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I. $(FOUND_CODECS:%=-DHAVE_%)
 # The references must round alike on every processor, so no multiply and add may be fused.
 C_FLAGS := $(C_LANGUAGE) $(WARNINGS) -ffp-contract=off $(or $(OPENMP),-Wno-unknown-pragmas) $(CPPFLAGS)
-HOST_LIBS := $(PNG) $(JPEG) -lm
+HOST_LIBS := $(foreach name,$(FOUND_CODECS),$($(name))) -lm
 
 # One line for each thing left out. scripts/plot speaks for gnuplot.
-NOTES := $(if $(PNG),,'Left out: PNG files. `make setup` installs libpng.') \
-    $(if $(JPEG),,'Left out: JPEG files. `make setup` installs libjpeg.') \
+NOTES := $(foreach codec,$(MISSING_CODECS),'Left out: $(call field,3,$(codec)) files. \
+    `make setup` installs their library.') \
     $(if $(OPENMP),,'Left out: OpenMP; the references use one core. Install libomp or use CC=gcc.')

@@ -20,7 +20,8 @@ typedef struct {
 static const flag flags[] = {
     {"--op", "LIST", NAMES, AT(ops), "operations"},
     {"--variant", "LIST", NAMES, AT(variants), "variants; see --list"},
-    {"--input", "FILE", PATH, AT(input), "a PNG, JPEG, PGM or PPM image; tiled to fill --size"},
+    {"--input", "FILE", PATH, AT(input),
+     "PNG, JPEG, TIFF, WebP, BMP, PGM or PPM; tiled to fill --size"},
     {"--mask", "FILE", PATH, AT(mask), "the convolution mask, as rows of numbers"},
     {"--output", "FILE", PATH, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
     {"--csv", "FILE", PATH, AT(csv), "a row for each case; - is standard output"},

@@ -12,6 +12,7 @@
 #include "kernels/registry.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -32,6 +33,9 @@ static void draw_on_cpu_without_gpu(pb_request *request) {
 }
 
 static void note_conversions(const pb_inputs *inputs, const pb_plan *plan) {
+    if (inputs->deep) {
+        pb_say("%s has more than 8 bits a sample, scaled to 8", inputs->image_path);
+    }
     const int own = inputs->image.channels;
     pb_values noted = pb_one_value(own, 0);
     for (size_t i = 0; i < plan->count; i++) {
@@ -42,6 +46,21 @@ static void note_conversions(const pb_inputs *inputs, const pb_plan *plan) {
                    own == 1 ? "" : "s", problem->channels, pb_conversion(own, problem->channels));
             noted.items[noted.count++] = channels;
         }
+    }
+}
+
+/* A mask that finds edges sums to 0, and any other to 1. */
+static void note_gain(const pb_inputs *inputs, const pb_plan *plan) {
+    const int side = (2 * inputs->mask.radius) + 1;
+    double sum = 0;
+    for (int i = 0; i < side * side; i++) {
+        sum += inputs->mask.weights[i];
+    }
+    if (fmin(fabs(sum), fabs(sum - 1)) > 0.01 && plan->count &&
+        plan->cases[0].problem.op->has_mask) {
+        pb_say(
+            "%s sums to %.4g, not 1. It is applied as written, and the result is clamped to [0, 1]",
+            inputs->mask_path, sum);
     }
 }
 
@@ -65,6 +84,7 @@ static int plan_and_run(const pb_request *request, pb_inputs *inputs, int argc, 
         pb_say("nothing to run: these flags do not apply to this binary");
     } else {
         note_conversions(inputs, &plan);
+        note_gain(inputs, &plan);
         status = pb_run(request, inputs, &plan, argc, argv);
     }
     pb_plan_free(&plan);

@@ -10,7 +10,7 @@ bool pb_inputs_read(const char *image_path, const char *mask_path, pb_inputs *in
                     pb_error *error) {
     *inputs = (pb_inputs){.image_path = image_path, .mask_path = mask_path};
     return (!mask_path || pb_mask_read(mask_path, &inputs->mask, error)) &&
-           (!image_path || pb_image_read(image_path, &inputs->image, error));
+           (!image_path || pb_image_read(image_path, &inputs->image, &inputs->deep, error));
 }
 
 void pb_inputs_free(pb_inputs *inputs) {

@@ -169,11 +169,18 @@ class BadInput(BinaryCase):
             b"P6 40000 40000 255 abc": "truncated",
             b"P6 2 2 255 abc": "truncated",
             b"": "empty",
-            b"GIF89a": "not a PNG, JPEG, PGM or PPM",
+            b"GIF89a": "GIF files are not read; convert it to one of",
         }.items():
             self.write("in.ppm", contents)
             self.assert_refused("blur", "--variant cpu --input in.ppm", cause)
         self.assert_refused("blur", "--input missing.png", "No such file")
+
+    def test_lost_bits_and_a_mask_that_brightens_get_a_note(self):
+        for maxval, mask, noted in ((65535, b"1 2 1\n2 4 2\n1 2 1", True), (255, b"[1]", False)):
+            self.write("in.pgm", b"P2 1 1 %d 9" % maxval)
+            self.write("mask", mask)
+            err = self.complaint(0, "conv", "--variant cpu --input in.pgm --mask mask --quick")
+            self.assertEqual(["scaled to 8" in err, "mask sums to 16" in err], [noted, noted])
 
     def test_masks_under_a_memory_cap(self):
         for contents, cause in {

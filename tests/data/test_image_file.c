@@ -145,7 +145,7 @@ static void what_is_no_image_is_refused(void **state) {
     write_text("empty.png", "");
     assert_unreadable("empty.png", "the file is empty");
     write_text("page.png", "<!DOCTYPE html>");
-    assert_unreadable("page.png", "not a PNG, JPEG, PGM or PPM");
+    assert_unreadable("page.png", "HTML or XML files are not read");
 }
 
 int main(void) {

@@ -44,9 +44,10 @@ class MakeCase(ScratchTree):
             write(self.tree / path, text + "\n")
         for name in (*BINARIES, "nvcc", "nvidia-smi", "gnuplot", "apt-get", "sudo"):
             self.add_program(name)
-        for header in ("png.h", "jpeglib.h", "cmocka.h", "cuda_runtime.h"):
+        codecs = ("png.h", "jpeglib.h", "tiffio.h", "webp/decode.h", "stb/stb_image.h")
+        for header in (*codecs, "cmocka.h", "cuda_runtime.h"):
             write(self.mock / "include" / header, "")
-        for library in ("png", "jpeg", "cudart_static", "stdc++"):
+        for library in ("png", "jpeg", "tiff", "webp", "cudart_static", "stdc++"):
             write(self.mock / f"lib/lib{library}.a", "!<arch>\n")
         self.environment.update(
             CUDA_HOME=str(self.mock),

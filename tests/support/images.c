@@ -17,7 +17,7 @@ pb_image random_image(int width, int height, int channels) {
 pb_image read_image(const char *path) {
     pb_image image;
     pb_error error;
-    if (!pb_image_read(path, &image, &error)) {
+    if (!pb_image_read(path, &image, &(bool){false}, &error)) {
         fail_msg("%s", error.text);
     }
     return image;
@@ -43,7 +43,7 @@ void assert_reads_as(const char *path, pb_image want, int margin) {
 void assert_unreadable(const char *path, const char *cause) {
     pb_image image;
     pb_error error;
-    if (pb_image_read(path, &image, &error)) {
+    if (pb_image_read(path, &image, &(bool){false}, &error)) {
         fail_msg("%s was read, though: %s", path, cause);
     }
     assert_null(image.data);
@@ -69,7 +69,7 @@ void assert_damage_is_survived(const char *path) {
         write_file("damaged", file.bytes, file.size);
         pb_image image;
         pb_error error;
-        if (!pb_image_read("damaged", &image, &error)) {
+        if (!pb_image_read("damaged", &image, &(bool){false}, &error)) {
             assert_contains(error.text, "cannot read damaged: ");
             assert_null(image.data);
             refused++;

@@ -11,12 +11,24 @@
 /* The size of a pipe. */
 #define PB_SIZE_UNKNOWN UINT64_MAX
 
-/* Decoders read from the start of a stream of `size` bytes into an image without memory. They
- * refuse a header that promises more than those bytes can hold before they allocate. The caller
- * frees the image, also after a failure. */
-bool pb_png_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
-bool pb_jpeg_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
-bool pb_pnm_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error);
+typedef struct {
+    FILE *stream; /* at its start */
+    uint64_t size;
+    bool deep; /* set by the decoder: the file's samples have more than 8 bits */
+} pb_source;
+
+/* Decoders read into an image without memory. They refuse a header that promises more than the
+ * source can hold before they allocate. The caller frees the image, also after a failure. The last
+ * three need a regular file, and all but the first exist only in a build with their library. */
+bool pb_pnm_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_png_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_jpeg_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_tiff_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_webp_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_bmp_decode(pb_source *source, pb_image *image, pb_error *error);
+
+/* Chooses among them by the stream's first bytes. */
+bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error);
 
 /* Encoders take one plane of bytes or floats, and write `channels` a pixel: the image's own, or 3
  * for a grey one. */
@@ -33,6 +45,12 @@ bool pb_codec_check_size(uint64_t width, uint64_t height, pb_error *error);
 bool pb_codec_check_room(pb_image shape, uint64_t least, uint64_t size, pb_error *error);
 
 bool pb_codec_alloc(pb_image *image, pb_error *error);
+
+/* Keeps the first `channels` of each pixel, in place. */
+void pb_codec_narrow(pb_image *image, int channels);
+
+/* For formats that store grey as colour: 3 channels that are equal everywhere become 1. */
+void pb_codec_narrow_grey(pb_image *image);
 
 /* Explains why a read came up short, and returns false. */
 bool pb_codec_short_read(FILE *stream, pb_error *error);

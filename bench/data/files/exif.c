@@ -4,7 +4,13 @@
 
 #include "bench/data/files/codec.h"
 
-enum { PREFIX_BYTES = 6, ENTRY_BYTES = 12, ORIENTATION_TAG = 0x112, LAST_ORIENTATION = 8 };
+enum {
+    PREFIX_BYTES = 6,
+    TIFF_MAGIC = 42,
+    ENTRY_BYTES = 12,
+    ORIENTATION_TAG = 0x112,
+    LAST_ORIENTATION = 8
+};
 
 typedef struct {
     const uint8_t *bytes;
@@ -21,11 +27,14 @@ static uint32_t field(tiff data, uint64_t at, unsigned bytes) {
     return value;
 }
 
-int pb_exif_orientation(const uint8_t *segment, size_t length) {
-    if (length <= PREFIX_BYTES || memcmp(segment, "Exif\0", PREFIX_BYTES) != 0) {
+int pb_exif_orientation(const uint8_t *exif, size_t length) {
+    const size_t prefix =
+        length > PREFIX_BYTES && memcmp(exif, "Exif\0", PREFIX_BYTES) == 0 ? PREFIX_BYTES : 0;
+    const tiff data = {length ? exif + prefix : NULL, length - prefix,
+                       length && exif[prefix] == 'M'};
+    if (field(data, 2, 2) != TIFF_MAGIC) {
         return PB_EXIF_UPRIGHT;
     }
-    const tiff data = {segment + PREFIX_BYTES, length - PREFIX_BYTES, segment[PREFIX_BYTES] == 'M'};
     const uint64_t directory = field(data, 4, 4);
     const uint64_t entries = field(data, directory, 2);
     for (uint64_t i = 0; i < entries; i++) {

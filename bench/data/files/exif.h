@@ -7,8 +7,9 @@
 
 enum { PB_EXIF_UPRIGHT = 1 };
 
-/* The orientation, 1 to 8, in a JPEG's APP1 segment. Upright where it states no valid one. */
-int pb_exif_orientation(const uint8_t *segment, size_t length);
+/* The orientation, 1 to 8, in Exif data with or without JPEG's prefix. Upright where it states no
+ * valid one. */
+int pb_exif_orientation(const uint8_t *exif, size_t length);
 
 /* Replaces an 8-bit image with the one that a viewer shows. */
 bool pb_exif_turn(pb_image *image, int orientation, pb_error *error);

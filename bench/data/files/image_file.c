@@ -9,35 +9,13 @@
 #include "bench/data/files/codec.h"
 #include "bench/data/files/draft.h"
 
-enum { PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };
-
-/* One byte tells the formats apart, and one byte can be put back into a pipe. */
-static bool decode(FILE *stream, pb_image *image, pb_error *error) {
-    struct stat file;
-    const bool regular = fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode);
-    const uint64_t size = regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN;
-    const int first = getc(stream);
-    if (first == EOF) {
-        return pb_fail(error, "%s", ferror(stream) ? strerror(errno) : "the file is empty");
-    }
-    ungetc(first, stream);
-    switch (first) {
-    case PNG_FIRST_BYTE:
-        return pb_png_decode(stream, size, image, error);
-    case JPEG_FIRST_BYTE:
-        return pb_jpeg_decode(stream, size, image, error);
-    default:
-        return pb_pnm_decode(stream, size, image, error);
-    }
-}
-
-bool pb_image_read(const char *path, pb_image *image, pb_error *error) {
+bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error) {
     *image = (pb_image){0};
     FILE *stream = fopen(path, "rb");
     if (!stream) {
         return pb_fail(error, "cannot read %s: %s", path, strerror(errno));
     }
-    const bool read = decode(stream, image, error);
+    const bool read = pb_decode(stream, image, deep, error);
     fclose(stream);
     if (!read) {
         pb_image_free(image);

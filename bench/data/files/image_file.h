@@ -5,9 +5,9 @@
 #include "bench/error.h"
 #include "ref/image.h"
 
-/* Reads PNG, JPEG, PGM or PPM, told apart by content, into a new 8-bit image of 1, 3 or 4 channels.
- * Grey with alpha becomes RGBA. */
-bool pb_image_read(const char *path, pb_image *image, pb_error *error);
+/* Reads a format of formats.c into a new 8-bit image of 1, 3 or 4 channels. Grey with alpha becomes
+ * RGBA. `deep` tells whether the file's samples had more bits. */
+bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error);
 
 /* Whether the format that `path` names can hold an image of this shape and the file can be written.
  * Leaves nothing behind and does not touch an existing file. */

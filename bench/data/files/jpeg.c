@@ -115,25 +115,15 @@ static bool decode(decoder *self, FILE *stream, uint64_t size, pb_image *image) 
     return read_image(&self->jpeg, size, image, self->error);
 }
 
-bool pb_jpeg_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error) {
+bool pb_jpeg_decode(pb_source *source, pb_image *image, pb_error *error) {
     decoder self = {.error = error};
     self.jpeg.err = jpeg_std_error(&self.handlers);
     self.jpeg.client_data = &self;
     self.handlers.error_exit = stop;
     self.handlers.emit_message = judge_message;
-    const bool read = decode(&self, stream, size, image);
+    const bool read = decode(&self, source->stream, source->size, image);
     jpeg_destroy_decompress(&self.jpeg);
     return read;
-}
-
-#else
-
-bool pb_jpeg_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error) {
-    (void)stream;
-    (void)size;
-    (void)image;
-    return pb_fail(error, "this build has no libjpeg: run `make setup` (or install libjpeg-dev) "
-                          "and build again, or use a .pgm or .ppm file");
 }
 
 #endif

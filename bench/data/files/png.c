@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "bench/data/files/exif.h"
+
 enum { DEFLATE_BEST_RATIO = 1032 };
 
 static void stop_reading(png_structp png, png_const_charp message) {
@@ -48,13 +50,15 @@ static int channels_of(png_structp png, png_infop info) {
     return (type & PNG_COLOR_MASK_COLOR) ? 3 : 1;
 }
 
-static bool read_header(png_structp png, png_infop info, uint64_t size, pb_image *image,
+static bool read_header(png_structp png, png_infop info, pb_source *source, pb_image *image,
                         pb_error *error) {
     /* libpng's own limit is lower than ours, and its message does not state it. */
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    /* Skips every ancillary chunk but tRNS, so compressed text costs no memory. */
+    /* Skips every ancillary chunk but tRNS and eXIf, so compressed text costs no memory. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
+    source->deep = png_get_bit_depth(png, info) > 8;
     const uint64_t width = png_get_image_width(png, info);
     const uint64_t height = png_get_image_height(png, info);
     if (!pb_codec_check_size(width, height, error)) {
@@ -62,7 +66,7 @@ static bool read_header(png_structp png, png_infop info, uint64_t size, pb_image
     }
     *image = pb_shape(PB_U8, (int)width, (int)height, channels_of(png, info));
     const uint64_t least = height * png_get_rowbytes(png, info) / DEFLATE_BEST_RATIO;
-    return pb_codec_check_room(*image, least, size, error);
+    return pb_codec_check_room(*image, least, source->size, error);
 }
 
 static void read_pixels(png_structp png, png_infop info, pb_image image) {
@@ -81,28 +85,35 @@ static void read_pixels(png_structp png, png_infop info, pb_image image) {
             png_read_row(png, pb_row_u8(image, y), NULL);
         }
     }
-    png_read_end(png, NULL);
+    png_read_end(png, info);
 }
 
-static bool read_image(png_structp png, png_infop info, uint64_t size, pb_image *image,
+static int orientation_of(png_structp png, png_infop info) {
+    png_uint_32 length = 0;
+    png_bytep exif = NULL;
+    png_get_eXIf_1(png, info, &length, &exif);
+    return pb_exif_orientation(exif, length);
+}
+
+static bool read_image(png_structp png, png_infop info, pb_source *source, pb_image *image,
                        pb_error *error) {
     if (setjmp(png_jmpbuf(png))) {
         return false;
     }
-    if (!read_header(png, info, size, image, error) || !pb_codec_alloc(image, error)) {
+    if (!read_header(png, info, source, image, error) || !pb_codec_alloc(image, error)) {
         return false;
     }
     read_pixels(png, info, *image);
-    return true;
+    return pb_exif_turn(image, orientation_of(png, info), error);
 }
 
-bool pb_png_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error) {
+bool pb_png_decode(pb_source *source, pb_image *image, pb_error *error) {
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, stop_reading, ignore_warning);
     png_infop info = png_create_info_struct(png);
-    png_set_read_fn(png, stream, read_bytes);
-    const bool read =
-        info ? read_image(png, info, size, image, error) : pb_fail(error, "libpng could not start");
+    png_set_read_fn(png, source->stream, read_bytes);
+    const bool read = info ? read_image(png, info, source, image, error)
+                           : pb_fail(error, "libpng could not start");
     png_destroy_read_struct(&png, &info, NULL);
     return read;
 }
@@ -164,13 +175,6 @@ bool pb_png_available(pb_error *error) {
 bool pb_png_available(pb_error *error) {
     return pb_fail(error, "this build has no libpng: run `make setup` (or install libpng-dev) and "
                           "build again, or use a .pgm or .ppm file");
-}
-
-bool pb_png_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error) {
-    (void)stream;
-    (void)size;
-    (void)image;
-    return pb_png_available(error);
 }
 
 bool pb_png_encode(FILE *stream, pb_image image, int channels, pb_error *error) {

@@ -60,14 +60,9 @@ static bool read_magic(reader *in, int *channels) {
         first = next_byte(in); /* an editor's byte order mark */
     }
     const int kind = first == 'P' ? next_byte(in) : 0;
-    if (kind == '1' || kind == '4' || kind == '7') {
-        return pb_fail(in->error, "a %s file is not read; convert it to PNG, JPEG, PGM or PPM",
-                       kind == '7' ? "PAM" : "PBM");
-    }
     in->plain = kind == '2' || kind == '3';
     *channels = kind == '2' || kind == '5' ? 1 : 3;
-    return in->plain || kind == '5' || kind == '6' ||
-           pb_fail(in->error, "not a PNG, JPEG, PGM or PPM image; convert it to one of these");
+    return in->plain || kind == '5' || kind == '6' || pb_fail(in->error, "not a PGM or PPM image");
 }
 
 static bool read_header(reader *in, pb_image *shape) {
@@ -176,19 +171,20 @@ static bool read_binary(reader *in, uint8_t *samples, size_t count, bool spare) 
     return true;
 }
 
-bool pb_pnm_decode(FILE *stream, uint64_t size, pb_image *image, pb_error *error) {
-    reader in = {.stream = stream, .error = error};
+bool pb_pnm_decode(pb_source *source, pb_image *image, pb_error *error) {
+    reader in = {.stream = source->stream, .error = error};
     if (!read_header(&in, image)) {
         return false;
     }
+    source->deep = stored_sample_bytes(&in) > 1;
     const size_t count = pb_image_bytes(*image);
     const uint64_t least =
         in.used + (in.plain ? (2 * count) - 1 : count * stored_sample_bytes(&in));
-    if (!pb_codec_check_room(*image, least, size, error) || !pb_codec_alloc(image, error)) {
+    if (!pb_codec_check_room(*image, least, source->size, error) || !pb_codec_alloc(image, error)) {
         return false;
     }
     return in.plain ? read_plain(&in, image->data, count)
-                    : read_binary(&in, image->data, count, size > least);
+                    : read_binary(&in, image->data, count, source->size > least);
 }
 
 bool pb_pnm_encode(FILE *stream, pb_image image, int channels, pb_error *error) {

@@ -1,0 +1,126 @@
+/* tests/recorded/images holds one picture as Pillow, OpenCV and tifffile saved it. Each name starts
+ * with the number of channels. */
+#define _DEFAULT_SOURCE /* realpath */
+#include "bench/data/files/image_file.h"
+#include "tests/support/images.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const names[] = {
+#ifdef HAVE_PNG
+    "3-turned.png",
+    "3-deep.png",
+#endif
+#ifdef HAVE_TIFF
+    "1.tif",
+    "3.tif",
+    "4.tif",
+    "4-opencv.tif",
+    "3-turned.tif",
+    "3-deep.tif",
+#endif
+#ifdef HAVE_WEBP
+    "1.webp",
+    "3.webp",
+    "4.webp",
+    "3-turned.webp",
+#endif
+#ifdef HAVE_STB
+    "1.bmp",
+    "3.bmp",
+    "4.bmp",
+#endif
+    NULL};
+
+static char folder[PATH_MAX];
+
+static const char *recorded(const char *name) {
+    static char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return path;
+}
+
+static void assert_is_the_picture(const char *path, int channels) {
+    pb_image want = random_image(5, 3, channels);
+    for (int i = 0; i < 5 * 3 * channels; i++) {
+        const int pixel = i / channels;
+        ((uint8_t *)want.data)[i] =
+            (uint8_t)(37 * (pixel % 5) + 71 * (pixel / 5) + 53 * (i % channels) + 9);
+    }
+    assert_reads_as(path, want, 0);
+    pb_image_free(&want);
+}
+
+static void every_format_gives_the_same_pixels_from_a_file_or_a_pipe(void **state) {
+    (void)state;
+    for (const char *const *name = names; *name; name++) {
+        const file_contents file = read_file(recorded(*name));
+        assert_is_the_picture(recorded(*name), **name - '0');
+        int ends[2];
+        char path[32];
+        assert_int_equal(pipe(ends), 0);
+        assert_int_equal(write(ends[1], file.bytes, file.size), file.size);
+        close(ends[1]);
+        snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
+        assert_is_the_picture(path, **name - '0');
+        close(ends[0]);
+    }
+}
+
+static void lost_bits_are_told(void **state) {
+    (void)state;
+    for (const char *const *name = names; *name; name++) {
+        pb_image image;
+        pb_error error;
+        bool deep = false;
+        assert_true(pb_image_read(recorded(*name), &image, &deep, &error));
+        assert_int_equal(deep, strstr(*name, "deep") != NULL);
+        pb_image_free(&image);
+    }
+}
+
+static void half_a_file_is_refused_and_damage_is_survived(void **state) {
+    (void)state;
+    for (const char *const *name = names; *name; name++) {
+        const file_contents file = read_file(recorded(*name));
+        write_file("cut", file.bytes, file.size / 2);
+        assert_unreadable("cut", "truncated");
+        if (**name == '1') {
+            assert_damage_is_survived(recorded(*name));
+        }
+    }
+}
+
+static void what_is_not_read_is_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"GIF89a", "GIF files are not read"},
+                                           {"\1\1\1\1ftypheic", "HEIF files"},
+                                           {"\1\1\1\1ftypavif", "AVIF files"},
+                                           {"words", "not known; convert it to one of"},
+                                           {"words", "PGM, PPM"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("photo.png", cases[i][0]);
+        assert_unreadable("photo.png", cases[i][1]);
+    }
+#ifdef HAVE_TIFF
+    assert_unreadable(recorded("signed.tif"), "signed or floating-point");
+#endif
+#ifdef HAVE_WEBP
+    assert_unreadable(recorded("animated.webp"), "animation");
+#else
+    assert_unreadable(recorded("3.webp"), "WebP needs libwebp");
+#endif
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(every_format_gives_the_same_pixels_from_a_file_or_a_pipe),
+        SCRATCH_TEST(lost_bits_are_told),
+        SCRATCH_TEST(half_a_file_is_refused_and_damage_is_survived),
+        SCRATCH_TEST(what_is_not_read_is_named),
+    };
+    return !realpath("tests/recorded/images", folder) || cmocka_run_group_tests(tests, NULL, NULL);
+}
