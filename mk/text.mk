@@ -4,6 +4,10 @@ comma := ,
 hash := \#
 empty :=
 space := $(empty) $(empty)
+define newline
+
+
+endef
 
 # $(call quote,TEXT): one shell word.
 quote = '$(subst ','\'',$1)'
@@ -20,6 +24,8 @@ $(foreach name,$(TEXT_SETTINGS),$(eval override $(name) := $$(value $(name))))
 TYPED_SETTINGS := A B OP VARIANT RADIUS SIZE CHANNELS BLOCK
 typed = $(if $(filter command,$(origin $1)),$(value $1))
 $(foreach name,$(TYPED_SETTINGS),$(eval override $(name) := $$(call typed,$(name))))
+$(foreach name,$(TEXT_SETTINGS) $(TYPED_SETTINGS),$(if $(findstring $(newline),$($(name))), \
+    $(error $(name) holds a line break, which make cannot pass on)))
 unexport $(TEXT_SETTINGS) $(TYPED_SETTINGS)
 
 # $(call path,TEXT): sh leaves the ~ of INPUT=~/photo.png to us.

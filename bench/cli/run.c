@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 typedef struct {
     const pb_inputs *inputs;
@@ -31,19 +32,31 @@ typedef struct {
     bool failed, crashed, contended;
 } run;
 
+enum { SAME_SIGNAL_MS = 500 };
+
 static volatile sig_atomic_t stop_signal;
 
+/* A second signal ends a kernel that never would. One Ctrl-C may arrive twice, from the terminal
+ * and from a parent that passes it on, so signals in quick succession count as one. */
 static void note_signal(int number) {
-    stop_signal = number;
+    static volatile long long first_ms;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const long long ms = (now.tv_sec * 1000LL) + (now.tv_nsec / 1000000);
+    if (!stop_signal) {
+        first_ms = ms;
+        stop_signal = number;
+    } else if (ms - first_ms > SAME_SIGNAL_MS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
-/* Only the first signal is caught, so a second one ends a kernel that never would. */
 static struct sigaction catch_signal(int number) {
     struct sigaction before;
     sigaction(number, NULL, &before);
     if (before.sa_handler != SIG_IGN) {
-        const struct sigaction action = {.sa_handler = note_signal,
-                                         .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+        const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
         sigaction(number, &action, NULL);
     }
     return before;

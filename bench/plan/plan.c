@@ -11,10 +11,24 @@ static bool is_chosen(const pb_names *named, const char *name) {
 
 /* The reference is what others are checked against, and no profiler sees it, so those modes take
  * `cpu` only by name. */
+static bool names_one_of_yours(const pb_request *request) {
+    for (const pb_operation *each = pb_next_operation(NULL, NULL); each && request->variants.count;
+         each = pb_next_operation(NULL, each)) {
+        const pb_variants all = pb_variants_of(each->op, false);
+        for (int i = 0; i < all.count; i++) {
+            if (all.items[i]->role == PB_USER &&
+                is_chosen(&request->variants, all.items[i]->name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool is_wanted(const pb_request *request, const pb_operation *operation,
                       const pb_variant *variant) {
     const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;
-    if (request->yours && variant->role == PB_USER) {
+    if (request->yours && variant->role == PB_USER && !names_one_of_yours(request)) {
         return true;
     }
     if (request->variants.count) {
@@ -33,8 +47,8 @@ static pb_variants wanted_variants(const pb_request *request, const pb_operation
     pb_variants wanted = {0};
     bool has_yours = false;
     for (int i = 0; i < all.count && is_chosen(&request->ops, operation->op->name); i++) {
-        has_yours |= all.items[i]->role == PB_USER;
         if (is_wanted(request, operation, all.items[i])) {
+            has_yours |= all.items[i]->role == PB_USER;
             wanted.items[wanted.count++] = all.items[i];
         }
     }

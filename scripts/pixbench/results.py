@@ -26,6 +26,7 @@ NUMERIC = (
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
     *("min_us", "tick_us", "contended"),
 )
+UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
 COARSE_TICK = 1.024  # µs, of the timer of GeForce cards
 
 
@@ -177,11 +178,13 @@ def _row(path: Path, record: sheet.Record) -> Row:
     missing = [name for name in REQUIRED if name not in text]
     if missing:
         raise InputError(f"{place}: no column {', '.join(missing)}")
+    op, variant, status, cache = (text[n].lower() for n in ("op", "variant", "status", "cache"))
+    if not (op and variant and status):
+        raise InputError(
+            f"{place}: op, variant and status must not be empty; remove any row of totals"
+        )
     if record.numbers.get("format", FORMAT) > FORMAT:
         raise InputError(f"{place}: format {text['format']} needs a later release of pixbench")
-    op, variant, status, cache = (text[n].lower() for n in ("op", "variant", "status", "cache"))
-    if not op or not variant:
-        raise InputError(f"{place}: op and variant must not be empty")
     if status not in STATUSES:
         raise InputError(f"{place}: status is {status!r}, not one of {', '.join(STATUSES)}")
     for name in WHOLE:
@@ -213,6 +216,8 @@ def _read_folder(folder: Path) -> list[Row]:
                 rows += read_file(path)
             except sheet.NoHeaderError as error:
                 warn(f"{error}; left out")
+        elif path.name == UNFINISHED:
+            warn(f"{folder} is a partial run: it was interrupted, or is still going")
         elif re.search(r"\.csv\.partial(-\d+)?$", path.name):
             warn(f"{path} holds the rows of a run that failed or is still going; left out")
     return rows

@@ -128,7 +128,7 @@ def _body(
 def read(path: Path, marks: Collection[str], numeric: Collection[str]) -> list[Record]:
     """The rows under the header that names all of `marks`, with the `numeric` columns parsed."""
     try:
-        text = path.read_bytes().decode("utf-8-sig", errors="replace")
+        text = path.read_bytes().decode("utf-8-sig", errors="replace").replace("\xa0", " ")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if "\0" in text:

@@ -69,10 +69,13 @@ def run(main: Callable[[], int]) -> NoReturn:
 @contextlib.contextmanager
 def drafts(folder: Path) -> Iterator[Path]:
     """A folder whose files move into `folder` once all are written. A failure moves none."""
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
-        yield Path(scratch)
-        for path in list(Path(scratch).iterdir()):
-            path.replace(folder / path.name)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as scratch:
+            yield Path(scratch)
+            for path in list(Path(scratch).iterdir()):
+                path.replace(folder / path.name)
+    except OSError as error:
+        raise FailureError(f"cannot write to {folder}: {error.strerror}") from error
 
 
 def make_folder(path: Path) -> None:

@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import time
 import unittest
 
 from cli_fixtures import BinaryCase, limited
@@ -17,6 +18,14 @@ ENDLESS = "--variant cpu --channels 1 --size {} --radius {}".format(
 def hear_interrupts():
     """A shell's background job inherits SIGINT ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def wait_until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    raise TimeoutError
 
 
 class Faults(BinaryCase):
@@ -40,6 +49,15 @@ class Faults(BinaryCase):
                 if number != signal.SIGKILL:
                     self.assertIn(f"interrupted after {len(self.rows(number.name))} of", err)
 
+    def test_a_later_signal_ends_a_case_that_never_would(self):
+        os.mkfifo(self.folder / "unread.pgm")
+        flags = "--variant cpu --size 9x9 --csv out.csv --output unread.pgm"
+        process = self.start("blur", flags, preexec_fn=hear_interrupts)
+        wait_until(lambda: (self.folder / "out.csv").exists())
+        time.sleep(0.5)  # until it waits for the pipe's reader
+        wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
+        self.assertNotIn("interrupted after", self.finish(process, -signal.SIGINT)[1])
+
     def test_a_killed_run_spares_the_earlier_one_and_blocks_no_later_one(self):
         self.succeed("blur", SHORT + " --csv out.csv")
         earlier = self.read("out.csv")
@@ -60,8 +78,13 @@ class Faults(BinaryCase):
         self.assertEqual({row["height"] for row in self.rows("out.csv")}, {"200"})
 
     def test_an_unwritable_path_is_found_before_the_sweep(self):
-        for path, cause in {"missing/out.csv": "No such file", ".": "Is a directory"}.items():
+        for path, cause in {"/dev/null/out.csv": "Not a directory", ".": "Is a directory"}.items():
             self.assertIn(cause, self.complaint(2, "blur", f"{ENDLESS} --csv {path}"))
+
+    def test_missing_folders_are_made(self):
+        self.succeed("blur", SHORT + " --radius 1 --csv new/folder/a.csv --output other//a.pgm")
+        self.assertEqual(len(self.rows("new/folder/a.csv")), 1)
+        self.assertTrue(self.read("other/a.pgm").startswith(b"P5"))
 
     def test_a_disk_that_is_full_is_found_before_the_sweep(self):
         full = limited(resource.RLIMIT_FSIZE, 0)

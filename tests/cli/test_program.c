@@ -113,9 +113,9 @@ static void output_is_the_variants_own_verified_result(void **state) {
 
 static void bad_paths_are_found_before_the_card_is_opened(void **state) {
     (void)state;
-    assert_contains(blur(2, "--csv missing/out.csv").err, "cannot write missing/out.csv");
-    assert_contains(blur(2, "--output missing/out.pgm --csv out.csv").err,
-                    "cannot write missing/out.pgm");
+    assert_contains(blur(2, "--csv /dev/null/out.csv").err, "cannot write /dev/null/out.csv");
+    assert_contains(blur(2, "--output /dev/null/out.pgm --csv out.csv").err,
+                    "cannot write /dev/null/out.pgm");
     assert_contains(blur(2, "--input missing.png --csv out.csv").err, "cannot read missing.png");
     assert_int_equal(fake.opened, -1);
     assert_int_equal(count_files("."), 0);

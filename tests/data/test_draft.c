@@ -112,7 +112,6 @@ static void bad_paths_are_refused(void **state) {
     write_text("file", "");
     assert_int_equal(symlink("loop.raw", "loop.raw"), 0);
     assert_int_equal(mkdir("folder.raw", 0700), 0);
-    assert_impossible("missing/out.raw", "No such file");
     assert_impossible("folder.raw", "Is a directory");
     assert_impossible("file/out.raw", "Not a directory");
     assert_impossible("loop.raw", "symbolic links");

@@ -88,7 +88,7 @@ static void a_format_that_cannot_hold_the_result_is_refused(void **state) {
         {"out.ppm", pb_shape(PB_U8, 2, 2, 4), "cannot hold 4 channels"},
         {"out.png", pb_shape(PB_U32, 256, 1, 1), "use .raw"},
         {"out.pgm", {NULL, 8, 2, 2, 1, 3, PB_F32}, "3 planes"},
-        {"missing/out.ppm", pb_shape(PB_U8, 2, 2, 3), "No such file"},
+        {"/dev/null/out.ppm", pb_shape(PB_U8, 2, 2, 3), "Not a directory"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         pb_error error;

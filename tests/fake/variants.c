@@ -212,7 +212,8 @@ static const char *crash(const pb_job *job) {
 static const char *interrupt(const pb_job *job) {
     if (job->radius == 2 && *(bool *)job->state == false) {
         *(bool *)job->state = true;
-        raise(SIGINT);
+        raise(SIGINT); /* from the terminal */
+        raise(SIGINT); /* and from a parent */
     }
     return blur(job);
 }

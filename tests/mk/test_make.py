@@ -181,6 +181,12 @@ class Running(MakeCase):
         self.assertEqual(self.calls("compare"), [words])
         self.assertIn("Name two runs", self.make("compare", "A=x", status=2))
 
+    def test_a_line_break_in_a_setting_is_named(self):
+        for name in ("LABEL", "ARGS", "OP"):
+            self.assertIn(
+                f"{name} holds a line break", self.make("bench", f"{name}=a\nb", status=2)
+            )
+
     def test_profile_passes_its_case_on(self):
         self.make("profile", "OP=blur", "VARIANT=shared,tuned", "RADIUS=4", "LABEL=x", SIZE="size")
         words = "--bin=build/bin --out=results/x --op=blur --variant=shared,tuned --radius=4"

@@ -189,6 +189,9 @@ static void your_kernel_is_timed_beside_its_rivals_and_checked_alone(void **stat
     assert_all(!is(c, "cpu") && !is(c, "coarse") && p->op != &pb_op_gray);
     make_plan("--yours --size 9x9 --variant coarse");
     assert_all(is(c, "coarse") || c->variant->role == PB_USER);
+    assert_some(is(c, "mine"));
+    make_plan("--yours --size 9x9 --variant mine,coarse");
+    assert_all(is(c, "coarse") || is(c, "mine"));
     make_plan("--yours --check --quick");
     assert_all(c->variant->role == PB_USER);
 }

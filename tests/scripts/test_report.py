@@ -116,6 +116,19 @@ class Page(ToolTest):
         self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
         self.assertIn("empty.png: not a PNG file", self.done.stderr)
 
+    def test_an_interrupted_run_is_marked_partial(self):
+        for partial in (False, True):
+            self.page([row()])
+            self.assertEqual("is partial" in (self.folder / "out/index.html").read_text(), partial)
+            self.assertEqual("is a partial run" in self.done.stderr, partial)
+            (self.folder / "run/unfinished.txt").touch()
+
+    def test_a_folder_that_takes_no_files_is_named(self):
+        write(self.folder / "run.csv", [row()])
+        self.assertIn(
+            "cannot write to /proc:", self.tool("plot", "run.csv", "/proc", status=1).stderr
+        )
+
     def test_users_text_stays_text(self):
         text = '"><script>`x` & <i a="'
         columns = dict.fromkeys(("op", "input", "device", "commit", "differs", "throttle"), text)

@@ -103,6 +103,14 @@ class Reading(ToolTest):
         self.refused(self.clean.splitlines()[0], "holds no result rows")
         self.refused(write(self.path, [row(format=2)]).read_text(), "needs a later release")
 
+    def test_a_row_of_totals_is_named(self):
+        total = {**dict.fromkeys(row(), ""), "op": "Total", "median_us": 99, "format": 6}
+        self.refused(write(self.path, [row(), total]).read_text(), "line 3: .* row of totals")
+
+    def test_a_no_break_space_is_a_space(self):
+        self.path.write_text(self.clean.replace("Test Card", "Test\xa0Card", 1), encoding="utf-8")
+        self.assertEqual({each.text("device") for each in self.read().rows}, {"Test Card"})
+
     def test_guarded_text_comes_back(self):
         for name in ("=1+1", "+a", "-a", "@a", "'a", "'=a", "a=b"):
             write(self.path, [row(input=sheet.guard(name))])

@@ -155,6 +155,9 @@ class Faults(SuiteCase):
                 self.assertEqual(process.wait(), 128 + number)
                 self.assertEqual(len(self.sweeps()), 2)
                 self.assertIn(f"{number:d}-gpu0", self.names_in("plots"))
+                self.assertIn("unfinished.txt", self.names_in(f"results/{number:d}-gpu0"))
+        self.bench("--label=whole")
+        self.assertNotIn("unfinished.txt", self.names_in("results/whole"))
 
     def test_two_runs_at_once_do_not_collide(self):
         self.start_hanging([*self.command, "--label=x"])

@@ -34,11 +34,23 @@ static bool open_partial(pb_draft *draft, mode_t mode) {
     }
 }
 
+static bool make_folders(const char *path) {
+    char folder[PATH_MAX];
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        if (slash > path && access(folder, F_OK) != 0 && mkdir(folder, 0777) != 0 &&
+            errno != EEXIST) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Some network file systems have no locks. That is no reason to refuse them. */
 static bool open_file(pb_draft *draft, pb_error *error) {
     const bool absent = access(draft->path, F_OK) != 0;
     struct stat file;
-    draft->descriptor = open(draft->path, WRITING | O_CREAT, 0666);
+    draft->descriptor = make_folders(draft->path) ? open(draft->path, WRITING | O_CREAT, 0666) : -1;
     if (draft->descriptor < 0 || fstat(draft->descriptor, &file) != 0) {
         return pb_draft_failed(draft, error);
     }

@@ -15,15 +15,16 @@ typedef struct {
     char partial[PATH_MAX + 32]; /* where the bytes go meanwhile; empty: straight to the file */
 } pb_draft;
 
-/* Locks the file. Where it has contents, the descriptor is that of PATH.partial (or PATH.partial-2
- * and so on). "-" is standard output. One of the last two functions below follows a success. */
+/* Makes any missing folders, and locks the file. Where it has contents, the descriptor is that of
+ * PATH.partial (or PATH.partial-2 and so on). "-" is standard output. One of the last two functions
+ * below follows a success. */
 bool pb_draft_open(const char *path, pb_draft *draft, pb_error *error);
 /* Sets the message for errno's cause, and is false. */
 bool pb_draft_failed(const pb_draft *draft, pb_error *error);
 
 /* Keeps what was written: in the file's place, or without `replace` beside an earlier file. */
 bool pb_draft_close(pb_draft *draft, bool replace, pb_error *error);
-/* Leaves the path as it was found. */
+/* Leaves the file as it was found. */
 void pb_draft_withdraw(pb_draft *draft);
 
 #endif

@@ -10,7 +10,7 @@
 bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error);
 
 /* Whether the format that `path` names can hold an image of this shape and the file can be written.
- * Leaves nothing behind and does not touch an existing file. */
+ * Leaves no file behind and does not touch an existing file. */
 bool pb_image_writable(const char *path, pb_image shape, pb_error *error);
 
 /* Writes by extension: .png, .pgm, .ppm, or .raw for the bare samples of any image. In the image

@@ -14,7 +14,7 @@ from pixbench.comparing.pairs import Comparison
 from pixbench.drawing import gnuplot
 from pixbench.results import Row, Run
 from pixbench.text import one_line
-from pixbench.tool import InputError, make_folder, warn
+from pixbench.tool import InputError, drafts, make_folder, warn
 
 EPILOG = """Exit status: 0, or 1 where --fail-slower or --strict finds a fault, or 2 for bad
 usage, bad input or runs that share no case."""
@@ -135,7 +135,8 @@ def versus(runs: Sequence[Run], old: str, new: str) -> list[Run]:
 
 def publish(comparisons: Sequence[Comparison], folder: Path) -> None:
     summary = listing.markdown(comparisons, summary=True)
-    (folder / "comparison.md").write_text(summary, encoding="utf-8", errors="backslashreplace")
+    with drafts(folder) as scratch:
+        (scratch / "comparison.md").write_text(summary, encoding="utf-8", errors="backslashreplace")
     if not gnuplot.installed():
         warn(gnuplot.MISSING)
     elif drawn := charts.charts(comparisons):

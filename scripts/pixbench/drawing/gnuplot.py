@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -68,7 +69,8 @@ def _run(script: str, folder: Path) -> None:
         check=False,
     )
     if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        cause = signal.strsignal(-done.returncode) if done.returncode < 0 else said
         raise FailureError(f"gnuplot failed: {cause or f'exit status {done.returncode}'}")
 
 
@@ -87,7 +89,7 @@ def draw(charts: Sequence[Chart], folder: Path) -> None:
         for path in scratch.iterdir():
             # gnuplot reports success even where it could not write all of a file.
             if not path.read_bytes().rstrip().endswith(ENDINGS[path.suffix]):
-                raise FailureError("gnuplot's output was cut short; is the disk full?")
+                raise FailureError(f"gnuplot's output in {folder} was cut short; is the disk full?")
         for index, chart in enumerate(charts):
             for extension in ("svg", "png"):
                 (scratch / f"{index}.{extension}").rename(scratch / f"{chart.name}.{extension}")

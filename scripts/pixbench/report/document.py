@@ -14,6 +14,7 @@ from pixbench.plotting.gallery import Section
 from pixbench.plotting.studio import Exhibit, Studio
 from pixbench.report import facts
 from pixbench.report.findings import LEVEL, Finding, findings
+from pixbench.results import UNFINISHED
 from pixbench.text import Table, plural
 from pixbench.tool import warn
 
@@ -65,13 +66,15 @@ def _images(results: Path) -> str:
     return figures and f'<div class="pictures">\n{figures}</div>\n'
 
 
-def _header(studio: Studio, excuse: str) -> str:
+def _header(studio: Studio, excuse: str, results: Path) -> str:
     run = studio.run
     cells = "".join(
         f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>\n"
         for name, value in facts.machine(run).items()
     )
     alerts = [excuse[:1].upper() + excuse[1:] + "."] if excuse else []
+    if (results / UNFINISHED).exists():
+        alerts.append("This run is partial: it was interrupted, so cases are missing.")
     if not any(row.timed for row in run.rows):
         alerts.append("No row of this run has a time, so there is nothing to chart.")
     elif all(row.role == "cpu" for row in run.rows):
@@ -131,6 +134,6 @@ def page(
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{_title(studio)}</title>\n<style>\n{style}</style>\n</head>\n<body>\n"
-        f"<header>\n{_header(studio, excuse)}</header>\n<nav>\n{links}</nav>\n"
+        f"<header>\n{_header(studio, excuse, results)}</header>\n<nav>\n{links}</nav>\n"
         f"<main>\n{body}</main>\n</body>\n</html>\n"
     )

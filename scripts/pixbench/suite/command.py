@@ -133,6 +133,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     )
     print(f"Running on {card or 'the CPU'}. Rows go to {folder.path}.")
     status = time_all(runner, plan, ["--device", number] if number != "0" else [], folder.path)
+    if not runner.stopped_by:
+        folder.finish()
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
         return status or USAGE

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from pixbench.results import UNFINISHED
 from pixbench.tool import InputError, create_unique
 
 # Leaves room, in a file name of 255 bytes, for a card's number and a time.
@@ -64,6 +65,10 @@ class RunFolder:
             except FileExistsError:
                 self.path = create_unique(results, f"{label}-{timestamp()}")
         _claim(self.path)
+        (self.path / UNFINISHED).write_text("This run was interrupted, or is still going.\n")
+
+    def finish(self) -> None:
+        (self.path / UNFINISHED).unlink()
 
     @property
     def plots(self) -> Path:
