@@ -104,6 +104,7 @@ static void bad_masks_are_refused_with_the_line_and_the_cause(void **state) {
         {"1,,3\n4,5,6\n7,8,9\n", "line 1: column 2 is empty"},
         {"a,b,c\n1,2,3\n", "'a' is not a number"},
         {"1/0\n", "'1/0' is not finite"},
+        {"0,5\n", "a side of 2 is even"},
         {"1/9/2\n", "'1/9/2' is not a number"},
         {",2,3\n4,5,6\n7,8,9\n", "line 1: column 1 is empty"},
         {",a,b,c\n0,1,2,3\n", "without names"},

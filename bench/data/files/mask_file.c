@@ -20,14 +20,14 @@ static void drop_first_row(pb_mask_table *table) {
 /* pandas numbers the columns and the rows from 0. With either, the table would not be square. */
 static bool drop_labels(pb_mask_table *table, pb_error *error) {
     const pb_mask_row first = table->rows[0];
-    bool header = first.count == table->count - 1;
+    bool header = first.count > 1 && first.count == table->count - 1;
     for (int x = 0; x < first.count; x++) {
         header &= first.values[x] == (float)x;
     }
     if (header) {
         drop_first_row(table);
     }
-    bool index = true;
+    bool index = table->count > 1; /* 0,5 is no row 0 that holds a 5 */
     for (int y = 0; y < table->count; y++) {
         index &= table->rows[y].count == table->count + 1 && table->rows[y].values[0] == (float)y;
     }
