@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bench/device/throttle.h"
+
 static void *library;
 static nvmlDevice_t card;
 static bool found;
@@ -47,30 +49,6 @@ void pb_nvml_close(void) {
     library = NULL;
 }
 
-static void name_reasons(unsigned long long reasons, char *text, size_t size) {
-    static const struct {
-        unsigned long long bit;
-        const char *name;
-    } names[] = {
-        {nvmlClocksThrottleReasonApplicationsClocksSetting, "clock_setting"},
-        {nvmlClocksThrottleReasonSwPowerCap, "power_cap"},
-        {nvmlClocksThrottleReasonHwSlowdown, "hw_slowdown"},
-        {nvmlClocksThrottleReasonSyncBoost, "sync_boost"},
-        {nvmlClocksThrottleReasonSwThermalSlowdown, "sw_thermal"},
-        {nvmlClocksThrottleReasonHwThermalSlowdown, "hw_thermal"},
-        {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power_brake"},
-        {nvmlClocksThrottleReasonDisplayClockSetting, "display_clock"},
-    };
-    snprintf(text, size, "none");
-    size_t used = 0;
-    for (size_t i = 0; i < sizeof names / sizeof *names && used < size; i++) {
-        if (reasons & names[i].bit) {
-            used +=
-                (size_t)snprintf(text + used, size - used, "%s%s", used ? "+" : "", names[i].name);
-        }
-    }
-}
-
 /* The newer name of this function is missing from older drivers, and the older one is deprecated in
  * newer headers, but every driver has it. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -83,7 +61,7 @@ pb_sensors pb_device_sensors(void) {
         sensors.sm_clock_mhz = clock;
     }
     if (found && NVML(nvmlDeviceGetCurrentClocksThrottleReasons, card, &reasons)) {
-        name_reasons(reasons, sensors.throttle, sizeof sensors.throttle);
+        pb_name_throttle(reasons, sensors.throttle, sizeof sensors.throttle);
     }
     return sensors;
 }
