@@ -153,6 +153,12 @@ class Contents(ToolTest):
         self.assertIn("the CPU", charts["blur-time"].title)
         self.assertNotIn("blur", labels(charts["overview"]))
 
+    def test_an_image_that_fits_the_cache_is_marked(self):
+        for fits in (0, 1):
+            charts = self.charts([row(name, fits_l2=fits) for name in ("naive", "tuned")])
+            for name in ("overview", "blur-ladder"):
+                self.assertEqual("Fits in L2" in " ".join(labels(charts[name])), bool(fits))
+
     def test_the_stages_are_those_that_staged_runs(self):
         source = (ROOT / "kernels/histeq/histeq/staged.cu").read_text()
         used = dict(re.findall(r'pb_find_variant\("(\w+)", "(\w+)"\)', source))

@@ -81,4 +81,12 @@ def caveats(rows: Sequence[Row], with_op: bool = False) -> list[str]:
     notes = [f"Not timed: {'; '.join(parts)}."] if parts else []
     if contended := sum(row.contended for row in rows):
         notes.append(f"Another process was on the card during {plural(contended, 'case')}.")
+    cached = (row for row in rows if row.timed and row.walks_image and row.number("fits_l2"))
+    images = (
+        f"{row.op} " * with_op + row.problem.size
+        for row in sorted(cached, key=lambda row: row.problem.pixels)
+        if row.role != "cpu"
+    )
+    if listed := ", ".join(dict.fromkeys(images)):
+        notes.append(f"Fits in L2, and so may outrun DRAM: {listed}.")
     return notes + differences(rows, with_op)
