@@ -2,7 +2,7 @@
 
 # A conda environment links bin/nvcc to targets/PLATFORM/bin/nvcc, or the other way round.
 ifeq ($(CUDA_HOME),)
-NVCC := $(or $(shell command -v nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
+NVCC := $(or $(call program,nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
 CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(NVCC)))
 else ifneq ($(CUDA_HOME),none)
 NVCC := $(CUDA_HOME)/bin/nvcc

@@ -21,10 +21,10 @@ MISSING_CODECS := $(foreach codec,$(CODECS),$(if $($(call field,1,$(codec))),,$(
 FOUND_CODECS := $(foreach codec,$(filter-out $(MISSING_CODECS),$(CODECS)),$(call field,1,$(codec)))
 CMOCKA := $(shell echo '$(hash)include <cmocka.h>' | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 && \
     echo -lcmocka)
-GNUPLOT := $(shell command -v gnuplot)
+GNUPLOT := $(call program,gnuplot)
 
-MISSING_PACKAGES := $(if $(shell command -v $(firstword $(CC))),,compiler) \
-    $(if $(shell command -v $(PYTHON)),,python) $(if $(GNUPLOT),,gnuplot) \
+MISSING_PACKAGES := $(if $(call program,$(firstword $(CC))),,compiler) \
+    $(if $(call program,$(PYTHON)),,python) $(if $(GNUPLOT),,gnuplot) \
     $(foreach codec,$(MISSING_CODECS),$(call field,2,$(codec))) $(if $(CMOCKA),,cmocka)
 
 CC_VERSION := $(shell echo __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR__ | \

@@ -12,6 +12,9 @@ endef
 # $(call quote,TEXT): one shell word.
 quote = '$(subst ','\'',$1)'
 
+# $(call program,NAME): its path, if any. Without the ; Make 4.2 would not start a shell.
+program = $(shell command -v $1;)
+
 # $(call same,A,B): not empty where the two are equal.
 same = $(and $(findstring x$1,x$2),$(findstring x$2,x$1))
 

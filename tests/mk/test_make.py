@@ -162,6 +162,13 @@ class SettingUp(MakeCase):
         self.assertIn("could not install libpng-dev", output)
         self.assertEqual(len(self.calls("plot")), 1)
 
+    def test_an_unknown_package_does_not_block_the_others(self):
+        for header in ("png.h", "cmocka.h"):
+            write(self.mock / "include" / header, "#error absent\n")
+        output = self.make("setup", MOCK_UNKNOWN="libcmocka-dev")
+        self.assertIn("could not install libcmocka-dev with", output)
+        self.assertNotIn("Left out: PNG", self.make("bench"))
+
 
 class Running(MakeCase):
     def test_settings_reach_the_binaries_as_typed(self):

@@ -126,7 +126,7 @@ def sbatch():
 
 def apt_get():
     """Fixes the headers that a test has broken."""
-    if os.environ.get("MOCK_OFFLINE"):
+    if os.environ.get("MOCK_OFFLINE") or os.environ.get("MOCK_UNKNOWN") in WORDS:
         refuse("cannot fetch", 100)
     if "libpng-dev" in WORDS:
         write(os.path.join(os.environ["MOCK"], "include", "png.h"), b"")

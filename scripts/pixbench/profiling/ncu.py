@@ -32,7 +32,8 @@ The driver keeps them for administrators. Any one of these opens them:
   - run this command as root;
   - in a container, start it with --cap-add SYS_ADMIN;
   - have the host's administrator load the nvidia module with
-    NVreg_RestrictProfilingToAdminUsers=0.
+    NVreg_RestrictProfilingToAdminUsers=0;
+  - under WSL2, allow them for all users in Windows, in the NVIDIA Control Panel.
 `make bench` needs no counters, and its rows have registers, shared memory and occupancy."""
 
 
