@@ -1,27 +1,10 @@
 // What every kernel file needs on the way to a launch: error checks, grids and shared memory.
 #pragma once
 
+#include "kernels/errors.h"
 #include "kernels/variant.h"
 
 #include <cuda_runtime.h>
-
-// Returns the runtime's message from the calling function when a CUDA call fails.
-#define PB_CUDA(call)                                                                              \
-    do {                                                                                           \
-        const cudaError_t pb_status = (call);                                                      \
-        if (pb_status != cudaSuccess) {                                                            \
-            return cudaGetErrorString(pb_status);                                                  \
-        }                                                                                          \
-    } while (0)
-
-// Passes on the message of a function that returns one.
-#define PB_TRY(call)                                                                               \
-    do {                                                                                           \
-        const char *pb_message = (call);                                                           \
-        if (pb_message != nullptr) {                                                               \
-            return pb_message;                                                                     \
-        }                                                                                          \
-    } while (0)
 
 constexpr int PB_WARP = 32;
 constexpr unsigned PB_ALL_LANES = 0xffffffffU;

@@ -6,14 +6,6 @@
 
 #include <cuda_runtime_api.h>
 
-#define PB_CUDA(call)                                                                              \
-    do {                                                                                           \
-        const cudaError_t pb_status = (call);                                                      \
-        if (pb_status != cudaSuccess) {                                                            \
-            return cudaGetErrorString(pb_status);                                                  \
-        }                                                                                          \
-    } while (0)
-
 /* Runs a first kernel too, so this is where a build for another architecture shows. */
 cudaError_t pb_sampler_open(const pb_device *device);
 const char *pb_sampler_close(void);

@@ -4,19 +4,11 @@
 #define PB_DEVICE_H
 
 #include "bench/error.h"
+#include "kernels/errors.h"
 #include "kernels/variant.h"
 
 /* The CUDA runtime's words for it, so variants report it without trying to. */
 #define PB_OUT_OF_MEMORY "out of memory"
-
-/* Passes on the cause from a function that returns one. */
-#define PB_TRY(call)                                                                               \
-    do {                                                                                           \
-        const char *pb_cause = (call);                                                             \
-        if (pb_cause) {                                                                            \
-            return pb_cause;                                                                       \
-        }                                                                                          \
-    } while (0)
 
 enum { PB_CARD_NAME_BYTES = 256, PB_MAX_BATCH = 32, PB_HANDED_OVER = 3 };
 
