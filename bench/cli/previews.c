@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { LONGEST_SIDE = 720 }; /* The report embeds every preview. */
 
@@ -68,7 +67,6 @@ bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *input
     bool first = true;
     PB_FOR_EACH_OPERATION(each, NULL) {
         if (written && !each->probe && !each->stage && has_cases(plan, each->command)) {
-            (void)mkdir(folder, 0777); /* If it matters, the write says why. */
             written =
                 (!first || write_one(folder, "before", &pb_op_blur, 0, inputs, error)) &&
                 write_one(folder, each->op->name, each->op, each->showcase_radius, inputs, error);

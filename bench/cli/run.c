@@ -2,6 +2,7 @@
 
 #include "bench/cli/card.h"
 #include "bench/data/files/image_file.h"
+#include "bench/device/clock.h"
 #include "bench/measure/floor.h"
 #include "bench/report/csv.h"
 #include "bench/report/diagnose.h"
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 typedef struct {
     const pb_inputs *inputs;
@@ -32,21 +32,19 @@ typedef struct {
     bool failed, crashed, contended;
 } run;
 
-enum { SAME_SIGNAL_MS = 500 };
+enum { SAME_SIGNAL_US = 500000 };
 
 static volatile sig_atomic_t stop_signal;
 
 /* A second signal ends a kernel that never would. One Ctrl-C may arrive twice, from the terminal
  * and from a parent that passes it on, so signals in quick succession count as one. */
 static void note_signal(int number) {
-    static volatile long long first_ms;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const long long ms = (now.tv_sec * 1000LL) + (now.tv_nsec / 1000000);
+    static volatile double first_us;
+    const double now_us = pb_now_us();
     if (!stop_signal) {
-        first_ms = ms;
+        first_us = now_us;
         stop_signal = number;
-    } else if (ms - first_ms > SAME_SIGNAL_MS) {
+    } else if (now_us - first_us > SAME_SIGNAL_US) {
         signal(number, SIG_DFL);
         raise(number);
     }

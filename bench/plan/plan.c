@@ -9,15 +9,12 @@ static bool is_chosen(const pb_names *named, const char *name) {
     return named->count == 0 || pb_find_name(named, name) >= 0;
 }
 
-/* The reference is what others are checked against, and no profiler sees it, so those modes take
- * `cpu` only by name. */
 static bool names_one_of_yours(const pb_request *request) {
-    for (const pb_operation *each = pb_next_operation(NULL, NULL); each && request->variants.count;
-         each = pb_next_operation(NULL, each)) {
+    PB_FOR_EACH_OPERATION(each, NULL) {
         const pb_variants all = pb_variants_of(each->op, false);
         for (int i = 0; i < all.count; i++) {
             if (all.items[i]->role == PB_USER &&
-                is_chosen(&request->variants, all.items[i]->name)) {
+                pb_find_name(&request->variants, all.items[i]->name) >= 0) {
                 return true;
             }
         }
@@ -25,6 +22,8 @@ static bool names_one_of_yours(const pb_request *request) {
     return false;
 }
 
+/* The reference is what others are checked against, and no profiler sees it, so those modes take
+ * `cpu` only by name. */
 static bool is_wanted(const pb_request *request, const pb_operation *operation,
                       const pb_variant *variant) {
     const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;

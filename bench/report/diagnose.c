@@ -6,7 +6,6 @@
 #include "bench/verify/hints.h"
 
 #include <limits.h>
-#include <sys/stat.h>
 
 static pb_result retry(pb_diagnosis *d, const pb_case *item) {
     const pb_result result = pb_measure(d->operands, item, PB_GOAL_VERIFY, (pb_effort){0});
@@ -39,7 +38,6 @@ static void save_image(const pb_diagnosis *d, const pb_case *item, const pb_rule
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/difference-%s-%s%s", d->request->diagnosis,
              item->problem.op->name, item->variant->name, pb_image_extension());
-    (void)mkdir(d->request->diagnosis, 0777); /* If it matters, the write says why. */
     pb_image image;
     pb_error error = {PB_OUT_OF_MEMORY};
     if (pb_draw_difference(rules, d->operands->args.out, got, &image) &&

@@ -66,12 +66,15 @@ static bool unwrap(char *text, char *literal, float *divisor, pb_error *error) {
     }
     for (int depth = 0; at == literal || depth > 0; at++) {
         static const char from[] = "[{]};,\n";
+        static const char to[] = "  \f\f\f \v";
         if (*at == '\0') {
             return pb_fail(error, "a bracket is not closed");
         }
         const char *mark = strchr(from, *at);
         depth += (strchr("[{", *at) != NULL) - (strchr("]}", *at) != NULL);
-        *at = *(mark ? &"  \f\f\f \v"[mark - from] : at);
+        if (mark) {
+            *at = to[mark - from];
+        }
     }
     char *rest = *at == ',' ? at + strcspn(at, ")") : at;
     rest += strspn(rest, ") ");

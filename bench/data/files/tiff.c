@@ -18,10 +18,10 @@ static void note_error(const char *module, const char *format, va_list arguments
     }
 }
 
-static bool refuse(const char *cause, pb_error *error) {
+static bool refuse(pb_error *error) {
     return pb_fail(error,
                    "the TIFF is truncated, damaged or of a kind that libtiff does not convert: %s",
-                   cause);
+                   complaint.text);
 }
 
 /* libtiff multiplies colours by an alpha that is not yet associated with them. A PNG's are not. */
@@ -57,8 +57,7 @@ static bool read_pixels(TIFFRGBAImage *page, pb_source *source, pb_image *image,
     }
     source->deep = page->bitspersample > 8;
     page->req_orientation = page->orientation; /* It would flip rows, but never turn them. */
-    return TIFFRGBAImageGet(page, image->data, page->width, page->height) ||
-           refuse(complaint.text, error);
+    return TIFFRGBAImageGet(page, image->data, page->width, page->height) || refuse(error);
 }
 
 static bool read_page(TIFF *tiff, pb_source *source, pb_image *image, pb_error *error) {
@@ -71,7 +70,7 @@ static bool read_page(TIFF *tiff, pb_source *source, pb_image *image, pb_error *
     TIFFRGBAImage page;
     const bool alpha = keep_alpha_apart(tiff);
     if (!TIFFRGBAImageBegin(&page, tiff, 1, complaint.text)) {
-        return refuse(complaint.text, error);
+        return refuse(error);
     }
     const bool grey = page.photometric <= PHOTOMETRIC_MINISBLACK;
     const bool read = read_pixels(&page, source, image, error);
@@ -89,7 +88,7 @@ bool pb_tiff_decode(pb_source *source, pb_image *image, pb_error *error) {
     lseek(fileno(source->stream), 0, SEEK_SET);
     TIFF *tiff = TIFFFdOpen(fileno(source->stream), "the file", "rm");
     if (!tiff) {
-        return refuse(complaint.text, error);
+        return refuse(error);
     }
     const bool read = read_page(tiff, source, image, error);
     TIFFCleanup(tiff);

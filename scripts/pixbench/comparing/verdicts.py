@@ -21,7 +21,7 @@ class Drift(NamedTuple):
         return math.hypot(self.share * us, max(self.microseconds, LAUNCH_DRIFT * launches))
 
 
-# The clock moves in steps of about 1%, and the cost of a launch with the host's load.
+# The card's speed moves in steps of about 1%, and the cost of a launch with the host's load.
 CARD_DRIFT, LAUNCH_DRIFT = Drift(0.02, 0.5), 0.35
 # The host's other work, its clocks and where its pages lie all change from run to run.
 HOST_DRIFT = Drift(0.5, 5.0)

@@ -35,7 +35,11 @@ def verify(
     sanitize = args.mode == "sanitize"
     jobs = args.jobs or (len(os.sched_getaffinity(0)) if sanitize else 1)
     checks = [
-        (f"pixbench-{name} on GPU {card}", tool, _under(tool, [*command, "--device", card]))
+        (
+            f"pixbench-{name} on GPU {card}" + f" under {tool}" * sanitize,
+            tool,
+            _under(tool, [*command, "--device", card]),
+        )
         for tool in (list(CLEAN) if sanitize else [""])
         for card in cards
         for name, command in commands.items()
@@ -45,14 +49,12 @@ def verify(
     outcomes = runner.run_all([[*command, where] for _, _, command in checks], jobs)
     for title, tool, command in checks:
         if not runner.stopped_by:
-            print(f"\n{title}" + f" under {tool}" * sanitize)
+            print(f"\n{title}")
             live = jobs == 1 and not tool
             outcome = runner.run([*command, where], show=True) if live else next(outcomes)
             print(said := outcome.err + outcome.out, end="")
             clean = re.search(CLEAN.get(tool, ""), said)
-            statuses[title + f" under {tool}" * sanitize] = outcome.status or (
-                OK if clean else FAILED
-            )
+            statuses[title] = outcome.status or (OK if clean else FAILED)
     with contextlib.suppress(OSError):
         folder.rmdir()
     if runner.stopped_by:
