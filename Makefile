@@ -37,7 +37,7 @@ setup:
 	@scripts/setup $(MISSING_PACKAGES)
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin obj flags user tests fuzz/bin dist architectures slurm)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj flags user tests fuzz/bin dist architectures slurm)
 
 help:
 	@cat mk/help.txt

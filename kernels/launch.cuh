@@ -50,6 +50,13 @@ static __device__ __forceinline__ int pb_thread_y() {
     return (int)(pb_block_y() * blockDim.y + threadIdx.y);
 }
 
+// For a kernel that knows nothing of batches: calls launch(in, out) for each image.
+template <typename Launch> static void pb_for_each_image(const pb_job *job, Launch launch) {
+    for (int i = 0; i < job->in.planes; i++) {
+        launch(pb_plane(job->in, i), pb_plane(job->out, i));
+    }
+}
+
 // The pixels in a block's tile with a halo of the radius on every side.
 static inline size_t pb_tile_pixels(const pb_job *job) {
     return (size_t)(job->block_x + 2 * job->radius) * (size_t)(job->block_y + 2 * job->radius);

@@ -8,14 +8,14 @@
 #ifndef PB_VARIANT_H
 #define PB_VARIANT_H
 
-#include "ref/image.h"
+#include "ref/choices.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Every row of a device image starts at a multiple of this, as with cudaMallocPitch. A kernel may
- * read the padding after any row, but may neither depend on it nor write to it. */
+/* Unless --layout says otherwise, every row of a device image starts at a multiple of this, as with
+ * cudaMallocPitch. A kernel may read that padding, but may neither depend on it nor write to it. */
 enum { PB_PITCH_ALIGN = 512 };
 
 typedef struct {
@@ -34,8 +34,9 @@ typedef struct {
     int block_x, block_y;   /* from --block, for a variant that sets takes_block */
     struct CUstream_st *stream;
     pb_card card;
-    void *state; /* the variant's own, from setup to teardown */
-    int way;     /* for a variant with a way_name: the way that launch takes */
+    void *state;        /* the variant's own, from setup to teardown */
+    int way;            /* for a variant with a way_name: the way that launch takes */
+    pb_choices choices; /* from the flags, with the usual values filled in */
 } pb_job;
 
 typedef enum {
@@ -83,6 +84,10 @@ typedef struct {
      * one, or NULL past the last. The harness races them and times the fastest. --check tries all.
      */
     const char *(*way_name)(const pb_job *job, int way);
+    /* The set of choices that it has, such as PB_ANY_BORDER. A case with any other is skipped,
+     * unless the variant is a user's: that is held to whatever the flags say. */
+    unsigned follows;
+    pb_border own_border; /* what `differs.border` stands for, where it is one that can be chosen */
 } pb_variant;
 
 void pb_register(const pb_variant *variant);

@@ -1,7 +1,7 @@
-# The binaries. Sources are found by wildcard, so a new variant or operation needs no edit here.
+# The binaries and the library. Sources are found by wildcard, so a new variant or operation needs no edit here.
 
 # pixbench has every kernel, and pixbench-NAME those of kernels/NAME/ and the floor's.
-NAMES := $(filter-out common,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.)))
+NAMES := $(filter-out common lib,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.)))
 PROGRAMS := pixbench $(NAMES:%=pixbench-%)
 BINARIES := $(PROGRAMS:%=$(BUILD)/bin/%)
 
@@ -10,7 +10,10 @@ CORE_SOURCES := $(filter-out $(MAIN) bench/device/%,$(wildcard ref/*.c kernels/*
     bench/*/*.c bench/*/*/*.c))
 CUDA_LAYER := $(filter-out bench/device/none.c,$(wildcard bench/device/*.c))
 DEVICE_KERNELS := $(if $(NVCC),$(wildcard bench/device/*.cu))
-ALL_KERNELS := $(sort $(wildcard kernels/*/*.cu kernels/*/*/*.cu))
+CUDA_FILES := $(sort $(wildcard kernels/*/*.cu kernels/*/*/*.cu))
+ALL_KERNELS := $(filter-out kernels/lib/%,$(CUDA_FILES))
+LIBRARY_KERNELS := $(if $(NVCC),$(filter kernels/lib/%,$(CUDA_FILES)))
+LIBRARY_C := $(wildcard kernels/lib/*.c)
 named = $(foreach file,$2,$(if $(filter $1,$(notdir $(file))),$(file)))
 LEFT_OUT := $(call named,$(if $(NPP_H),,npp%) $(if $(CUDNN_H),,cudnn%),$(ALL_KERNELS))
 KERNELS := $(if $(NVCC),$(filter-out $(LEFT_OUT),$(ALL_KERNELS)))
@@ -18,10 +21,15 @@ DEVICE_LAYER := $(if $(NVCC),$(CUDA_LAYER),bench/device/none.c)
 
 objects = $(1:%=$(BUILD)/obj/%.o)
 CORE := $(BUILD)/obj/core.a
+# The number changes only if a program linked with an earlier one could no longer run.
+LIBRARY_VERSION := 1
+STATIC_LIBRARY := $(if $(NVCC),$(BUILD)/lib/libpixbench.a)
+SHARED_LIBRARY := $(if $(NVCC),$(BUILD)/lib/libpixbench.so.$(LIBRARY_VERSION))
 # Variants register themselves from constructors, which a linker would not fetch from an archive.
 kernels_of = $(if $(filter pixbench,$1),$(KERNELS),$(filter kernels/$(1:pixbench-%=%)/% \
     kernels/device/%,$(KERNELS)))
-parts = $(BUILD)/obj/$1.o $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $2) $(CORE)
+parts = $(BUILD)/obj/$1.o $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $2) $(CORE) \
+    $(if $(filter %/tuned.cu,$2),$(STATIC_LIBRARY))
 
 # Results, charts and prose change no binary, so they do not make a commit dirty. git archive fills
 # in mk/commit.
@@ -48,7 +56,8 @@ $(eval $(call record,c,CC CC_VERSION C_FLAGS CFLAGS))
 $(eval $(call record,device,CUDA_C_FLAGS))
 $(eval $(call record,cu,NVCC NVCC_VERSION CU_FLAGS))
 $(eval $(call record,version,VERSION_FLAGS))
-$(eval $(call record,link,LDFLAGS HOST_LIBS CUDA_LIBS LDLIBS CORE_SOURCES DEVICE_LAYER KERNELS))
+$(eval $(call record,link,LDFLAGS HOST_LIBS CUDA_LIBS LDLIBS CORE_SOURCES DEVICE_LAYER KERNELS \
+    LIBRARY_KERNELS))
 
 # Each file is written under a name of its own and then renamed, so that neither a kill nor a second
 # make in the same folder leaves half of one. V=1 shows the commands.
@@ -62,12 +71,14 @@ archive = $(call step,AR,$@) $(AR) qcs $(NEW) $(filter %.o,$^) && mv $(NEW) $@
 link_binary = $(call link,$(CC) $(CFLAGS) $(OPENMP),$(CUDA_LIBS))
 
 # Make starts prerequisites in order. Named first, the long compilations overlap all the others.
-SLOW_OBJECTS := $(call objects,$(call named,tuned% thrust% cub%,$(KERNELS)))
+SLOW_OBJECTS := $(call objects,$(call named,banded% conv.cu thrust% cub%,$(LIBRARY_KERNELS) $(KERNELS)))
 EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/*/*.cu tests/*/*.cu))
 
-.PHONY: all examples notes FORCE
+.PHONY: all library examples notes FORCE
 .SECONDEXPANSION:
-all: $(SLOW_OBJECTS) $(BINARIES)
+all: $(SLOW_OBJECTS) $(BINARIES) $(SHARED_LIBRARY)
+library: $(STATIC_LIBRARY) $(SHARED_LIBRARY)
+	$(if $(NVCC),,$(error The library needs nvcc. Install the CUDA toolkit, or set CUDA_HOME))
 examples: $(call objects,$(EXAMPLES))
 
 notes:
@@ -80,19 +91,29 @@ $(BINARIES): $(BUILD)/bin/%: $$(call parts,$$*,$$(call kernels_of,$$*)) $(BUILD)
 $(CORE): $(call objects,$(CORE_SOURCES)) $(BUILD)/flags/link
 	$(archive)
 
+$(STATIC_LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C)) $(BUILD)/flags/link
+	$(archive)
+
+# It holds its own copy of the CUDA runtime, so it works beside a program's of any version.
+$(SHARED_LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C)) $(BUILD)/flags/link mk/library/exports.map
+	$(call step,LINK,$@) $(CC) -shared $(LDFLAGS) -Wl,-soname,$(@F),--no-undefined \
+	    -Wl,--version-script=mk/library/exports.map $(filter %.o,$^) $(RUNTIME_LIBS) -lm -o $(NEW) && \
+	    mv $(NEW) $@ && ln -sf $(@F) $(basename $@)
+
 $(PROGRAMS:%=$(BUILD)/obj/%.o): $(BUILD)/obj/%.o: $(MAIN) $(BUILD)/flags/c | notes
 	$(call compile,CC,$(CC) $(C_FLAGS) $(CFLAGS) $(patsubst pixbench-%,-DPB_COMMAND='"%"',$(*:pixbench=)))
 
-C_SOURCES := $(CORE_SOURCES) $(DEVICE_LAYER)
+C_SOURCES := $(CORE_SOURCES) $(sort $(DEVICE_LAYER) bench/device/none.c) $(LIBRARY_C)
 $(call objects,$(C_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/c | notes
 	$(call compile,CC,$(CC) $(C_FLAGS) $(OWN_FLAGS) $(CFLAGS))
 
+$(call objects,$(LIBRARY_C)): OWN_FLAGS := -fPIC
 $(call objects,$(CUDA_LAYER)): $(BUILD)/flags/device
 $(call objects,$(CUDA_LAYER)): OWN_FLAGS := $(CUDA_C_FLAGS)
 $(call objects,bench/report/version.c): $(BUILD)/flags/version
 $(call objects,bench/report/version.c): OWN_FLAGS = $(VERSION_FLAGS)
 
-CU_SOURCES := $(DEVICE_KERNELS) $(KERNELS) $(EXAMPLES)
+CU_SOURCES := $(DEVICE_KERNELS) $(LIBRARY_KERNELS) $(KERNELS) $(EXAMPLES)
 $(call objects,$(CU_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/cu | notes
 	$(call compile,NVCC,$(NVCC) $(CU_FLAGS))
 

@@ -45,8 +45,8 @@ PEER_INCLUDES := $(call includes,$(NPP_H) $(CUDNN_H))
 
 # The static runtime opens the driver only when asked, so a binary starts without one. DT_RPATH,
 # unlike DT_RUNPATH, also serves the libraries that cuDNN loads.
-CUDA_LIBS := -Wl,--as-needed $(PEER_LIBS) $(or $(CUDART),-lcudart_static) -lstdc++ -ldl -lrt \
-    -lpthread -Wl,--disable-new-dtags \
+RUNTIME_LIBS := $(or $(CUDART),-lcudart_static) -lstdc++ -ldl -lrt -lpthread
+CUDA_LIBS := -Wl,--as-needed $(PEER_LIBS) $(RUNTIME_LIBS) -Wl,--disable-new-dtags \
     $(addprefix -Wl$(comma)-rpath$(comma),$(call folders,$(PEER_LIBS) $(CUDART)))
 
 # sm_NN and compute_NN words; or, after `error:`, why there are none.
@@ -66,7 +66,7 @@ NVCCFLAGS ?= -O3
 STRICT_NVCC := -Werror all-warnings -Xptxas -warn-spills,-warn-lmem-usage,-Werror
 # In C++, -Wextra objects to the fields that a PB_VARIANT leaves at zero.
 CU_FLAGS := -std=c++17 -I. $(PEER_INCLUDES) -lineinfo $(GENCODE) -Wno-deprecated-gpu-targets \
-    $(UNNAMED_ARCHS) $(addprefix -Xcompiler ,$(WARNINGS) -Wno-missing-field-initializers -fPIE) \
+    $(UNNAMED_ARCHS) $(addprefix -Xcompiler ,$(WARNINGS) -Wno-missing-field-initializers -fPIC) \
     $(if $(CUDAHOSTCXX),-ccbin $(CUDAHOSTCXX)) $(if $(filter 1,$(WERROR)),$(STRICT_NVCC)) $(NVCCFLAGS)
 
 NOTES := $(if $(CARDS)$(CUDA_ARCH)$(ARCH_ERROR),,\

@@ -9,8 +9,7 @@ scripts_in = $(shell grep -rIls '^$(hash)!.*$1' scripts mk .ci)
 SHELL_FILES = $(call scripts_in,\b\(ba\)\?sh$$)
 PYTHON_FILES = $(wildcard scripts/pixbench) $(call scripts_in,python3$$)
 
-TIDY_C := $(CORE_SOURCES) $(sort $(DEVICE_LAYER) bench/device/none.c) \
-    $(MAIN) $(wildcard tests/*/*.c)
+TIDY_C := $(C_SOURCES) $(MAIN) $(wildcard tests/*/*.c examples/*/*.c)
 TIDY_CU := $(CU_SOURCES)
 CCCL := $(if $(NVCC),$(call header,cccl,$(CUDA_ROOT)))
 
@@ -31,7 +30,8 @@ lint-scripts:
 	@shellcheck $(SHELL_FILES)
 
 $(TIDY_C:%=tidy/%): tidy/%:
-	@$(CLANG_TIDY) --quiet $* -- $(C_LANGUAGE) $(CPPFLAGS) $(CUDA_C_FLAGS) $(TEST_VERSION)
+	@$(CLANG_TIDY) --quiet $* -- $(C_LANGUAGE) $(CPPFLAGS) $(CUDA_C_FLAGS) $(TEST_VERSION) \
+	    -Ikernels/lib
 
 # The analyser cannot see what a launch promises its kernel, threadIdx is unsigned where coordinates
 # are signed, a template's name cannot stand in parentheses, and each kernel declares its own

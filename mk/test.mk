@@ -3,7 +3,7 @@
 C_TEST_FILES := $(wildcard tests/*/test_*.c)
 C_TESTS := $(basename $(notdir $(C_TEST_FILES)))
 PYTHON_TESTS := $(basename $(notdir $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.py))))
-TEST_SUPPORT := $(wildcard tests/fake/*.c tests/support/*.c)
+TEST_SUPPORT := $(wildcard tests/fake/*.c tests/support/*.c) $(LIBRARY_C)
 SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 # cmocka 2 deprecates macros of cmocka 1, and clang cannot vectorise loops under the sanitizers.
 TEST_CC := $(CC) $(C_FLAGS) -O1 -g -fno-omit-frame-pointer $(SANITIZERS) \
@@ -26,6 +26,7 @@ $(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
 
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
+LIBRARY_TEST := $(if $(NVCC),$(BUILD)/tests/bin/library)
 GPU_TESTS := $(if $(NVCC),PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
     PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
     $(PYTHON) -m unittest discover -s tests/gpu,:)
@@ -33,16 +34,21 @@ $(GPU_TEST_BINARIES): $(BUILD)/tests/bin/%: \
     $(call parts,%,$(filter kernels/device/%,$(KERNELS)) $(filter-out examples/my_blur.cu,$(EXAMPLES))) $(BUILD)/flags/link
 	$(link_binary)
 
+$(LIBRARY_TEST): tests/gpu/library.c $(call objects,bench/device/none.c) $(CORE) $(SHARED_LIBRARY) \
+    $(BUILD)/flags/device
+	$(call link,$(CC) $(C_FLAGS) $(CUDA_C_FLAGS) $(CFLAGS) $<,$(SHARED_LIBRARY) \
+	    -Wl$(comma)-rpath$(comma)'$$ORIGIN/../../lib' $(RUNTIME_LIBS))
+
 .PHONY: test test-gpu test-c test-python $(C_TESTS) $(PYTHON_TESTS) $(PYTHON_TESTS:%=%.py)
 UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/bin) \
     PYTHONPATH=tests/support $(PYTHON) -m unittest
 
 # What needs the card comes last and alone, and the kernels' verdict ends the output.
-test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES))
+test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST))
 	$(if $(KERNEL),,@$(GPU_TESTS))
 	@$(SUITE) --test
 
-test-gpu: $(GPU_TEST_BINARIES)
+test-gpu: $(GPU_TEST_BINARIES) $(LIBRARY_TEST)
 	@$(GPU_TESTS)
 
 ifeq ($(CMOCKA),)

@@ -5,12 +5,13 @@
 
 enum { BAND_ROWS = 128 };
 
-/* Adds row y to the column sums, or with sign -1 takes it away. Rows outside count as nothing. */
-static void add_row(int32_t *restrict columns, pb_image in, int y, int sign) {
-    if (y < 0 || y >= in.height) {
+/* Adds row y to the column sums, or with sign -1 takes it away. */
+static void add_row(int32_t *restrict columns, pb_image in, int y, int sign, pb_border border) {
+    const int source = pb_source(y, in.height, border);
+    if (source < 0) {
         return;
     }
-    const uint8_t *restrict row = pb_row_u8(in, y);
+    const uint8_t *restrict row = pb_row_u8(in, source);
     const int samples = in.width * in.channels;
 #pragma omp simd
     for (int i = 0; i < samples; i++) {
@@ -18,42 +19,59 @@ static void add_row(int32_t *restrict columns, pb_image in, int y, int sign) {
     }
 }
 
-static void finish_row(const int32_t *restrict columns, pb_image out, int y, int radius) {
+/* `columns` goes on for the radius in pixels before and after the row, as zeros or by the border.
+ */
+static void extend(int32_t *columns, pb_image in, int radius, pb_border border) {
+    for (int i = -radius; i < radius; i++) {
+        const ptrdiff_t x = i < 0 ? i : in.width + i;
+        const ptrdiff_t source = pb_source((int)x, in.width, border);
+        for (int c = 0; c < in.channels && source >= 0; c++) {
+            columns[x * in.channels + c] = columns[source * in.channels + c];
+        }
+    }
+}
+
+static void finish_row(const int32_t *restrict columns, pb_image out, int y, int radius,
+                       pb_choices choices) {
     uint8_t *restrict row = pb_row_u8(out, y);
     const int channels = out.channels;
-    const int rows = pb_window_count(y, radius, out.height);
+    const int side = 2 * radius + 1;
+    const bool clips = choices.border == PB_BORDER_CLIP;
+    const int rows = clips ? pb_window_count(y, radius, out.height) : side;
     for (int c = 0; c < channels; c++) {
         int32_t sum = 0;
-        for (int x = 0; x < radius && x < out.width; x++) {
+        for (int x = -radius; x < radius; x++) {
             sum += columns[x * channels + c];
         }
         for (int x = 0; x < out.width; x++) {
-            if (x + radius < out.width) {
-                sum += columns[(x + radius) * channels + c];
-            }
-            row[x * channels + c] = (uint8_t)(sum / (rows * pb_window_count(x, radius, out.width)));
-            if (x >= radius) {
-                sum -= columns[(x - radius) * channels + c];
-            }
+            const int count = rows * (clips ? pb_window_count(x, radius, out.width) : side);
+            sum += columns[(x + radius) * channels + c];
+            row[x * channels + c] =
+                (uint8_t)((choices.rounding == PB_ROUND_NEAREST ? sum + count / 2 : sum) / count);
+            sum -= columns[(x - radius) * channels + c];
         }
     }
 }
 
 static bool blur_band(const pb_args *args, int top) {
-    int32_t *columns = calloc(pb_row_bytes(args->in), sizeof *columns);
-    if (!columns) {
+    const pb_choices choices = pb_settled(&pb_op_blur, args->choices);
+    const int radius = args->radius;
+    const size_t margin = (size_t)radius * (size_t)args->in.channels;
+    int32_t *memory = calloc(pb_row_bytes(args->in) + 2 * margin, sizeof *memory);
+    if (!memory) {
         return false;
     }
-    const int radius = args->radius;
+    int32_t *columns = memory + margin;
     for (int y = top - radius; y < top + radius; y++) {
-        add_row(columns, args->in, y, 1);
+        add_row(columns, args->in, y, 1, choices.border);
     }
     for (int y = top; y < top + BAND_ROWS && y < args->in.height; y++) {
-        add_row(columns, args->in, y + radius, 1);
-        finish_row(columns, args->out, y, radius);
-        add_row(columns, args->in, y - radius, -1);
+        add_row(columns, args->in, y + radius, 1, choices.border);
+        extend(columns, args->in, radius, choices.border);
+        finish_row(columns, args->out, y, radius, choices);
+        add_row(columns, args->in, y - radius, -1, choices.border);
     }
-    free(columns);
+    free(memory);
     return true;
 }
 
@@ -66,10 +84,17 @@ static bool reference(const pb_args *args) {
     return ok;
 }
 
+static double tolerance(const pb_args *args) {
+    return args->choices.like ? 1 : 0;
+}
+
 const pb_op pb_op_blur = {
     .name = "blur",
     .summary = "box blur: the mean of the window's pixels inside the image, rounded down",
     .channels = "1,3,4",
     .max_radius = PB_MAX_BLUR_RADIUS,
     .reference = reference,
+    .tolerance = tolerance,
+    .choices = PB_ANY_BORDER | PB_ANY_ROUNDING | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
+    .border = PB_BORDER_CLIP,
 };

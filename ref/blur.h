@@ -1,4 +1,4 @@
-/* Box blur: the mean, rounded down, of the window's pixels that lie inside the image. */
+/* Box blur: the mean of a window; usually of its pixels inside the image, and rounded down. */
 #ifndef PB_BLUR_H
 #define PB_BLUR_H
 

@@ -4,11 +4,18 @@
 
 #include <math.h>
 
-enum { STRETCH = 1024, PARALLEL_FLOPS = 1 << 22 };
+enum { STRETCH = 1024, MAX_CHANNELS = 4, PARALLEL_FLOPS = 1 << 22 };
 
 static double flops(const pb_args *args) {
-    return 2.0 * pb_mask_weights(args->radius) * args->in.width * args->in.height *
+    return 2.0 * pb_mask_weights(args->radius) * args->in.width * (double)pb_row_count(args->in) *
            args->in.channels;
+}
+
+static float sample_outside(const pb_args *args, const float *row, int i) {
+    const int channels = args->in.channels;
+    const int c = (i % channels + channels) % channels;
+    const int source = pb_source((i - c) / channels, args->in.width, args->choices.border);
+    return source < 0 ? 0 : row[source * channels + c];
 }
 
 /* Adds one row of the mask, applied to samples [first, first + count) of input row y. */
@@ -17,12 +24,18 @@ static void add_row(double *restrict sums, const pb_args *args, const float *wei
     const float *row = pb_row_f32(args->in, y);
     const int samples = args->in.width * args->in.channels;
     const int reach = args->radius * args->in.channels;
-    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * PB_CONV_CHANNELS] = {0};
+    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * MAX_CHANNELS] = {0};
     const int start = first - reach;
     const int end = first + count + reach < samples ? first + count + reach : samples;
 #pragma omp simd
     for (int i = start > 0 ? start : 0; i < end; i++) {
         padded[i - start] = row[i];
+    }
+    for (int i = start; i < 0; i++) {
+        padded[i - start] = sample_outside(args, row, i);
+    }
+    for (int i = end; i < first + count + reach; i++) {
+        padded[i - start] = sample_outside(args, row, i);
     }
     for (int tap = 0; tap <= 2 * args->radius; tap++) {
         const double weight = weights[tap];
@@ -38,19 +51,24 @@ static void convolve_stretch(const pb_args *args, int y, int first, int count) {
     double sums[STRETCH] = {0};
     const int side = 2 * args->radius + 1;
     for (int j = 0; j < side; j++) {
-        const int row = y + j - args->radius;
-        if (row >= 0 && row < args->in.height) {
+        const int row = pb_source(y + j - args->radius, args->in.height, args->choices.border);
+        if (row >= 0) {
             add_row(sums, args, args->mask + (ptrdiff_t)j * side, row, first, count);
         }
     }
     float *out = pb_row_f32(args->out, y) + first;
+    const double low = args->choices.clamp == PB_CLAMP_ON ? 0 : -INFINITY;
+    const double high = args->choices.clamp == PB_CLAMP_ON ? 1 : INFINITY;
     for (int i = 0; i < count; i++) {
-        const double positive = sums[i] > 0 ? sums[i] : 0;
-        out[i] = (float)(positive < 1 ? positive : 1);
+        const double raised = sums[i] > low ? sums[i] : low;
+        out[i] = (float)(raised < high ? raised : high);
     }
 }
 
-static bool reference(const pb_args *args) {
+static bool reference(const pb_args *given) {
+    pb_args settled = *given;
+    settled.choices = pb_settled(&pb_op_conv, given->choices);
+    const pb_args *args = &settled;
     const int samples = args->in.width * args->in.channels;
 #pragma omp parallel for schedule(guided) if (flops(args) > PARALLEL_FLOPS)
     for (int y = 0; y < args->in.height; y++) {
@@ -69,7 +87,7 @@ static void shapes(pb_image image, pb_args *args) {
 static bool derive(pb_image image, const pb_args *args) {
     const int samples = image.width * image.channels;
 #pragma omp parallel for if (pb_image_bytes(image) > 1 << 20)
-    for (int y = 0; y < image.height; y++) {
+    for (int y = 0; y < (int)pb_row_count(image); y++) {
         const uint8_t *bytes = pb_row_u8(image, y);
         float *floats = pb_row_f32(args->in, y);
 #pragma omp simd
@@ -126,4 +144,7 @@ const pb_op pb_op_conv = {
     .reference = reference,
     .tolerance = tolerance,
     .flops = flops,
+    .choices = PB_ANY_BORDER | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
+    .border = PB_BORDER_ZERO,
+    .more_channels = "1,4",
 };

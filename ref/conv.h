@@ -1,4 +1,4 @@
-/* Convolution of floats with a square mask: not flipped, zero outside, clamped to [0, 1]. */
+/* Convolution of floats with a square mask: not flipped; usually zero outside, and clamped. */
 #ifndef PB_CONV_H
 #define PB_CONV_H
 

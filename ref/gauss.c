@@ -6,17 +6,23 @@
 #include <string.h>
 
 enum { TILE_PIXELS = 1024, TILE_ROWS = 64, MAX_CHANNELS = 4, PARALLEL_TAPS = 1 << 20 };
+enum { LINE_SAMPLES = (TILE_PIXELS + 2 * PB_WIDER_GAUSS_RADIUS) * MAX_CHANNELS };
 
 static double bell(int offset, double sigma) {
     const double sigmas = offset == 0 ? 0 : offset / sigma;
     return exp(-sigmas * sigmas / 2);
 }
 
-void pb_bell_weights(double sigma, int radius, float *weights) {
+static double bell_total(double sigma, int radius) {
     double total = 0;
     for (int i = -radius; i <= radius; i++) {
         total += bell(i, sigma);
     }
+    return total;
+}
+
+void pb_bell_weights(double sigma, int radius, float *weights) {
+    const double total = bell_total(sigma, radius);
     for (int i = -radius; i <= radius; i++) {
         weights[i + radius] = (float)(bell(i, sigma) / total);
     }
@@ -24,6 +30,35 @@ void pb_bell_weights(double sigma, int radius, float *weights) {
 
 void pb_gauss_weights(int radius, float *weights) {
     pb_bell_weights(radius / 3.0, radius, weights);
+}
+
+/* OpenCV filters bytes with whole 256ths: from tables for small windows, and otherwise the steps of
+ * the bell's running total, rounded. */
+void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights) {
+    static const int tails[][4] = {{0}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}};
+    const bool tabled = choices.sigma == 0 && radius <= 4;
+    const double usual = choices.like ? 0.3 * (radius - 1) + 0.8 : radius / 3.0;
+    const double sigma = choices.sigma > 0 ? choices.sigma : usual;
+    if (!choices.like) {
+        pb_bell_weights(sigma, radius, weights);
+        return;
+    }
+    const double total = bell_total(sigma, radius);
+    double exact = 0;
+    double given = 0;
+    for (int i = 0; i < radius; i++) {
+        exact += 256 * bell(i - radius, sigma) / total;
+        const double step = tabled ? tails[radius][i] : nearbyint(exact - given);
+        weights[i] = weights[2 * radius - i] = (float)(step / 256);
+        given += step;
+    }
+    weights[radius] = (float)(1 - 2 * given / 256);
+}
+
+static const uint8_t *row_from(const pb_args *args, int y, int first) {
+    static const uint8_t zeros[LINE_SAMPLES];
+    const int source = pb_source(y, args->in.height, args->choices.border);
+    return source < 0 ? zeros : pb_row_u8(args->in, source) + first;
 }
 
 /* Blurs pixels [left, right) of row y down their columns. Taps of equal weight go in pairs. */
@@ -34,8 +69,8 @@ static void blur_down(float *restrict line, const pb_args *args, const float *we
     const int count = (right - left) * in.channels;
     memset(line, 0, (size_t)count * sizeof *line);
     for (int j = args->radius; j >= 0; j--) {
-        const uint8_t *above = pb_row_u8(in, pb_nearest_inside(y - j, in.height)) + first;
-        const uint8_t *below = pb_row_u8(in, pb_nearest_inside(y + j, in.height)) + first;
+        const uint8_t *above = row_from(args, y - j, first);
+        const uint8_t *below = row_from(args, y + j, first);
         const float weight = j == 0 ? weights[args->radius] / 2 : weights[args->radius + j];
 #pragma omp simd
         for (int i = 0; i < count; i++) {
@@ -73,22 +108,26 @@ static void blur_stretch(const pb_args *args, const float *weights, int y, int l
     const int first = pb_nearest_inside(start, width);
     const int last = pb_nearest_inside(end - 1, width);
 
-    float line[(TILE_PIXELS + 2 * PB_MAX_GAUSS_RADIUS) * MAX_CHANNELS];
-    const size_t pixel_bytes = (size_t)channels * sizeof *line;
+    float line[LINE_SAMPLES];
     blur_down(line + (first - start) * channels, args, weights, y, first, last + 1);
-    for (int x = start; x < first; x++) {
-        memcpy(line + (x - start) * channels, line + (first - start) * channels, pixel_bytes);
-    }
-    for (int x = last + 1; x < end; x++) {
-        memcpy(line + (x - start) * channels, line + (last - start) * channels, pixel_bytes);
+    for (int i = start - first; i < end - 1 - last; i++) {
+        const int x = i < 0 ? first + i : last + 1 + i;
+        const int source = pb_source(x, width, args->choices.border);
+        for (int c = 0; c < channels; c++) {
+            line[(x - start) * channels + c] =
+                source < 0 ? 0 : line[(source - start) * channels + c];
+        }
     }
     blur_across(pb_row_u8(args->out, y) + left * channels, args, weights, line,
                 pixels * args->in.channels);
 }
 
-static bool reference(const pb_args *args) {
-    float weights[PB_MAX_GAUSS_TAPS] = {0};
-    pb_gauss_weights(args->radius, weights);
+static bool reference(const pb_args *given) {
+    pb_args settled = *given;
+    settled.choices = pb_settled(&pb_op_gauss, given->choices);
+    const pb_args *args = &settled;
+    float weights[PB_WIDER_GAUSS_TAPS] = {0};
+    pb_chosen_gauss_weights(args->radius, args->choices, weights);
 #pragma omp parallel for schedule(dynamic) if (pb_image_bytes(args->in) * (args->radius + 1U) >    \
                                                    PARALLEL_TAPS)
     for (int top = 0; top < args->in.height; top += TILE_ROWS) {
@@ -113,4 +152,7 @@ const pb_op pb_op_gauss = {
     .max_radius = PB_MAX_GAUSS_RADIUS,
     .reference = reference,
     .tolerance = tolerance,
+    .choices = PB_ANY_BORDER | PB_ANY_SIGMA | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
+    .border = PB_BORDER_REPLICATE,
+    .wider_radius = PB_WIDER_GAUSS_RADIUS,
 };

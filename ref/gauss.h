@@ -1,4 +1,4 @@
-/* Gaussian blur with a sigma of a third of the radius: edge pixels repeated, rounded to nearest. */
+/* Gaussian blur, rounded to nearest; usually sigma is a third of the radius, and edges repeat. */
 #ifndef PB_GAUSS_H
 #define PB_GAUSS_H
 
@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 enum { PB_MAX_GAUSS_RADIUS = 127, PB_MAX_GAUSS_TAPS = 2 * PB_MAX_GAUSS_RADIUS + 1 };
+enum { PB_WIDER_GAUSS_RADIUS = 1000, PB_WIDER_GAUSS_TAPS = 2 * PB_WIDER_GAUSS_RADIUS + 1 };
 
 /* The position in [0, extent) that is nearest to `at`. */
 PB_INLINE int pb_nearest_inside(int at, int extent) {
@@ -20,6 +21,8 @@ PB_INLINE int pb_nearest_inside(int at, int extent) {
 void pb_gauss_weights(int radius, float *weights);
 /* The same for any sigma. */
 void pb_bell_weights(double sigma, int radius, float *weights);
+/* The same under `sigma` and `like`. */
+void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights);
 
 extern const pb_op pb_op_gauss;
 

@@ -1,4 +1,4 @@
-/* Grayscale: the BT.601 luma of an RGB pixel, rounded down. */
+/* Grayscale: a weighted sum of RGB; usually the BT.601 luma, rounded down. */
 #ifndef PB_GRAY_H
 #define PB_GRAY_H
 
@@ -13,6 +13,21 @@ enum { PB_LUMA_RED = 299, PB_LUMA_GREEN = 587, PB_LUMA_BLUE = 114, PB_LUMA_TOTAL
 PB_INLINE uint8_t pb_luma(unsigned red, unsigned green, unsigned blue) {
     return (uint8_t)((PB_LUMA_RED * red + PB_LUMA_GREEN * green + PB_LUMA_BLUE * blue) /
                      PB_LUMA_TOTAL);
+}
+
+PB_INLINE bool pb_is_usual_luma(pb_choices choices) {
+    return !choices.weights && choices.rounding != PB_ROUND_NEAREST;
+}
+
+/* The same under `weights` and a settled `rounding`. */
+PB_INLINE uint8_t pb_chosen_luma(const uint8_t *rgb, pb_choices choices) {
+    const unsigned usual[] = {PB_LUMA_RED, PB_LUMA_GREEN, PB_LUMA_BLUE};
+    unsigned sum = choices.rounding == PB_ROUND_NEAREST ? PB_WEIGHT_PARTS / 2 : 0;
+    for (int c = 0; c < 3; c++) {
+        sum += rgb[c] * (choices.weights ? pb_weight(choices.weights, c)
+                                         : usual[c] * (PB_WEIGHT_PARTS / (int)PB_LUMA_TOTAL));
+    }
+    return (uint8_t)(sum / PB_WEIGHT_PARTS < 255 ? sum / PB_WEIGHT_PARTS : 255);
 }
 
 extern const pb_op pb_op_gray;

@@ -84,6 +84,7 @@ const pb_op pb_op_histogram = {
     .shapes = histogram_shapes,
     .derive = histogram_derive,
     .reference = histogram,
+    .choices = PB_ANY_LAYOUT,
 };
 
 static void cdf_shapes(pb_image image, pb_args *args) {
@@ -108,6 +109,7 @@ const pb_op pb_op_cdf = {
     .shapes = cdf_shapes,
     .derive = cdf_derive,
     .reference = cdf,
+    .choices = PB_ANY_LAYOUT,
 };
 
 static void equalize_shapes(pb_image image, pb_args *args) {
@@ -147,6 +149,7 @@ const pb_op pb_op_equalize = {
     .derive = equalize_derive,
     .reference = equalize,
     .tolerance = equalize_tolerance,
+    .choices = PB_ANY_LAYOUT,
 };
 
 /* What each channel becomes in a pixel of this level, whose largest channel becomes `top`. */
@@ -157,13 +160,26 @@ static void tabulate(uint8_t *results, int level, double top) {
     }
 }
 
+/* OpenCV spreads the levels that occur from 0 to 255, and leaves a flat image as it is. */
+static double spread(const uint32_t *ranks, int level) {
+    int darkest = 0;
+    while (ranks[darkest] == 0) {
+        darkest++;
+    }
+    const double others = ranks[PB_BINS - 1] - ranks[darkest];
+    return others > 0 && level >= darkest ? 255.0 * (ranks[level] - ranks[darkest]) / others
+                                          : level;
+}
+
 static bool histeq(const pb_args *args) {
     const pb_image in = args->in;
     uint32_t ranks[PB_BINS];
     uint8_t results[PB_BINS][PB_BINS];
     rank_levels(in, ranks);
     for (int level = 0; level < PB_BINS; level++) {
-        tabulate(results[level], level, 255 * pb_rank_scale(in) * ranks[level]);
+        tabulate(results[level], level,
+                 args->choices.like ? spread(ranks, level)
+                                    : 255 * pb_rank_scale(in) * ranks[level]);
     }
 #pragma omp parallel for if (pb_image_bytes(in) > PARALLEL_BYTES)
     for (int y = 0; y < in.height; y++) {
@@ -191,4 +207,5 @@ const pb_op pb_op_histeq = {
     .reference = histeq,
     .tolerance = histeq_tolerance,
     .reads_twice = true,
+    .choices = PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
 };

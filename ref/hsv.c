@@ -102,6 +102,7 @@ const pb_op pb_op_rgb2hsv = {
     .reference = to_hsv,
     .tolerance = tolerance,
     .period = 360,
+    .choices = PB_ANY_LAYOUT,
 };
 
 const pb_op pb_op_hsv2rgb = {
@@ -111,4 +112,5 @@ const pb_op pb_op_hsv2rgb = {
     .shapes = to_rgb_shapes,
     .derive = derive_planes,
     .reference = to_rgb,
+    .choices = PB_ANY_LAYOUT,
 };

@@ -2,7 +2,7 @@
 #ifndef PB_OP_H
 #define PB_OP_H
 
-#include "ref/image.h"
+#include "ref/choices.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,6 +17,7 @@ typedef struct {
     pb_image out;
     int radius;
     const float *mask; /* (2 * radius + 1)^2 weights, row by row, where the operation has a mask */
+    pb_choices choices;
 } pb_args;
 
 /* Every case starts from an 8-bit image of the size and channels that the row names. */
@@ -32,7 +33,7 @@ typedef struct {
     void (*shapes)(pb_image image, pb_args *args);
     /* Fills in and aux. NULL: in is the image. False: out of memory. */
     bool (*derive)(pb_image image, const pb_args *args);
-    /* Fills out. False: out of memory. */
+    /* Fills out, for one image. False: out of memory. */
     bool (*reference)(const pb_args *args);
 
     /* The largest difference from the reference that is still right. NULL: exact. */
@@ -48,7 +49,19 @@ typedef struct {
 
     bool ignores_pixels; /* `derive` takes only the image's size, so none is drawn */
     bool starts_on_host; /* setup takes the input to the host, so it cannot be shown a decoy */
+
+    unsigned choices; /* the set that it has */
+    pb_border border; /* its usual one */
+    /* Its range beyond max_radius and `channels`, which users' kernels meet only when asked to. */
+    int wider_radius;
+    const char *more_channels;
 } pb_op;
+
+/* The choices with each zero filled in that stands for a value of the operation's. */
+pb_choices pb_settled(const pb_op *op, pb_choices choices);
+
+/* The reference, for each image of the batch. */
+bool pb_compute(const pb_op *op, const pb_args *args);
 
 #ifdef __cplusplus
 }

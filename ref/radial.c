@@ -91,4 +91,5 @@ const pb_op pb_op_radial = {
     .max_radius = PB_MAX_RADIAL_RADIUS,
     .reference = reference,
     .tolerance = tolerance,
+    .choices = PB_ANY_LAYOUT | PB_ANY_BATCH,
 };

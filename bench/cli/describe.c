@@ -1,6 +1,7 @@
 /* Every string comes from the catalogue or is a checked name, so none needs escaping. */
 #include "bench/cli/describe.h"
 
+#include "bench/plan/choices.h"
 #include "bench/plan/labels.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ static void print_names(const char *key, const pb_names *names) {
 }
 
 static void print_swept(const pb_operation *operation) {
-    for (int axis = 0; axis < pb_axis_count; axis++) {
+    for (int axis = 0; axis < PB_CHOICES; axis++) {
         const pb_values values = pb_swept_values(axis, operation);
         pb_names labels = {0};
         for (int i = 0; i < values.count; i++) {
@@ -26,6 +27,14 @@ static void print_swept(const pb_operation *operation) {
         }
         fputs(axis ? ", " : "\"swept\": {", stdout);
         print_names(pb_axes[axis].name, &labels);
+    }
+    putchar('}');
+}
+
+static void print_usual(const pb_op *op) {
+    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
+        printf("%s\"%s\": \"%s\"", axis > PB_CHOICES ? ", " : ", \"usual\": {", pb_axes[axis].name,
+               pb_label_choice(axis, &(pb_problem){.op = op}).text);
     }
     putchar('}');
 }
@@ -43,6 +52,7 @@ static void print_operation(const pb_operation *each, const pb_plan *plan) {
     print_names("channel_names", &names);
     fputs(", ", stdout);
     print_swept(each);
+    print_usual(op);
     names.count = 0;
     for (size_t i = 0; i < plan->count; i++) {
         if (plan->cases[i].problem.op == op) {
@@ -57,12 +67,7 @@ static void print_operation(const pb_operation *each, const pb_plan *plan) {
 void pb_describe(const pb_request *request, const pb_plan *plan) {
     putchar('{');
     print_names("given", &request->given);
-    fputs(",\n \"choices\": {", stdout);
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        printf("%s\"%s\": \"%s\"", axis > PB_CHOICES ? ", " : "", pb_axes[axis].name,
-               pb_label_value(axis, (pb_extent){0}).text);
-    }
-    fputs("},\n \"operations\": [", stdout);
+    fputs(",\n \"operations\": [", stdout);
     PB_FOR_EACH_OPERATION(each, request->command) {
         puts(each == pb_next_operation(request->command, NULL) ? "" : ",");
         print_operation(each, plan);

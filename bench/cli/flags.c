@@ -31,6 +31,7 @@ static const flag flags[] = {
     {"--energy", NULL, SWITCH, AT(energy), "add joules a frame; takes seconds for each case"},
     {"--lenient", NULL, SWITCH, AT(lenient), "pass over what does not apply to this binary"},
     {"--showcase", NULL, SWITCH, AT(showcase), "one large case, where no list is named"},
+    {"--library", NULL, SWITCH, AT(library), "time `tuned` on each layout and border, and a batch"},
     {"--yours", NULL, SWITCH, AT(yours), "only your own kernel and, when timing, its rivals"},
     {"--describe", NULL, SWITCH, AT(describe), "run nothing: print operations and plan as JSON"},
     {"--previews", "DIR", PATH, AT(previews), "run nothing: write before and after images"},
@@ -52,7 +53,8 @@ static flag flag_at(int index, char name[PB_ITEM_BYTES]) {
         return flags[axis < 0 ? index : index - pb_axis_count];
     }
     snprintf(name, PB_ITEM_BYTES, "--%s", pb_axes[axis].name);
-    return (flag){name, "LIST", AXIS, (size_t)axis, pb_axes[axis].help};
+    return (flag){name, pb_axes[axis].form ? pb_axes[axis].form : "LIST", AXIS, (size_t)axis,
+                  pb_axes[axis].help};
 }
 
 void pb_print_flags(FILE *to) {
@@ -165,6 +167,15 @@ static bool read_flag(int argc, char **argv, int *at, pb_request *request, pb_er
 static bool check_together(const pb_request *request, pb_error *error) {
     if (request->input && request->named[PB_PATTERN].count) {
         return pb_fail(error, "--input and --pattern both choose the image: give one of them");
+    }
+    const pb_names beside_library =
+        pb_names_of("--library,--op,--radius,--channels,--csv,--diagnosis,--device,--quick,--"
+                    "energy,--lenient,--describe,--help");
+    for (int i = 0; request->library && i < request->given.count; i++) {
+        if (pb_find_name(&beside_library, request->given.items[i]) < 0) {
+            return pb_fail(error, "--library has its own cases, so %s does not go with it",
+                           request->given.items[i]);
+        }
     }
     const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;
     if (untimed && (request->output || request->energy)) {

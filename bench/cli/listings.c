@@ -13,9 +13,12 @@ void pb_print_help(const char *name, const char *command) {
         printf("  %-9s %s\n", each->op->name, each->op->summary);
         if (each->radii) {
             printf("  %-9s channels %s; radii %s, and any up to %d\n", "", each->op->channels,
-                   each->radii, each->op->max_radius);
+                   each->radii, pb_largest_radius(each->op));
         } else if (!each->probe) {
             printf("  %-9s channels %s\n", "", each->op->channels);
+        }
+        if (each->op->more_channels) {
+            printf("  %-9s on request, channels %s\n", "", each->op->more_channels);
         }
     }
     puts("\nFlags:");

@@ -32,7 +32,8 @@ static bool shrink(pb_image *image) {
 }
 
 static bool write_one(const char *folder, const char *name, const pb_op *op, int radius,
-                      const pb_inputs *inputs, pb_error *error) {
+                      pb_choices choices, const pb_inputs *inputs, pb_error *error) {
+    choices.batch = 0;
     const pb_values channels = pb_values_of(PB_CHANNELS, op->channels);
     const pb_image *own = &inputs->image;
     const pb_problem problem = {
@@ -40,7 +41,8 @@ static bool write_one(const char *folder, const char *name, const pb_op *op, int
         .pattern = inputs->image_path ? PB_FROM_FILE : PB_PATTERN_testcard,
         .size = inputs->image_path ? (pb_extent){own->width, own->height} : (pb_extent){480, 270},
         .channels = pb_has_value(&channels, (pb_extent){3, 0}) ? 3 : channels.items[0].x,
-        .radius = op->has_mask && inputs->mask_path ? inputs->mask.radius : radius};
+        .radius = op->has_mask && inputs->mask_path ? inputs->mask.radius : radius,
+        .choices = choices};
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s.png", folder, name);
     pb_operands operands = {.inputs = inputs};
@@ -60,6 +62,15 @@ static bool has_cases(const pb_plan *plan, const char *command) {
     return false;
 }
 
+static pb_choices first_choices(const pb_plan *plan, const pb_op *op) {
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->cases[i].problem.op == op) {
+            return plan->cases[i].problem.choices;
+        }
+    }
+    return (pb_choices){0};
+}
+
 bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *inputs,
                        pb_error *error) {
     bool written =
@@ -67,9 +78,10 @@ bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *input
     bool first = true;
     PB_FOR_EACH_OPERATION(each, NULL) {
         if (written && !each->probe && !each->stage && has_cases(plan, each->command)) {
-            written =
-                (!first || write_one(folder, "before", &pb_op_blur, 0, inputs, error)) &&
-                write_one(folder, each->op->name, each->op, each->showcase_radius, inputs, error);
+            written = (!first || write_one(folder, "before", &pb_op_blur, 0, (pb_choices){0},
+                                           inputs, error)) &&
+                      write_one(folder, each->op->name, each->op, each->showcase_radius,
+                                first_choices(plan, each->op), inputs, error);
             first = false;
         }
     }

@@ -58,9 +58,10 @@ static void note_gain(const pb_inputs *inputs, const pb_plan *plan) {
     }
     if (fmin(fabs(sum), fabs(sum - 1)) > 0.01 && plan->count &&
         plan->cases[0].problem.op->has_mask) {
-        pb_say(
-            "%s sums to %.4g, not 1. It is applied as written, and the result is clamped to [0, 1]",
-            inputs->mask_path, sum);
+        pb_say("%s sums to %.4g, not 1. It is applied as written%s", inputs->mask_path, sum,
+               plan->cases[0].problem.choices.clamp == PB_CLAMP_ON
+                   ? ", and the result is clamped to [0, 1]"
+                   : "");
     }
 }
 

@@ -6,15 +6,33 @@
 
 enum {
     GUARD_BYTES = 16384,
+    CROP_PIXELS = 13, /* of the larger image, on either side of a crop */
+    VECTOR_BYTES = 16,
     TABLE_BYTES = 1024,
     PAGE_BYTES = 4096, /* one more than a multiple of 3 */
     PIECE_BYTES = 32 << 20,
     PARALLEL_BYTES = 1 << 18
 };
 
-pb_image pb_pitched(pb_image shape) {
+static size_t round_up(size_t bytes, size_t step) {
+    return (bytes + step - 1) / step * step;
+}
+
+/* Tables of counts are no images, and stay as they are. */
+static pb_layout layout_of(pb_image shape, pb_layout layout) {
+    return shape.type == PB_U32 ? PB_PITCHED : layout;
+}
+
+static size_t crop_offset(pb_image shape, pb_layout layout) {
+    return layout_of(shape, layout) == PB_CROP
+               ? CROP_PIXELS * (size_t)shape.channels * pb_sample_bytes(shape.type)
+               : 0;
+}
+
+pb_image pb_laid_out(pb_image shape, pb_layout layout) {
     shape.data = NULL;
-    shape.pitch = (pb_row_bytes(shape) + PB_PITCH_ALIGN - 1) / PB_PITCH_ALIGN * PB_PITCH_ALIGN;
+    shape.pitch = round_up(pb_row_bytes(shape) + 2 * crop_offset(shape, layout),
+                           layout_of(shape, layout) == PB_PACKED ? 1 : PB_PITCH_ALIGN);
     return shape;
 }
 
@@ -22,12 +40,23 @@ static ptrdiff_t image_rows(const pb_device_image *padded) {
     return (ptrdiff_t)pb_row_count(padded->image);
 }
 
-static size_t padded_bytes(const pb_device_image *padded) {
-    return (size_t)(image_rows(padded) + 2 * padded->guard_rows) * padded->image.pitch;
+/* With its guards, the image is taken out to whole vectors, which the audit's kernels move. */
+static uint8_t *padded_start(const pb_device_image *padded) {
+    if (!padded->image.data) {
+        return NULL;
+    }
+    uint8_t *first = pb_row_u8(padded->image, -padded->guard_rows);
+    return first - (uintptr_t)first % VECTOR_BYTES;
 }
 
-static uint8_t *padded_start(const pb_device_image *padded) {
-    return padded->image.data ? pb_row_u8(padded->image, -padded->guard_rows) : NULL;
+static size_t padded_bytes(const pb_device_image *padded) {
+    if (!padded->image.data) {
+        return 0;
+    }
+    const uint8_t *end = (const uint8_t *)padded->image.data +
+                         (size_t)(image_rows(padded) + padded->guard_rows) * padded->image.pitch -
+                         padded->cut;
+    return round_up((size_t)(end - padded_start(padded)), padded->guard_rows ? VECTOR_BYTES : 1);
 }
 
 /* Two speeds depend on an address that cudaMalloc leaves to chance, so every variant gets the
@@ -40,17 +69,22 @@ static uint8_t *well_placed(uint8_t *pixels, pb_image shape) {
     return pixels + (3 - (uintptr_t)pixels % 3) % 3 * PAGE_BYTES;
 }
 
-const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, bool guarded) {
-    padded->image = pb_pitched(shape);
-    padded->guard_rows = 0;
+const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, pb_layout layout,
+                                    bool guarded) {
+    *padded = (pb_device_image){padded->buffer, .image = pb_laid_out(shape, layout)};
     if (pb_image_bytes(shape) == 0) {
         return NULL;
     }
-    padded->guard_rows = guarded ? (int)(1 + GUARD_BYTES / padded->image.pitch) : 0;
-    PB_TRY(pb_buffer_reserve(&padded->buffer, PB_DEVICE,
-                             padded_bytes(padded) + (guarded ? 3 * PAGE_BYTES : 0), !guarded));
-    uint8_t *pixels = (uint8_t *)padded->buffer.memory + padded->guard_rows * padded->image.pitch;
-    padded->image.data = guarded ? well_placed(pixels, padded->image) : pixels;
+    const size_t pitch = padded->image.pitch;
+    const size_t offset = crop_offset(shape, layout);
+    padded->guard_rows = guarded ? (int)(1 + GUARD_BYTES / pitch) : 0;
+    padded->cut = offset && !guarded ? pitch - pb_row_bytes(shape) : 0;
+    const size_t guard = round_up((size_t)padded->guard_rows * pitch, PB_PITCH_ALIGN);
+    const size_t bytes = 2 * guard + offset + pb_row_count(shape) * pitch - padded->cut;
+    PB_TRY(pb_buffer_reserve(&padded->buffer, PB_DEVICE, bytes + (guarded ? 3 * PAGE_BYTES : 0),
+                             !guarded));
+    uint8_t *pixels = (uint8_t *)padded->buffer.memory + guard;
+    padded->image.data = (guarded ? well_placed(pixels, padded->image) : pixels) + offset;
     return NULL;
 }
 
@@ -97,7 +131,8 @@ static bool advance(pb_piece *p) {
 }
 
 static size_t piece_bytes(const pb_piece *p) {
-    return (size_t)p->count * p->padded->image.pitch;
+    const bool last = p->first + p->count == image_rows(p->padded);
+    return (size_t)p->count * p->padded->image.pitch - (last ? p->padded->cut : 0);
 }
 
 static uint8_t *on_device(const pb_piece *p) {

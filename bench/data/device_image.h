@@ -1,5 +1,5 @@
-/* An image on the device, with pitched rows between two bands of guard rows. Functions that return
- * `const char *` return NULL, or the cause. */
+/* An image on the device, in one of the layouts, between two bands of guard rows. Functions that
+ * return `const char *` return NULL, or the cause. */
 #ifndef PB_DEVICE_IMAGE_H
 #define PB_DEVICE_IMAGE_H
 
@@ -14,12 +14,15 @@ typedef struct {
     pb_buffer buffer;
     pb_image image;
     int guard_rows;
+    size_t cut; /* padding that the last row of an unguarded crop lacks */
 } pb_device_image;
 
 /* The shape with the pitch that it has on the device, and no memory. */
-pb_image pb_pitched(pb_image shape);
+pb_image pb_laid_out(pb_image shape, pb_layout layout);
 
-const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, bool guarded);
+/* Unguarded, it ends where its allocation does. */
+const char *pb_device_image_reserve(pb_device_image *padded, pb_image shape, pb_layout layout,
+                                    bool guarded);
 
 /* Transfers go through `staging`, a piece at a time. */
 const char *pb_device_image_upload(const pb_device_image *padded, pb_image from, int guard,

@@ -39,7 +39,7 @@ static void convert_pixel(const uint8_t *from, int from_channels, uint8_t *to, i
 
 static void tile(pb_image source, pb_image image) {
 #pragma omp parallel for if (pb_image_bytes(image) > 100000)
-    for (int y = 0; y < image.height; y++) {
+    for (int y = 0; y < (int)pb_row_count(image); y++) {
         const uint8_t *from = pb_row_u8(source, y % source.height);
         uint8_t *to = pb_row_u8(image, y);
         for (int x = 0; x < image.width; x++) {

@@ -32,8 +32,10 @@ void pb_operands_free(pb_operands *operands) {
 
 static void turn_to(pb_operands *operands, const pb_problem *problem) {
     const bool same_input = pb_same_input(&operands->problem, problem);
+    const bool same_guards = operands->problem.unguarded == problem->unguarded &&
+                             operands->problem.choices.layout == problem->choices.layout;
+    operands->problem.choices.layout = problem->choices.layout; /* The host's images have none. */
     const bool same_problem = pb_same_problem(&operands->problem, problem);
-    const bool same_guards = operands->problem.unguarded == problem->unguarded;
     operands->has.input &= same_input;
     operands->has.reference &= same_problem;
     operands->has.device_input &= same_input && same_guards;
@@ -58,14 +60,16 @@ static pb_image mask_image(pb_operands *operands) {
 
 static const char *reserve_device(pb_operands *operands) {
     const bool guarded = !operands->problem.unguarded;
-    PB_TRY(pb_device_image_reserve(&operands->card.in, operands->args.in, guarded));
-    PB_TRY(pb_device_image_reserve(&operands->card.aux, operands->args.aux, guarded));
-    PB_TRY(pb_device_image_reserve(&operands->card.real_in, operands->args.in, guarded));
-    PB_TRY(pb_device_image_reserve(&operands->card.real_aux, operands->args.aux, guarded));
-    PB_TRY(pb_device_image_reserve(&operands->card.mask, mask_image(operands), guarded));
-    PB_TRY(pb_device_image_reserve(&operands->card.out, operands->args.out, true));
-    PB_TRY(pb_device_image_reserve(&operands->card.snapshot, operands->args.out, true));
-    return pb_device_image_reserve(&operands->card.poison, operands->args.out, true);
+    const pb_layout layout = operands->problem.choices.layout;
+    PB_TRY(pb_device_image_reserve(&operands->card.in, operands->args.in, layout, guarded));
+    PB_TRY(pb_device_image_reserve(&operands->card.aux, operands->args.aux, layout, guarded));
+    PB_TRY(pb_device_image_reserve(&operands->card.real_in, operands->args.in, layout, guarded));
+    PB_TRY(pb_device_image_reserve(&operands->card.real_aux, operands->args.aux, layout, guarded));
+    PB_TRY(
+        pb_device_image_reserve(&operands->card.mask, mask_image(operands), PB_PITCHED, guarded));
+    PB_TRY(pb_device_image_reserve(&operands->card.out, operands->args.out, layout, true));
+    PB_TRY(pb_device_image_reserve(&operands->card.snapshot, operands->args.out, layout, true));
+    return pb_device_image_reserve(&operands->card.poison, operands->args.out, layout, true);
 }
 
 static const char *place(pb_image *image, pb_buffer *buffer) {
@@ -79,9 +83,11 @@ static const char *place(pb_image *image, pb_buffer *buffer) {
 static bool fits_in_host(const pb_operands *operands, bool with_result) {
     const pb_problem *problem = &operands->problem;
     const pb_cost cost = pb_problem_cost(problem);
-    const double image = problem->op->derive ? pb_area(problem->size) * problem->channels : 0;
-    return image + (double)(cost.footprint + (with_result ? cost.written : 0)) <
-           (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const pb_image start = pb_problem_image(problem);
+    const double image = problem->op->derive ? (double)pb_image_bytes(start) : 0;
+    return pb_row_count(start) < INT32_MAX / 2 &&
+           image + (double)(cost.footprint + (with_result ? cost.written : 0)) <
+               (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
 static const char *reserve_host(pb_operands *operands) {
@@ -96,7 +102,7 @@ static const char *make_input(pb_operands *operands) {
         pb_draw_image(operands->inputs, problem, operands->args.in);
         return NULL;
     }
-    pb_image image = pb_shape(PB_U8, problem->size.x, problem->size.y, problem->channels);
+    pb_image image = pb_problem_image(problem);
     if (!problem->op->ignores_pixels) {
         PB_TRY(place(&image, &operands->host.image));
         pb_draw_image(operands->inputs, problem, image);
@@ -111,7 +117,7 @@ static const char *compute(pb_operands *operands) {
     }
     if (!operands->has.reference) {
         pb_range_push("reference");
-        operands->has.reference = operands->problem.op->reference(&operands->args);
+        operands->has.reference = pb_compute(operands->problem.op, &operands->args);
         pb_range_pop();
     }
     return operands->has.reference ? NULL : PB_OUT_OF_MEMORY;
@@ -210,7 +216,7 @@ static const char *compute_on_decoy(pb_operands *operands, pb_args *args) {
     PB_TRY(pb_operands_show_decoy(operands));
     PB_TRY(pb_device_image_download(&operands->card.in, args->in, &operands->host.staging));
     PB_TRY(pb_device_image_download(&operands->card.aux, args->aux, &operands->host.staging));
-    return operands->problem.op->reference(args) ? NULL : PB_OUT_OF_MEMORY;
+    return pb_compute(operands->problem.op, args) ? NULL : PB_OUT_OF_MEMORY;
 }
 
 const char *pb_operands_decoy_reference(pb_operands *operands, pb_image *expected) {

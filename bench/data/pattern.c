@@ -77,10 +77,12 @@ LEVEL(white, 255)
 static uint8_t (*const patterns[])(const pb_image *, int x, int y,
                                    int channel) = {PB_PATTERNS(FUNCTION)};
 
+/* Noise runs on through a batch, so that no two of its images are alike. */
 void pb_draw_pattern(int pattern, pb_image image) {
 #pragma omp parallel for if (pb_image_bytes(image) > 100000)
-    for (int y = 0; y < image.height; y++) {
-        uint8_t *next = pb_row_u8(image, y);
+    for (int row = 0; row < (int)pb_row_count(image); row++) {
+        const int y = patterns[pattern] == noise ? row : row % image.height;
+        uint8_t *next = pb_row_u8(image, row);
         for (int x = 0; x < image.width; x++) {
             for (int c = 0; c < image.channels; c++) {
                 *next++ = patterns[pattern](&image, x, y, c);

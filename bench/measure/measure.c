@@ -3,6 +3,7 @@
 #include "bench/data/poison.h"
 #include "bench/measure/energy.h"
 #include "bench/measure/race.h"
+#include "bench/plan/choices.h"
 #include "bench/verify/explain.h"
 #include "bench/verify/mistakes.h"
 
@@ -44,7 +45,7 @@ static pb_rules rules_of(const attempt *a) {
 static void conclude(pb_result *result, pb_status status, const char *reason) {
     result->status = status;
     result->timing = status == PB_OK ? result->timing : (pb_timing){0};
-    snprintf(result->reason, sizeof result->reason, "%s", reason);
+    snprintf(result->reason, sizeof result->reason, "%.255s", reason);
 }
 
 static void record(const pb_judgement *judgement, pb_result *result) {
@@ -65,7 +66,7 @@ static const char *run_on_cpu(const attempt *a) {
     for (int row = 0; row < rows; row++) {
         pb_poison_row(expected, row, pb_row_u8(args.out, row));
     }
-    if (!op->reference(&args)) {
+    if (!pb_compute(op, &args)) {
         return PB_OUT_OF_MEMORY;
     }
     const pb_rules rules = rules_of(a);
@@ -193,20 +194,21 @@ static const char *run_job(const attempt *a, pb_audit *audit) {
 
 static pb_job job_without_memory(const attempt *a) {
     const pb_args shapes = pb_problem_shapes(&a->item->problem);
-    return (pb_job){.in = pb_pitched(shapes.in),
-                    .aux = pb_pitched(shapes.aux),
-                    .out = pb_pitched(shapes.out),
+    return (pb_job){.in = pb_laid_out(shapes.in, shapes.choices.layout),
+                    .aux = pb_laid_out(shapes.aux, shapes.choices.layout),
+                    .out = pb_laid_out(shapes.out, shapes.choices.layout),
                     .radius = shapes.radius,
                     .block_x = a->item->block.x,
                     .block_y = a->item->block.y,
                     .stream = a->operands->device->stream,
-                    .card = a->operands->device->card};
+                    .card = a->operands->device->card,
+                    .choices = shapes.choices};
 }
 
 static const char *refusal(const pb_variant *variant, const pb_job *job) {
     PB_TRY(variant->refuses ? variant->refuses(job) : NULL);
     const bool all_border = job->out.width <= 2 * job->radius || job->out.height <= 2 * job->radius;
-    return variant->differs.border && all_border
+    return pb_border_differs(variant, job->choices) && all_border
                ? "its border follows another rule, and this image is all border"
                : NULL;
 }
@@ -215,7 +217,9 @@ static const char *run_on_gpu(const attempt *a) {
     const pb_variant *variant = a->item->variant;
     pb_operands *operands = a->operands;
     pb_job job = job_without_memory(a);
-    const char *refused = refusal(variant, &job);
+    pb_error lack;
+    const char *refused =
+        pb_follows(variant, &a->item->problem, &lack) ? refusal(variant, &job) : lack.text;
     if (refused) {
         conclude(a->result, PB_SKIPPED, refused);
         return NULL;

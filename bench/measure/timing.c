@@ -160,7 +160,7 @@ const char *pb_time_cpu(const pb_op *op, const pb_args *args, pb_effort effort, 
     s.limits.budget_us *= CPU_BUDGETS;
     while (!is_complete(&s)) {
         const double start = pb_now_us();
-        if (!op->reference(args)) {
+        if (!pb_compute(op, args)) {
             return PB_OUT_OF_MEMORY;
         }
         s.us[s.count] = pb_now_us() - start;

@@ -1,5 +1,7 @@
 #include "bench/plan/axes.h"
 
+#include "bench/plan/numbers.h"
+
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +36,7 @@ static const char *swept_channels(const pb_operation *operation) {
 static bool takes_channels(const pb_request *request, const pb_op *op, pb_extent channels,
                            pb_error *why) {
     (void)request;
-    const pb_names taken = pb_names_of(op->channels);
+    const pb_names taken = pb_all_channels(op);
     return pb_require_name(&taken, pb_label_number(channels).text, why);
 }
 
@@ -57,9 +59,9 @@ static const char *swept_radii(const pb_operation *operation) {
 
 static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent radius,
                          pb_error *why) {
-    if (radius.x > op->max_radius) {
+    if (radius.x > pb_largest_radius(op)) {
         return op->max_radius
-                   ? pb_fail(why, "%d is above the limit of %d", radius.x, op->max_radius)
+                   ? pb_fail(why, "%d is above the limit of %d", radius.x, pb_largest_radius(op))
                    : pb_fail(why, "this operation has no radius");
     }
     return !op->has_mask || !request->mask || radius.x == request->mask_radius ||
@@ -67,16 +69,33 @@ static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent r
                    radius.x);
 }
 
-static void radius_of_mask(const pb_request *request, const pb_operation *operation,
-                           pb_values *radii) {
+static void radius_of_window(const pb_request *request, const pb_operation *operation,
+                             pb_values *radii) {
     if (!operation->radii || (operation->op->has_mask && request->mask)) {
         *radii = pb_one_value(operation->radii ? request->mask_radius : 0, 0);
+    } else if (operation->op->choices & PB_ANY_SIGMA && request->named[PB_SIGMA].count &&
+               request->named[PB_RADIUS].count == 0) {
+        *radii = pb_one_value(PB_RADIUS_OF_SIGMA, 0);
     }
 }
 
 static const char *swept_blocks(const pb_operation *operation) {
     (void)operation;
     return "16x16,32x32";
+}
+
+static bool takes_border(const pb_request *request, const pb_op *op, pb_extent border,
+                         pb_error *why) {
+    (void)request;
+    return border.x != PB_BORDER_CLIP || op->border == PB_BORDER_CLIP ||
+           pb_fail(why, "only blur can clip its window");
+}
+
+static bool takes_sigma(const pb_request *request, const pb_op *op, pb_extent sigma,
+                        pb_error *why) {
+    return request->named[PB_RADIUS].count || 3 * pb_real_of(sigma) <= pb_largest_radius(op) ||
+           pb_fail(why, "%s needs a radius above the limit of %d; give a --radius",
+                   pb_label_real(sigma).text, pb_largest_radius(op));
 }
 
 #define AT(field) offsetof(pb_case, field), sizeof(((pb_case *)NULL)->field)
@@ -89,13 +108,32 @@ const pb_axis pb_axes[] = {
     {"pattern", "synthetic inputs", PB_INPUT, AT(problem.pattern),
      &PB_PATTERNS(LISTED)[1], .swept = swept_patterns, .override = pattern_of_file},
     {"channels", "channel counts", PB_INPUT, AT(problem.channels),
-     NULL, pb_parse_number, pb_label_number, swept_channels, takes_channels, channels_of_file},
+     NULL, pb_parse_number, pb_label_number, swept_channels, takes_channels,
+     .override = channels_of_file},
     {"radius", "radii", PB_REFERENCE, AT(problem.radius),
-     NULL, pb_parse_number, pb_label_number, swept_radii, takes_radius, radius_of_mask},
+     NULL, pb_parse_number, pb_label_number, swept_radii, takes_radius,
+     .override = radius_of_window},
     {"block", "block shapes (16x16,32x32)", PB_LAUNCH, AT(block),
      NULL, pb_parse_block, pb_label_block, .swept = swept_blocks},
     {"cache", "cold, the default, flushes L2 for each sample", PB_LAUNCH, AT(warm),
      .names = "cold,warm"},
+    {"border", "what a window finds outside the image", PB_REFERENCE, AT(problem.choices.border),
+     "zero,replicate,reflect,reflect101,clip", .takes = takes_border, .choice = PB_ANY_BORDER,
+     .first = PB_BORDER_ZERO},
+    {"rounding", "of blur and gray", PB_REFERENCE, AT(problem.choices.rounding),
+     "down,nearest", .choice = PB_ANY_ROUNDING, .first = PB_ROUND_DOWN},
+    {"sigma", "of gauss; without --radius, that is 3 sigma", PB_REFERENCE, AT(problem.choices.sigma),
+     NULL, pb_parse_real, pb_label_real, .takes = takes_sigma, .choice = PB_ANY_SIGMA},
+    {"weights", "of gray, each from 0 to 1", PB_REFERENCE, AT(problem.choices.weights),
+     NULL, pb_parse_weights, pb_label_weights, .choice = PB_ANY_WEIGHTS, .form = "R,G,B"},
+    {"clamp", "whether conv limits its results to [0, 1]", PB_REFERENCE, AT(problem.choices.clamp),
+     "on,off", .choice = PB_ANY_CLAMP, .first = PB_CLAMP_ON},
+    {"like", "take the defaults of another library", PB_REFERENCE, AT(problem.choices.like),
+     "opencv", .choice = PB_ANY_LIKE, .first = PB_LIKE_OPENCV, .form = "NAME"},
+    {"batch", "images in one call", PB_INPUT, AT(problem.choices.batch),
+     NULL, pb_parse_batch, pb_label_number, .choice = PB_ANY_BATCH},
+    {"layout", "of the rows on the card", PB_REFERENCE, AT(problem.choices.layout),
+     "pitched,packed,crop", .choice = PB_ANY_LAYOUT},
 };
 /* clang-format on */
 
@@ -105,13 +143,17 @@ _Static_assert(sizeof pb_axes / sizeof *pb_axes <= PB_MAX_AXES, "raise PB_MAX_AX
 bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *error) {
     const pb_axis *a = &pb_axes[axis];
     const pb_names known = pb_names_of(a->names);
+    if (a->form && a->parse) {
+        values->count = 1;
+        return a->parse(text, &values->items[0], error);
+    }
     pb_names items;
     if (!pb_parse_names(text, &items, error)) {
         return false;
     }
     values->count = 0;
     for (int i = 0; i < items.count; i++) {
-        pb_extent value = {pb_find_name(&known, items.items[i]), 0};
+        pb_extent value = {a->first + pb_find_name(&known, items.items[i]), 0};
         if (a->names ? !pb_require_name(&known, items.items[i], error)
                      : !a->parse(items.items[i], &value, error)) {
             return false;
@@ -144,7 +186,8 @@ pb_label pb_label_value(int axis, pb_extent value) {
     }
     const pb_names names = pb_names_of(pb_axes[axis].names);
     pb_label label;
-    snprintf(label.text, sizeof label.text, "%s", names.items[value.x]);
+    const int place = value.x - pb_axes[axis].first;
+    snprintf(label.text, sizeof label.text, "%s", place < 0 ? "" : names.items[place]);
     return label;
 }
 
@@ -152,6 +195,19 @@ pb_extent pb_value_in(int axis, const pb_case *item) {
     pb_extent value = {0};
     memcpy(&value, (const char *)item + pb_axes[axis].at, pb_axes[axis].bytes);
     return value;
+}
+
+void pb_set_value(int axis, pb_extent value, pb_case *item) {
+    memcpy((char *)item + pb_axes[axis].at, &value, pb_axes[axis].bytes);
+}
+
+bool pb_takes(int axis, const pb_request *request, const pb_op *op, pb_extent value,
+              pb_error *why) {
+    const pb_axis *a = &pb_axes[axis];
+    if (a->choice & ~op->choices) {
+        return pb_fail(why, "this operation has no such choice");
+    }
+    return !a->takes || a->takes(request, op, value, why);
 }
 
 static bool same_up_to(pb_scope scope, const pb_problem *a, const pb_problem *b) {
@@ -179,8 +235,7 @@ bool pb_combine(const pb_selection *selection, pb_scope scope, size_t nth, pb_ca
             if (values->count == 0) {
                 return false;
             }
-            memcpy((char *)item + pb_axes[axis].at, &values->items[nth % (size_t)values->count],
-                   pb_axes[axis].bytes);
+            pb_set_value(axis, values->items[nth % (size_t)values->count], item);
             nth /= (size_t)values->count;
         }
     }

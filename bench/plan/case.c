@@ -2,11 +2,14 @@
 
 #include "kernels/registry.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const pb_variant pb_cpu_variant = {
-    .name = "cpu", .idea = "the C reference, on the host's cores", .role = PB_CPU};
+const pb_variant pb_cpu_variant = {.name = "cpu",
+                                   .idea = "the C reference, on the host's cores",
+                                   .role = PB_CPU,
+                                   .follows = PB_ALL_CHOICES};
 
 pb_variants pb_variants_of(const pb_op *op, bool with_cpu) {
     pb_variants variants = {with_cpu, {&pb_cpu_variant}};
@@ -18,11 +21,30 @@ pb_variants pb_variants_of(const pb_op *op, bool with_cpu) {
     return variants;
 }
 
+void pb_settle(pb_problem *problem) {
+    problem->choices = pb_settled(problem->op, problem->choices);
+    if (problem->radius == PB_RADIUS_OF_SIGMA) {
+        problem->radius = (int)ceil(3 * problem->choices.sigma);
+    }
+}
+
+pb_image pb_problem_image(const pb_problem *problem) {
+    pb_image image = pb_shape(PB_U8, problem->size.x, problem->size.y, problem->channels);
+    image.planes = problem->choices.batch > 1 ? problem->choices.batch : 1;
+    return image;
+}
+
 pb_args pb_problem_shapes(const pb_problem *problem) {
-    const pb_image image = pb_shape(PB_U8, problem->size.x, problem->size.y, problem->channels);
-    pb_args args = {.in = image, .out = image, .radius = problem->radius};
+    const pb_image image = pb_problem_image(problem);
+    pb_args args = {.in = image,
+                    .out = image,
+                    .radius = problem->radius,
+                    .choices = pb_settled(problem->op, problem->choices)};
     if (problem->op->shapes) {
         problem->op->shapes(image, &args);
+    }
+    if (image.planes > 1) {
+        args.in.planes = args.out.planes = image.planes;
     }
     return args;
 }
@@ -50,6 +72,7 @@ void pb_plan_add(pb_plan *plan, pb_case item) {
         }
     }
     if (!plan->out_of_memory) {
+        pb_settle(&item.problem);
         plan->cases[plan->count++] = item;
     }
 }

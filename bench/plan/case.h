@@ -21,6 +21,7 @@ typedef struct {
     int radius;
     /* The inputs fill their device allocations exactly, so a memory checker sees a read outside. */
     bool unguarded;
+    pb_choices choices;
 } pb_problem;
 
 typedef struct {
@@ -41,6 +42,13 @@ typedef struct {
 /* `cpu` first, then the registry's order. */
 pb_variants pb_variants_of(const pb_op *op, bool with_cpu);
 
+/* For a problem's radius until pb_settle: three times its sigma, rounded up. */
+enum { PB_RADIUS_OF_SIGMA = -1 };
+
+/* Fills in what the problem leaves to its operation, to `like` or to its sigma. */
+void pb_settle(pb_problem *problem);
+/* The 8-bit image, or batch of them, that the problem starts from; with no memory. */
+pb_image pb_problem_image(const pb_problem *problem);
 /* The problem's images, with packed rows and no memory. */
 pb_args pb_problem_shapes(const pb_problem *problem);
 
@@ -60,7 +68,7 @@ typedef struct {
     bool out_of_memory;
 } pb_plan;
 
-/* A failure shows in `out_of_memory`. */
+/* Settles the case. A failure shows in `out_of_memory`. */
 void pb_plan_add(pb_plan *plan, pb_case item);
 void pb_plan_free(pb_plan *plan);
 

@@ -1,5 +1,8 @@
 #include "bench/plan/check.h"
 
+#include "bench/plan/choices.h"
+#include "ref/noise.h"
+
 #include <math.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -50,7 +53,8 @@ pb_values pb_awkward_shapes(void) {
 typedef enum {
     EVERYONE,
     WITHIN_LIMIT, /* `tuned`, and the others where it is not too much work */
-    SPECIALISED   /* only those that may have a path for each radius: `tuned`, and users' */
+    SPECIALISED,  /* only those that may have a path for each radius: `tuned`, and users' */
+    FOLLOWERS     /* as WITHIN_LIMIT, but only the built-in variants that have its choices */
 } audience;
 
 typedef struct {
@@ -72,14 +76,21 @@ static bool is_affordable(const checks *c, const pb_problem *problem) {
     return pixels * problem->channels * side * side <= most_taps;
 }
 
-static bool is_for(const checks *c, const pb_problem *problem, pb_role role, audience who) {
+static bool is_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
+                   audience who) {
+    const pb_role role = variant->role;
+    pb_error why;
+    if (who == FOLLOWERS && (role == PB_USER || !pb_follows(variant, problem, &why))) {
+        return false;
+    }
     if (who == EVERYONE || role == PB_TUNED) {
         return true;
     }
-    return (who == WITHIN_LIMIT || role == PB_USER) && is_affordable(c, problem);
+    return (who != SPECIALISED || role == PB_USER) && is_affordable(c, problem);
 }
 
-static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant) {
+static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
+                            bool only_one) {
     if (!variant->takes_block) {
         return (pb_values){.count = 1};
     }
@@ -92,24 +103,29 @@ static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb
     } else if (variant->role != PB_USER && pb_area(problem->size) < pb_area(wide) / 8) {
         blocks.items[blocks.count++] = odd_blocks[c->turn % COUNT(odd_blocks)];
     }
-    if (c->quick) {
+    if (only_one) {
         blocks =
             (pb_values){1, {blocks.items[(c->turn + c->item.problem.channels) % blocks.count]}};
     }
     return blocks;
 }
 
-static void add(checks *c, int pattern, pb_extent size, int radius, audience who) {
+static int radius_limit(const checks *c, audience who) {
     const pb_op *op = c->item.problem.op;
+    return who == FOLLOWERS || has_own_radii(c) ? pb_largest_radius(op) : op->max_radius;
+}
+
+static void add(checks *c, int pattern, pb_extent size, int radius, audience who) {
     pb_problem problem = c->item.problem;
     problem.pattern = pattern;
     problem.size = size;
-    problem.radius = radius < op->max_radius ? radius : op->max_radius;
+    problem.radius = radius < radius_limit(c, who) ? radius : radius_limit(c, who);
     problem.unguarded = c->turn % 2 == 1;
+    pb_settle(&problem);
     for (int v = 0; v < c->named->variants.count; v++) {
         const pb_variant *variant = c->named->variants.items[v];
-        const pb_values blocks = blocks_for(c, &problem, variant);
-        for (int b = 0; b < blocks.count && is_for(c, &problem, variant->role, who); b++) {
+        const pb_values blocks = blocks_for(c, &problem, variant, c->quick || who == FOLLOWERS);
+        for (int b = 0; b < blocks.count && is_for(c, &problem, variant, who); b++) {
             pb_plan_add(c->plan, (pb_case){.problem = problem,
                                            .variant = variant,
                                            .block = blocks.items[b],
@@ -124,7 +140,7 @@ static void add_radii(checks *c, pb_extent size, const char *usual, audience who
     const pb_values radii =
         has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_values_of(PB_RADIUS, usual);
     for (int r = 0; r < radii.count; r++) {
-        if (radii.items[r].x <= c->item.problem.op->max_radius) {
+        if (radii.items[r].x <= radius_limit(c, who)) {
             add(c, c->item.problem.pattern, size, radii.items[r].x, who);
         }
     }
@@ -229,6 +245,78 @@ static void add_all(checks *c, bool first) {
     }
 }
 
+static int draw(uint64_t *seed, int count) {
+    return (int)(pb_noise((*seed)++) % (unsigned)count);
+}
+
+/* Half the time, seeded values for all the other choices that the operation has. */
+static void draw_other_choices(pb_case *item, uint64_t *seed) {
+    static const char *const lists[PB_MAX_AXES][3] = {
+        [PB_ROUNDING] = {"nearest", "nearest"},
+        [PB_SIGMA] = {"0.6", "25"},
+        [PB_WEIGHTS] = {"0.2126,0.7152,0.0722", "0.9,0,0.45"},
+        [PB_CLAMP] = {"off"},
+        [PB_LIKE] = {"opencv"},
+        [PB_BATCH] = {"2", "5"}};
+    const bool any = draw(seed, 2);
+    for (int axis = PB_CHOICES; axis < pb_axis_count && any; axis++) {
+        const char *value = lists[axis][draw(seed, 3)];
+        if (value && item->problem.op->choices & pb_axes[axis].choice) {
+            pb_set_value(axis, pb_values_of(axis, value).items[0], item);
+        }
+    }
+}
+
+/* A small shape, or one of several tiles each way, or now and then one that fills the card. */
+static pb_extent draw_shape(const checks *c, uint64_t *seed) {
+    const int kind = draw(seed, 16);
+    if (kind < 5) {
+        const pb_values shapes = pb_awkward_shapes();
+        return shapes.items[draw(seed, shapes.count - (c->quick ? 3 : 0))];
+    }
+    if (c->quick) {
+        return (pb_extent){300 + draw(seed, 500), 17 + draw(seed, 40)};
+    }
+    return kind < 15 ? (pb_extent){300 + draw(seed, 1200), 17 + draw(seed, 170)}
+                     : (pb_extent){wide.x - draw(seed, 16), wide.y - draw(seed, 16)};
+}
+
+/* Every layout meets every border, at a radius of each tuned kernel. A quick check takes turns. */
+static void add_choices(checks *c, int channels) {
+    const pb_op *op = c->item.problem.op;
+    const pb_values radii =
+        pb_values_of(PB_RADIUS, "0,1,2,4,5,7,8,13,16,24,31,32,47,63,64,127,300,1000");
+    const int borders = !op->border                    ? 1
+                        : op->border == PB_BORDER_CLIP ? PB_BORDER_CLIP
+                                                       : PB_BORDER_REFLECT101;
+    const int rounds = c->quick ? 3 : radii.count;
+    uint64_t seed = (uint64_t)channels << 32;
+    for (int i = 0; i < (PB_CROP + 1) * borders * rounds; i++) {
+        const int pair = i / rounds;
+        c->item.problem = (pb_problem){
+            .op = op, .channels = channels, .choices.layout = (pb_layout)(pair / borders)};
+        c->item.problem.choices.border =
+            op->border ? (pb_border)(1 + pair % borders) : PB_BORDER_USUAL;
+        draw_other_choices(&c->item, &seed);
+        const int radius = radii.items[i % radii.count].x;
+        const pb_extent shape = draw_shape(c, &seed);
+        c->turn += draw(&seed, 2);
+        add(c, draw(&seed, 8) ? PB_PATTERN_noise : PB_PATTERN_white, shape,
+            radius > pb_largest_radius(op) ? draw(&seed, pb_largest_radius(op) + 1) : radius,
+            FOLLOWERS);
+    }
+}
+
+static bool names_only_channels(const pb_selection *named) {
+    for (int axis = 0; axis < pb_axis_count; axis++) {
+        const bool given = axis != PB_CHANNELS && (axis != PB_RADIUS || named->operation->radii);
+        if (given && pb_axes[axis].scope != PB_LAUNCH && named->values[axis].count) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void pb_plan_checks(const pb_selection *named, bool quick, pb_plan *plan) {
     checks c = {named, quick, plan, .item.problem.op = named->operation->op};
     pb_selection outer = *named;
@@ -243,6 +331,17 @@ void pb_plan_checks(const pb_selection *named, bool quick, pb_plan *plan) {
     for (size_t input = 0; pb_combine(&outer, PB_INPUT, input, &c.item); input++) {
         for (size_t nth = 0; pb_combine(&outer, PB_REFERENCE, nth, &c.item); nth++) {
             add_all(&c, input == 0);
+        }
+    }
+    if (named->operation->op->choices && names_only_channels(named)) {
+        const pb_values *own = &named->values[PB_CHANNELS];
+        const pb_values more =
+            pb_values_of(PB_CHANNELS, own->count ? NULL : named->operation->op->more_channels);
+        for (int i = 0; i < outer.values[PB_CHANNELS].count; i++) {
+            add_choices(&c, outer.values[PB_CHANNELS].items[i].x);
+        }
+        for (int i = 0; i < more.count; i++) {
+            add_choices(&c, more.items[i].x);
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "bench/plan/labels.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/choices.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,11 +8,10 @@
 pb_label pb_label_choices(const pb_problem *problem) {
     pb_label label = {""};
     for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        const pb_extent value = pb_value_in(axis, &(pb_case){.problem = *problem});
         const size_t used = strlen(label.text);
-        if (value.x) {
+        if (pb_is_chosen(axis, problem)) {
             snprintf(label.text + used, sizeof label.text - used, ", %s %.48s", pb_axes[axis].name,
-                     pb_label_value(axis, value).text);
+                     pb_label_choice(axis, problem).text);
         }
     }
     return label;
@@ -32,7 +31,7 @@ pb_label pb_label_problem(const pb_problem *problem) {
 
 pb_label pb_label_case(const pb_case *item) {
     pb_label label;
-    snprintf(label.text, sizeof label.text, "%.48s %.64s%s%.24s, %.96s", item->problem.op->name,
+    snprintf(label.text, sizeof label.text, "%.24s %.48s%s%.12s, %.160s", item->problem.op->name,
              item->variant->name, item->block.x ? " " : "",
              item->block.x ? pb_label_block(item->block).text : "",
              pb_label_problem(&item->problem).text);

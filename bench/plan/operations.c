@@ -65,3 +65,16 @@ const pb_operation *pb_operation_of(const pb_op *op) {
 const char *pb_baseline_of(const pb_operation *operation) {
     return operation->baseline ? operation->baseline : "naive";
 }
+
+int pb_largest_radius(const pb_op *op) {
+    return op->wider_radius ? op->wider_radius : op->max_radius;
+}
+
+pb_names pb_all_channels(const pb_op *op) {
+    pb_names all = pb_names_of(op->channels);
+    const pb_names more = pb_names_of(op->more_channels);
+    for (int i = 0; i < more.count; i++) {
+        pb_add_name(&all, more.items[i]);
+    }
+    return all;
+}

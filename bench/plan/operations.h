@@ -3,6 +3,7 @@
 #ifndef PB_OPERATIONS_H
 #define PB_OPERATIONS_H
 
+#include "bench/plan/values.h"
 #include "ref/op.h"
 
 /* Lists are written as their flags take them. */
@@ -39,5 +40,9 @@ const pb_operation *pb_next_operation(const char *command, const pb_operation *l
 /* NULL for one that is not in the catalogue, such as some of the floor's probes. */
 const pb_operation *pb_operation_of(const pb_op *op);
 const char *pb_baseline_of(const pb_operation *operation);
+
+/* All that a flag may ask for, which can be more than is swept. */
+int pb_largest_radius(const pb_op *op);
+pb_names pb_all_channels(const pb_op *op);
 
 #endif

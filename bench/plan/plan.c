@@ -1,6 +1,7 @@
 #include "bench/plan/plan.h"
 
 #include "bench/plan/check.h"
+#include "bench/plan/library.h"
 #include "bench/plan/sweep.h"
 
 #include <string.h>
@@ -106,7 +107,7 @@ static bool is_taken(const pb_request *request, int axis, pb_extent value, pb_er
         if (!is_asked_of(request, each)) {
             continue;
         }
-        if (pb_axes[axis].takes(request, each->op, value, &why)) {
+        if (pb_takes(axis, request, each->op, value, &why)) {
             return true;
         }
         if (!strstr(error->text, why.text)) {
@@ -120,7 +121,7 @@ static bool is_taken(const pb_request *request, int axis, pb_extent value, pb_er
 static bool is_valid(const pb_request *request, pb_error *error) {
     bool valid = names_are_known(request, error);
     for (int axis = 0; axis < pb_axis_count; axis++) {
-        for (int i = 0; valid && pb_axes[axis].takes && i < request->named[axis].count; i++) {
+        for (int i = 0; valid && i < request->named[axis].count; i++) {
             valid = is_taken(request, axis, request->named[axis].items[i], error);
         }
     }
@@ -138,7 +139,7 @@ static bool select_from(const pb_request *request, const pb_operation *operation
         pb_values *kept = &selection->values[axis];
         for (int i = 0; i < named->count; i++) {
             pb_error why;
-            if (!a->takes || a->takes(request, operation->op, named->items[i], &why)) {
+            if (pb_takes(axis, request, operation->op, named->items[i], &why)) {
                 kept->items[kept->count++] = named->items[i];
             }
         }
@@ -179,6 +180,8 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
         }
         if (request->mode == PB_MODE_CHECK) {
             pb_plan_checks(&selection, request->quick, plan);
+        } else if (request->library) {
+            pb_plan_library(&selection, plan);
         } else {
             pb_plan_sweep(&selection, request, plan);
         }

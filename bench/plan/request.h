@@ -28,7 +28,7 @@ typedef struct {
     pb_names given; /* the flags themselves */
     const char *input, *mask, *output, *csv, *diagnosis, *previews;
     int device;
-    bool quick, energy, lenient, showcase, yours, describe;
+    bool quick, energy, lenient, showcase, yours, describe, library;
 
     /* Filled in once the files are read. */
     pb_image input_shape;

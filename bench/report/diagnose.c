@@ -2,6 +2,7 @@
 
 #include "bench/data/files/image_file.h"
 #include "bench/plan/check.h"
+#include "bench/plan/choices.h"
 #include "bench/report/quoting.h"
 #include "bench/verify/hints.h"
 
@@ -65,7 +66,9 @@ static void print_hint(const pb_diagnosis *d, const pb_result *result) {
     const pb_finding finding = pb_find_hint(item, &rules, args->out, got, &result->difference);
     fprintf(d->to, "  where: %s\n  hint: %s\n", finding.where, finding.hint);
     if (item->problem.op->summary) {
-        fprintf(d->to, "  definition: %s\n", item->problem.op->summary);
+        const pb_label choices = pb_label_choices(&item->problem);
+        fprintf(d->to, "  definition: %s%s%s\n", item->problem.op->summary,
+                *choices.text ? "; but here" : "", choices.text);
     }
     save_image(d, item, &rules, got);
 }
@@ -118,8 +121,10 @@ static void print_command(const pb_diagnosis *d, const pb_case *item, bool check
         fprintf(d->to, " --pattern %s", pb_image_name(d->operands->inputs, problem));
     }
     for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        fprintf(d->to, " --%s %s", pb_axes[axis].name,
-                pb_label_value(axis, pb_value_in(axis, item)).text);
+        const pb_label value = pb_label_choice(axis, problem);
+        if (*value.text && (problem->choices.like || pb_is_chosen(axis, problem))) {
+            fprintf(d->to, " --%s %s", pb_axes[axis].name, value.text);
+        }
     }
     if (problem->op->has_mask && request->mask) {
         print_file_flag(d->to, "--mask", request->mask);

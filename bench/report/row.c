@@ -1,12 +1,13 @@
 /* The header and the rows come from one list of calls, so they cannot drift apart. */
 #include "bench/report/row.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/choices.h"
 
 #include <string.h>
 #include <time.h>
 
-enum { FORMAT = 1 };
+/* A row has the oldest format whose readers cannot take it for another case. */
+enum { FORMAT_OF_DEFAULTS = 1, FORMAT_OF_CHOICES = 2 };
 
 typedef struct {
     FILE *to;
@@ -105,7 +106,9 @@ static void put_times(line *l, const pb_result *result, const pb_cost *cost) {
     number(l, "floor_share", floored, 6, result->floor.us * per_us);
     number(l, "bytes", true, 0, (double)cost->bytes);
     number(l, "flops", cost->flops > 0, 0, cost->flops);
-    number(l, "mpix_per_s", rated, 3, pb_area(result->item.problem.size) * per_us);
+    number(l, "mpix_per_s", rated, 3,
+           pb_area(result->item.problem.size) * pb_problem_image(&result->item.problem).planes *
+               per_us);
     number(l, "gb_per_s", rated, 4, 1e-3 * (double)cost->bytes * per_us);
     number(l, "gflop_per_s", rated && cost->flops > 0, 3, 1e-3 * cost->flops * per_us);
 }
@@ -125,13 +128,14 @@ static void put_explanation(line *l, const pb_device *gpu, const pb_result *resu
     number(l, "joules", timing->joules > 0, 9, timing->joules);
 }
 
-static void put_run(line *l, const pb_provenance *run) {
+static void put_run(line *l, const pb_provenance *run, const pb_problem *problem) {
     static const pb_device none;
     const bool known = run->device != NULL;
     const pb_device *device = known ? run->device : &none;
     char arch[16];
     snprintf(arch, sizeof arch, "sm_%d", device->card.compute_capability);
-    number(l, "format", true, 0, FORMAT);
+    number(l, "format", true, 0,
+           *pb_label_choices(problem).text ? FORMAT_OF_CHOICES : FORMAT_OF_DEFAULTS);
     text(l, "commit", pb_commit);
     text(l, "build", pb_build);
     text(l, "command", run->command);
@@ -145,14 +149,16 @@ static void put_run(line *l, const pb_provenance *run) {
 }
 
 /* Columns that format 1 did not start with come last, for scripts that count fields. */
-static void put_later_columns(line *l, const pb_device *gpu, const pb_result *result) {
+static void put_later_columns(line *l, const pb_provenance *run, const pb_device *gpu,
+                              const pb_result *result) {
     const bool timed = gpu && result->timing.stats.samples > 0;
     number(l, "tick_us", timed && gpu->tick_us > 0, 3, gpu ? gpu->tick_us : 0);
     number(l, "contended", timed, 0, pb_contended(result));
     text(l, "way", result->way);
     for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        text(l, pb_axes[axis].name, pb_label_value(axis, pb_value_in(axis, &result->item)).text);
+        text(l, pb_axes[axis].name, pb_label_choice(axis, &result->item.problem).text);
     }
+    text(l, "sweep", run->sweep);
 }
 
 static void put_line(line l, const pb_provenance *run, const pb_result *result) {
@@ -162,8 +168,8 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     put_verdict(&l, gpu ? gpu->name : run->processor, result);
     put_times(&l, result, &cost);
     put_explanation(&l, gpu, result, &cost);
-    put_run(&l, run);
-    put_later_columns(&l, gpu, result);
+    put_run(&l, run, &result->item.problem);
+    put_later_columns(&l, run, gpu, result);
     fputc('\n', l.to);
 }
 

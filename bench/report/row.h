@@ -14,6 +14,7 @@ typedef struct {
     const pb_inputs *inputs;
     const pb_device *device; /* NULL where only `cpu` runs */
     const char *command;
+    const char *sweep;                  /* NULL: the usual one */
     char processor[PB_CARD_NAME_BYTES]; /* "CPU: " and the model */
     char started[32];
 } pb_provenance;

@@ -3,6 +3,7 @@
 #include "bench/verify/compare.h"
 
 #include "bench/data/poison.h"
+#include "bench/plan/choices.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,8 +17,8 @@ pb_rules pb_rules_for(const pb_op *op, const pb_args *args, const pb_variant *va
     return (pb_rules){.tolerance =
                           fmax(op->tolerance ? op->tolerance(args) : 0, differs->tolerance),
                       .period = op->period,
-                      .border = differs->border ? args->radius : 0,
-                      .unclamped = differs->unclamped,
+                      .border = pb_border_differs(variant, args->choices) ? args->radius : 0,
+                      .unclamped = differs->unclamped && args->choices.clamp != PB_CLAMP_OFF,
                       .min_psnr = differs->min_psnr};
 }
 

@@ -148,4 +148,4 @@ static double halo(const pb_job *job) {
 PB_VARIANT(.op = "blur", .name = "cluster",
            .idea = "shared, with the halo read from neighbouring blocks' shared memory",
            .role = PB_LADDER, .rung = 7, .takes_block = true, .refuses = refuses, .setup = setup,
-           .launch = launch, .halo = halo)
+           .launch = launch, .halo = halo, .follows = PB_ANY_LAYOUT)

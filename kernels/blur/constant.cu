@@ -54,4 +54,4 @@ static const char *launch(const pb_job *job) {
 PB_VARIANT(.op = "blur", .name = "constant",
            .idea = "shared, dividing by reciprocals kept in constant memory", .role = PB_LADDER,
            .rung = 4, .takes_block = true, .refuses = pb_tile_refuses, .setup = setup,
-           .launch = launch, .halo = pb_tile_halo)
+           .launch = launch, .halo = pb_tile_halo, .follows = PB_ANY_LAYOUT)

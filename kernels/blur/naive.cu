@@ -3,8 +3,10 @@
 // (2r+1)^2 taps still costs a bounds test, a load and an addition.
 #include "kernels/launch.cuh"
 
-template <int CHANNELS>
-static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int radius) {
+// EXTENDS: the border is not `clip`, so every window is whole.
+template <int CHANNELS, bool EXTENDS>
+static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int radius,
+                                               pb_choices choices) {
     const int x = pb_thread_x();
     const int y = pb_thread_y();
     if (x >= in.width || y >= in.height) {
@@ -14,9 +16,10 @@ static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int ra
     unsigned count = 0;
     const uint8_t *pixels = pb_row_u8(in, y - radius);
     for (int j = -radius; j <= radius; j++, pixels += in.pitch) {
-        const int row = y + j;
+        const int row = EXTENDS ? pb_source(y + j, in.height, choices.border) : y + j;
+        pixels = EXTENDS ? pb_row_u8(in, row) : pixels;
         for (int i = -radius; i <= radius; i++) {
-            const int column = x + i;
+            const int column = EXTENDS ? pb_source(x + i, in.width, choices.border) : x + i;
             if (row >= 0 && row < in.height && column >= 0 && column < in.width) {
                 for (int c = 0; c < CHANNELS; c++) {
                     sum[c] += pixels[column * CHANNELS + c];
@@ -25,17 +28,26 @@ static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int ra
             }
         }
     }
+    count = EXTENDS ? (2 * radius + 1) * (2 * radius + 1) : count;
+    const unsigned half = choices.rounding == PB_ROUND_NEAREST ? count / 2 : 0;
     for (int c = 0; c < CHANNELS; c++) {
-        pb_row_u8(out, y)[x * CHANNELS + c] = (uint8_t)(sum[c] / count);
+        pb_row_u8(out, y)[x * CHANNELS + c] = (uint8_t)((sum[c] + half) / count);
     }
 }
 
+template <int CHANNELS> static void launch_each(const pb_job *job) {
+    const auto kernel = job->choices.border == PB_BORDER_CLIP ? blur_naive<CHANNELS, false>
+                                                              : blur_naive<CHANNELS, true>;
+    pb_for_each_image(job, [&](pb_image in, pb_image out) {
+        kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(in, out, job->radius, job->choices);
+    });
+}
+
 static const char *launch(const pb_job *job) {
-    const auto kernel = PB_FOR_CHANNELS(blur_naive, job->in);
-    kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(job->in, job->out, job->radius);
+    PB_FOR_CHANNELS(launch_each, job->in)(job);
     return nullptr;
 }
 
 PB_VARIANT(.op = "blur", .name = "naive",
            .idea = "one thread a pixel, every tap read from global memory", .role = PB_LADDER,
-           .rung = 1, .takes_block = true, .launch = launch)
+           .rung = 1, .takes_block = true, .launch = launch, .follows = PB_ALL_CHOICES)

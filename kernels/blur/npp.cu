@@ -58,4 +58,5 @@ PB_VARIANT(.op = "blur", .name = "npp",
            .differs = {.note = "repeats edge pixels; rounds differently: within 1 level",
                        .tolerance = 1,
                        .border = true},
-           .way_name = npp_filter_way_name)
+           .way_name = npp_filter_way_name, .follows = PB_ANY_LAYOUT,
+           .own_border = PB_BORDER_REPLICATE)

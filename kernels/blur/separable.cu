@@ -58,4 +58,4 @@ static const char *launch(const pb_job *job) {
 PB_VARIANT(.op = "blur", .name = "separable",
            .idea = "a pass along the rows, then a pass down the columns", .role = PB_LADDER,
            .rung = 5, .takes_block = true, .setup = setup, .launch = launch,
-           .teardown = pb_free_state)
+           .teardown = pb_free_state, .follows = PB_ANY_LAYOUT)

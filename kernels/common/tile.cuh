@@ -5,8 +5,6 @@
 #include "kernels/launch.cuh"
 #include "ref/gauss.h"
 
-enum pb_border { PB_BORDER_ZERO, PB_BORDER_REPEAT };
-
 static inline size_t pb_tile_bytes(const pb_job *job) {
     return pb_tile_pixels(job) * job->in.channels * pb_sample_bytes(job->in.type);
 }
@@ -32,15 +30,15 @@ static __device__ __forceinline__ Sample *pb_tile_at(Sample *tile, int column, i
     return tile + (row * pb_tile_width(radius) + column) * CHANNELS;
 }
 
-// Copies the image's pixel (x, y), which may lie outside it.
+// Copies the image's pixel (x, y), which may lie outside it. BORDER is zero or replicate.
 template <int CHANNELS, pb_border BORDER, typename Sample>
 static __device__ __forceinline__ void pb_fetch_pixel(Sample *to, pb_image in, int x, int y) {
-    if constexpr (BORDER == PB_BORDER_REPEAT) {
+    if constexpr (BORDER == PB_BORDER_REPLICATE) {
         x = pb_nearest_inside(x, in.width);
         y = pb_nearest_inside(y, in.height);
     }
     const bool inside =
-        BORDER == PB_BORDER_REPEAT || (x >= 0 && x < in.width && y >= 0 && y < in.height);
+        BORDER == PB_BORDER_REPLICATE || (x >= 0 && x < in.width && y >= 0 && y < in.height);
     Sample pixel[CHANNELS] = {};
     if (inside) {
         for (int c = 0; c < CHANNELS; c++) {

@@ -10,7 +10,6 @@
 // An engine that wants more is copying the image into another layout, and loses by that alone.
 constexpr int64_t MAX_WORKSPACE_BYTES = 64 << 20;
 constexpr size_t MAX_PLANS = 6;
-constexpr int64_t ALIGNMENT = 16;
 constexpr cudnnDataType_t FLOATS = CUDNN_DATA_FLOAT;
 enum : int64_t { INPUT_ID = 1, FILTER_ID, OUTPUT_ID };
 
@@ -23,7 +22,7 @@ struct peer {
     std::vector<descriptor> plans;
     float *filter;
     void *workspace;
-    int64_t workspace_bytes;
+    int64_t workspace_bytes, alignment;
 };
 
 // Sizes and strides go in the order batch, channel, row, column, whatever the layout.
@@ -32,14 +31,14 @@ static const char *describe_tensor(peer *net, int64_t id, const int64_t (&sizes)
     return net->pool.build(CUDNN_BACKEND_TENSOR_DESCRIPTOR, tensor,
                            {{CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, &id},
                             {CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, &FLOATS},
-                            {CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, &ALIGNMENT},
+                            {CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, &net->alignment},
                             {CUDNN_ATTR_TENSOR_DIMENSIONS, CUDNN_TYPE_INT64, sizes, 4},
                             {CUDNN_ATTR_TENSOR_STRIDES, CUDNN_TYPE_INT64, strides, 4}});
 }
 
 static const char *describe_image(peer *net, int64_t id, pb_image image, descriptor *tensor) {
     const int64_t row = (int64_t)(image.pitch / sizeof(float));
-    return describe_tensor(net, id, {1, image.channels, image.height, image.width},
+    return describe_tensor(net, id, {image.planes, image.channels, image.height, image.width},
                            {row * image.height, 1, row, image.channels}, tensor);
 }
 
@@ -68,7 +67,7 @@ static const char *describe_graph(peer *net, const pb_job *job) {
     descriptor in, filter, out, window, operation;
     PB_TRY(describe_image(net, INPUT_ID, job->in, &in));
     PB_TRY(describe_image(net, OUTPUT_ID, job->out, &out));
-    PB_TRY(describe_tensor(net, FILTER_ID, {PB_CONV_CHANNELS, 1, side, side},
+    PB_TRY(describe_tensor(net, FILTER_ID, {job->in.channels, 1, side, side},
                            {side * side, 1, side, 1}, &filter));
     PB_TRY(describe_window(net, job->radius, &window));
     PB_TRY(net->pool.build(
@@ -151,8 +150,8 @@ static const char *gather_plans(peer *net, cudnnBackendHeurMode_t mode) {
 }
 
 static const char *bind_memory(peer *net, const pb_job *job) {
-    PB_CUDA(cudaMalloc(&net->filter, PB_CONV_CHANNELS * mask_bytes(job)));
-    for (int c = 0; c < PB_CONV_CHANNELS; c++) {
+    PB_CUDA(cudaMalloc(&net->filter, job->in.channels * mask_bytes(job)));
+    for (int c = 0; c < job->in.channels; c++) {
         PB_TRY(pb_upload(job, (char *)net->filter + c * mask_bytes(job), job->host_mask,
                          mask_bytes(job)));
     }
@@ -181,6 +180,7 @@ static const char *launch(const pb_job *job) {
 static const char *setup(pb_job *job) {
     peer *net = new peer();
     job->state = net;
+    net->alignment = job->choices.layout == PB_CROP ? sizeof(float) : sizeof(float4);
     if (handle == nullptr) {
         PB_CUDNN(cudnnCreate(&handle));
     }
@@ -216,4 +216,5 @@ PB_VARIANT(.op = "conv", .name = "cudnn",
            .idea = "cuDNN's fastest engine for a depthwise, channels-last convolution without TF32",
            .role = PB_PEER, .refuses = refuses, .setup = setup, .launch = launch,
            .teardown = teardown, .differs = {.note = "does not clamp", .unclamped = true},
-           .way_name = way_name)
+           .way_name = way_name,
+           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_RANGE | PB_ANY_BATCH)

@@ -26,10 +26,10 @@ static const char *launch(const pb_job *job) {
     const NppiSize size = pb_npp_size(job->in);
     const NppiSize window = {2 * job->radius + 1, 2 * job->radius + 1};
     const NppiPoint centre = {job->radius, job->radius};
-    PB_NPP(nppiFilterBorder_32f_C3R_Ctx(pb_row_f32(job->in, 0), pb_npp_step(job->in), size, {0, 0},
-                                        pb_row_f32(job->out, 0), pb_npp_step(job->out), size,
-                                        npp->reversed_mask, window, centre, NPP_BORDER_REPLICATE,
-                                        npp->context));
+    const auto filter_border = PB_NPP_FOR_CHANNELS(nppiFilterBorder_32f, job->in);
+    PB_NPP(filter_border(pb_row_f32(job->in, 0), pb_npp_step(job->in), size, {0, 0},
+                         pb_row_f32(job->out, 0), pb_npp_step(job->out), size, npp->reversed_mask,
+                         window, centre, NPP_BORDER_REPLICATE, npp->context));
     return nullptr;
 }
 
@@ -43,5 +43,8 @@ static const char *teardown(pb_job *job) {
 
 PB_VARIANT(.op = "conv", .name = "npp", .idea = "nppiFilterBorder", .role = PB_PEER,
            .refuses = pb_npp_refuses, .setup = setup, .launch = launch, .teardown = teardown,
-           .differs = {
-               .note = "repeats edge pixels; does not clamp", .border = true, .unclamped = true})
+           .differs = {.note = "repeats edge pixels; does not clamp",
+                       .border = true,
+                       .unclamped = true},
+           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_RANGE,
+           .own_border = PB_BORDER_REPLICATE)

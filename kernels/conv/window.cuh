@@ -12,13 +12,6 @@ static inline size_t mask_bytes(const pb_job *job) {
     return sizeof(float) * pb_mask_weights(job->radius);
 }
 
-static __device__ __forceinline__ void store_clamped(pb_image out, int x, int y,
-                                                     const float (&sum)[PB_CONV_CHANNELS]) {
-    for (int c = 0; c < PB_CONV_CHANNELS; c++) {
-        pb_row_f32(out, y)[x * PB_CONV_CHANNELS + c] = __saturatef(sum[c]);
-    }
-}
-
 // Every thread of the block must call this.
 static __device__ __forceinline__ void convolve_tile(pb_image in, pb_image out, const float *mask,
                                                      int radius) {
@@ -43,5 +36,7 @@ static __device__ __forceinline__ void convolve_tile(pb_image in, pb_image out, 
             sum[c] += row_sum[c];
         }
     }
-    store_clamped(out, x, y, sum);
+    for (int c = 0; c < PB_CONV_CHANNELS; c++) {
+        pb_row_f32(out, y)[x * PB_CONV_CHANNELS + c] = __saturatef(sum[c]);
+    }
 }

@@ -11,8 +11,7 @@ static __global__ PB_ANY_BLOCK void gauss_constant(pb_image in, pb_image out, in
 }
 
 static const char *setup(pb_job *job) {
-    const gauss_weights weights(job->radius);
-    PB_TRY(pb_upload_constant(job, constant_weights, weights.at, sizeof weights.at));
+    PB_TRY(upload_constant_weights(job, constant_weights));
     return pb_allow_shared(PB_FOR_CHANNELS(gauss_constant, job->in), pb_tile_bytes(job));
 }
 
@@ -25,4 +24,4 @@ static const char *launch(const pb_job *job) {
 
 PB_VARIANT(.op = "gauss", .name = "constant", .idea = "shared, with the weights in constant memory",
            .role = PB_LADDER, .rung = 4, .takes_block = true, .refuses = pb_tile_refuses,
-           .setup = setup, .launch = launch, .halo = pb_tile_halo)
+           .setup = setup, .launch = launch, .halo = pb_tile_halo, .follows = PB_ANY_LAYOUT)

@@ -51,11 +51,10 @@ static const char *setup(pb_job *job) {
     textures *state = new textures();
     job->state = state;
     const int radius = job->radius;
-    const gauss_weights weights(radius);
+    const std::vector<float> weights = gauss_weights(job);
     fetch table[PB_MAX_GAUSS_RADIUS + 1] = {};
     for (int i = 0; i <= radius; i++) {
-        table[i] =
-            pair_taps(2 * i - radius, weights.at[2 * i], i < radius ? weights.at[2 * i + 1] : 0);
+        table[i] = pair_taps(2 * i - radius, weights[2 * i], i < radius ? weights[2 * i + 1] : 0);
     }
     PB_TRY(pb_texture_create(&state->in, job->in));
     PB_TRY(pb_texture_alloc(&state->between,

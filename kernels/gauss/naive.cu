@@ -3,21 +3,26 @@
 // converts the pixel to floats and multiplies.
 #include "kernels/gauss/weights.cuh"
 
-template <int CHANNELS>
+// REPEATS: the border is `replicate`, which needs only a clamp.
+template <int CHANNELS, bool REPEATS>
 static __global__ PB_ANY_BLOCK void gauss_naive(pb_image in, pb_image out, const float *weights,
-                                                int radius) {
+                                                int radius, pb_border border) {
     const int x = pb_thread_x();
     const int y = pb_thread_y();
     if (x >= in.width || y >= in.height) {
         return;
     }
+    const auto source = [=](int at, int extent) {
+        return REPEATS ? pb_nearest_inside(at, extent) : pb_source(at, extent, border);
+    };
     float sum[CHANNELS] = {};
     for (int j = 0; j <= 2 * radius; j++) {
-        const uint8_t *row = pb_row_u8(in, pb_nearest_inside(y + j - radius, in.height));
+        const int row = source(y + j - radius, in.height);
         float row_sum[CHANNELS] = {};
         for (int i = 0; i <= 2 * radius; i++) {
-            const uint8_t *pixel = row + pb_nearest_inside(x + i - radius, in.width) * CHANNELS;
-            for (int c = 0; c < CHANNELS; c++) {
+            const int column = source(x + i - radius, in.width);
+            const uint8_t *pixel = pb_row_u8(in, row) + column * CHANNELS;
+            for (int c = 0; c < CHANNELS && (REPEATS || (row >= 0 && column >= 0)); c++) {
                 row_sum[c] += weights[i] * pixel[c];
             }
         }
@@ -32,14 +37,22 @@ static const char *setup(pb_job *job) {
     return upload_weights(job, &job->state);
 }
 
+template <int CHANNELS> static void launch_each(const pb_job *job) {
+    const pb_border border = job->choices.border;
+    const auto kernel =
+        border == PB_BORDER_REPLICATE ? gauss_naive<CHANNELS, true> : gauss_naive<CHANNELS, false>;
+    pb_for_each_image(job, [&](pb_image in, pb_image out) {
+        kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(in, out, (const float *)job->state,
+                                                                job->radius, border);
+    });
+}
+
 static const char *launch(const pb_job *job) {
-    const auto kernel = PB_FOR_CHANNELS(gauss_naive, job->in);
-    kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(job->in, job->out,
-                                                            (const float *)job->state, job->radius);
+    PB_FOR_CHANNELS(launch_each, job->in)(job);
     return nullptr;
 }
 
 PB_VARIANT(.op = "gauss", .name = "naive",
            .idea = "one thread a pixel, the whole window read from global memory in one pass",
            .role = PB_LADDER, .rung = 1, .takes_block = true, .setup = setup, .launch = launch,
-           .teardown = pb_free_state)
+           .teardown = pb_free_state, .follows = PB_ALL_CHOICES)

@@ -3,8 +3,7 @@
 #include "kernels/gauss/weights.cuh"
 
 static const char *setup(pb_job *job) {
-    const gauss_weights weights(job->radius);
-    return npp_filter_setup(job, {weights.at, weights.at + 2 * job->radius + 1});
+    return npp_filter_setup(job, gauss_weights(job));
 }
 
 PB_VARIANT(.op = "gauss", .name = "npp",
@@ -12,4 +11,5 @@ PB_VARIANT(.op = "gauss", .name = "npp",
            .role = PB_PEER, .refuses = pb_npp_refuses, .setup = setup, .launch = npp_filter_launch,
            .teardown = npp_filter_teardown,
            .differs = {.note = "rounds down after each pass: up to 2 levels low", .tolerance = 2},
-           .way_name = npp_filter_way_name)
+           .way_name = npp_filter_way_name,
+           .follows = PB_ANY_LAYOUT | PB_ANY_SIGMA | PB_ANY_LIKE | PB_ANY_RANGE)

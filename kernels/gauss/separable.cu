@@ -4,9 +4,8 @@
 #include "kernels/gauss/passes.cuh"
 
 static const char *setup(pb_job *job) {
-    const gauss_weights weights(job->radius);
     PB_CUDA(cudaMalloc(&job->state, pb_span_bytes(pb_between_passes(job, PB_F32))));
-    return pb_upload_constant(job, pass_weights, weights.at, sizeof weights.at);
+    return upload_constant_weights(job, pass_weights);
 }
 
 template <int CHANNELS> static void blur(const pb_job *job) {
@@ -22,4 +21,4 @@ static const char *launch(const pb_job *job) {
 PB_VARIANT(.op = "gauss", .name = "separable",
            .idea = "a pass along the rows, then a pass down the columns", .role = PB_LADDER,
            .rung = 5, .takes_block = true, .setup = setup, .launch = launch,
-           .teardown = pb_free_state)
+           .teardown = pb_free_state, .follows = PB_ANY_LAYOUT)

@@ -9,7 +9,7 @@ template <int CHANNELS>
 static __device__ __forceinline__ void blur_tile(pb_image in, pb_image out, const float *weights,
                                                  int radius) {
     extern __shared__ uint8_t tile[];
-    pb_load_tile<CHANNELS, PB_BORDER_REPEAT>(tile, in, radius);
+    pb_load_tile<CHANNELS, PB_BORDER_REPLICATE>(tile, in, radius);
     const int x = pb_thread_x();
     const int y = pb_thread_y();
     if (x >= out.width || y >= out.height) {

@@ -4,20 +4,27 @@
 #include "kernels/common/scratch.cuh"
 #include "ref/gauss.h"
 
-// The weights along one axis, in host memory.
-struct gauss_weights {
-    float at[PB_MAX_GAUSS_TAPS] = {};
+#include <vector>
 
-    explicit gauss_weights(int radius) {
-        pb_gauss_weights(radius, at);
-    }
-};
+// The weights along one axis, in host memory.
+static inline std::vector<float> gauss_weights(const pb_job *job) {
+    std::vector<float> weights(2 * job->radius + 1);
+    pb_chosen_gauss_weights(job->radius, job->choices, weights.data());
+    return weights;
+}
 
 // For setup: puts the weights in global memory. cudaFree(*weights) takes it back.
 static inline const char *upload_weights(const pb_job *job, void **weights) {
-    const gauss_weights host(job->radius);
-    PB_CUDA(cudaMalloc(weights, sizeof host.at));
-    return pb_upload(job, *weights, host.at, sizeof host.at);
+    const std::vector<float> host = gauss_weights(job);
+    PB_CUDA(cudaMalloc(weights, host.size() * sizeof(float)));
+    return pb_upload(job, *weights, host.data(), host.size() * sizeof(float));
+}
+
+// For setup: the same, in a __constant__ array.
+template <typename Array>
+static const char *upload_constant_weights(const pb_job *job, const Array &to) {
+    const std::vector<float> host = gauss_weights(job);
+    return pb_upload_constant(job, to, host.data(), host.size() * sizeof(float));
 }
 
 // Stores a pixel: as it is in an image of floats, rounded to nearest in an image of bytes.

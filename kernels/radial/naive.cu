@@ -1,6 +1,9 @@
 // A thread for each pixel walks toward the centre and interpolates each sample from four pixels in
 // global memory. The caches hold them, but every tap is a byte load and a conversion to float.
-#include "kernels/radial/ray.cuh"
+#include "kernels/launch.cuh"
+#include "kernels/lib/radial/ray.cuh"
+
+using pix::ONE_PIXEL, pix::ray_step, pix::whole_part;
 
 static __device__ __forceinline__ float fraction(int64_t position) {
     return (float)(uint32_t)position * 0x1p-32F;
@@ -40,10 +43,13 @@ static __global__ void PB_ANY_BLOCK radial_naive(pb_image in, pb_image out, int 
 
 static const char *launch(const pb_job *job) {
     const auto kernel = PB_FOR_CHANNELS(radial_naive, job->in);
-    kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(job->in, job->out, job->radius);
+    pb_for_each_image(job, [&](pb_image in, pb_image out) {
+        kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(in, out, job->radius);
+    });
     return nullptr;
 }
 
 PB_VARIANT(.op = "radial", .name = "naive",
            .idea = "one thread a pixel, four taps from global memory for each sample",
-           .role = PB_LADDER, .rung = 1, .takes_block = true, .launch = launch)
+           .role = PB_LADDER, .rung = 1, .takes_block = true, .launch = launch,
+           .follows = PB_ALL_CHOICES)

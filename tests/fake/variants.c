@@ -11,8 +11,8 @@
 
 const char *fake_run(const pb_op *op, const pb_job *job) {
     fake.launches++;
-    const pb_args args = {job->in, job->aux, job->out, job->radius, job->mask};
-    return op->reference(&args) ? NULL : PB_OUT_OF_MEMORY;
+    const pb_args args = {job->in, job->aux, job->out, job->radius, job->mask, job->choices};
+    return pb_compute(op, &args) ? NULL : PB_OUT_OF_MEMORY;
 }
 
 static const char *blur(const pb_job *job) {

@@ -153,7 +153,7 @@ static void what_does_not_apply_is_refused_unless_lenient(void **state) {
         {"--op conv --mask mask --radius 2", "has radius 0, not 2"},
         {"--op conv,radial --variant cpu --radius 100 --channels 3 --mask mask --output a.png",
          "select 2"},
-        {"--variant nan --channels 1", "'1' is not one of 3"},
+        {"--variant nan --channels 2", "'2' is not one of 3, 1, 4"},
         {"--output a.png --op blur --radius 1,2", "select 2"},
         {"--radius 1001", "limit of 1000 (blur); 1001 is above the limit of 31 (conv); this "
                           "operation has no radius (gray)"},
@@ -163,7 +163,7 @@ static void what_does_not_apply_is_refused_unless_lenient(void **state) {
         assert_false(try_plan(cases[i][0]));
         assert_contains(error.text, cases[i][1]);
     }
-    make_plan("--lenient --op conv,sharpen --variant tuned,cub --radius 2,32 --channels 1,3");
+    make_plan("--lenient --op conv,sharpen --variant tuned,cub --radius 2,32 --channels 2,3");
     assert_all(p->op == &pb_op_conv && is(c, "tuned") && p->radius == 2 && p->channels == 3);
     make_plan("--lenient --variant cub");
     assert_int_equal(plan.count, 0);

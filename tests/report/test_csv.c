@@ -14,7 +14,7 @@
 static const pb_device card = {
     "Card", "D", "T", {86, 28, 0, 24000000}, .memory_bytes = 12000000000};
 static pb_inputs inputs;
-static const pb_provenance run = {&inputs, &card, "run --quick", "CPU: Chip", "now"};
+static const pb_provenance run = {&inputs, &card, "run --quick", NULL, "CPU: Chip", "now"};
 static pb_error error;
 
 static pb_result timed(pb_case item) {

@@ -19,4 +19,5 @@ static const char *launch(const pb_job *job) {
     return nullptr;
 }
 
-PB_VARIANT(.op = "cdf", .name = "cub", .idea = "cub::BlockScan", .role = PB_PEER, .launch = launch)
+PB_VARIANT(.op = "cdf", .name = "cub", .idea = "cub::BlockScan", .role = PB_PEER, .launch = launch,
+           .follows = PB_ANY_LAYOUT)

@@ -24,4 +24,4 @@ static const char *launch(const pb_job *job) {
 }
 
 PB_VARIANT(.op = "cdf", .name = "shared", .idea = "one block doubles its reach in shared memory",
-           .role = PB_LADDER, .rung = 2, .launch = launch)
+           .role = PB_LADDER, .rung = 2, .launch = launch, .follows = PB_ANY_LAYOUT)

@@ -21,4 +21,4 @@ static const char *launch(const pb_job *job) {
 
 PB_VARIANT(.op = "equalize", .name = "naive",
            .idea = "one thread a value, its rank read from global memory", .role = PB_LADDER,
-           .rung = 1, .takes_block = true, .launch = launch)
+           .rung = 1, .takes_block = true, .launch = launch, .follows = PB_ALL_CHOICES)

@@ -55,4 +55,4 @@ static const char *launch(const pb_job *job) {
 }
 
 PB_VARIANT(.op = "equalize", .name = "thrust", .idea = "thrust::transform", .role = PB_PEER,
-           .launch = launch)
+           .launch = launch, .follows = PB_ANY_LAYOUT)

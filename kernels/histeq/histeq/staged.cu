@@ -121,4 +121,5 @@ static const char *teardown(pb_job *job) {
 }
 
 PB_VARIANT(.op = "histeq", .name = "staged", .idea = "the five stages, one launch each",
-           .role = PB_LADDER, .rung = 10, .setup = setup, .launch = launch, .teardown = teardown)
+           .role = PB_LADDER, .rung = 10, .setup = setup, .launch = launch, .teardown = teardown,
+           .follows = PB_ANY_LAYOUT)

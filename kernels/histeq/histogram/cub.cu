@@ -35,4 +35,5 @@ static const char *setup(pb_job *job) {
 }
 
 PB_VARIANT(.op = "histogram", .name = "cub", .idea = "cub::DeviceHistogram::HistogramEven",
-           .role = PB_PEER, .setup = setup, .launch = launch, .teardown = pb_free_state)
+           .role = PB_PEER, .setup = setup, .launch = launch, .teardown = pb_free_state,
+           .follows = PB_ANY_LAYOUT)

@@ -21,4 +21,4 @@ static const char *launch(const pb_job *job) {
 }
 
 PB_VARIANT(.op = "histogram", .name = "naive", .idea = "one global atomic for each pixel",
-           .role = PB_LADDER, .rung = 1, .launch = launch)
+           .role = PB_LADDER, .rung = 1, .launch = launch, .follows = PB_ALL_CHOICES)

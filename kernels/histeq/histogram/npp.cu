@@ -82,4 +82,4 @@ static const char *teardown(pb_job *job) {
 PB_VARIANT(.op = "histogram", .name = "npp",
            .idea = "nppiHistogramEven; for floats, the faster of that on scaled bytes and Range",
            .role = PB_PEER, .refuses = pb_npp_refuses, .setup = setup, .launch = launch,
-           .teardown = teardown, .way_name = way_name)
+           .teardown = teardown, .way_name = way_name, .follows = PB_ANY_LAYOUT)

@@ -31,4 +31,4 @@ static const char *launch(const pb_job *job) {
 
 PB_VARIANT(.op = "histogram", .name = "shared",
            .idea = "private bins in shared memory for each block", .role = PB_LADDER, .rung = 2,
-           .launch = launch)
+           .launch = launch, .follows = PB_ANY_LAYOUT)

@@ -1,0 +1,56 @@
+// The box blur at a cost that hardly depends on the radius, by whichever of three kernels suits it:
+//
+//   patch.cuh   grey, r up to 4: sums in registers, in blocks as short as a copy's
+//   banded.cu   r up to 32, or 63 for grey: a window's sum is a product with a band of ones, and a
+//               matrix instruction does 4,096 exact multiply-adds of bytes
+//   scan.cuh    beyond what bands in registers can span, and on cards without tensor cores: running
+//               sums and a scan
+//
+// Bytes: the first two read each once, plus a halo that L2 serves, and write it once. The scan
+// reads each three times. Instructions: at the floor an H100 has 18 issue slots for each byte. The
+// first two take 7 to 11, and the scan about 22.
+#include "../method.cuh"
+#include "patch.cuh"
+
+namespace pix {
+
+static Status plan_any_rows(const Task &task, Chosen &chosen) {
+    PIX_TRY(plan_banded_blur(task, chosen));
+    return plan_scanned_blur(task, chosen);
+}
+
+class PatchMethod : public Method {
+    using Kernel = void(int first_block, Image in, Image out);
+
+  public:
+    Status prepare(const Task &task) override {
+        if (task.channels != 1 || task.radius < 1 || task.radius > 4 ||
+            task.border != PIX_BORDER_CLIP || task.rounding != PIX_ROUND_DOWN) {
+            return {};
+        }
+        Kernel *const kernels[] = {blur_patches<1>, blur_patches<2>, blur_patches<3>,
+                                   blur_patches<4>};
+        kernel = kernels[task.radius - 1];
+        grid = dim3(ceil_div(task.width, PATCHES_WIDTH), ceil_div(task.height, PATCHES_HEIGHT),
+                    task.batch);
+        name = "sliding sums in registers";
+        halo =
+            (1 + 2.0 * PATCH_PIXELS / PATCHES_WIDTH) * (1 + 2.0 * task.radius / PATCHES_HEIGHT) - 1;
+        return load_kernel(kernel);
+    }
+
+    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+        return launch_tall(kernel, {grid, dim3(WARP, PATCH_WARPS), stream}, in, out);
+    }
+
+  private:
+    Kernel *kernel = nullptr;
+    dim3 grid;
+};
+
+Status plan_blur(const Task &task, Chosen &chosen) {
+    PIX_TRY(consider<ByAlignment<consider<PatchMethod>, plan_any_rows>>(task, chosen));
+    return plan_any_rows(task, chosen);
+}
+
+} // namespace pix

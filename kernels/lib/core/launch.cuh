@@ -1,0 +1,58 @@
+// Loading and launching kernels, with errors returned instead of left in the runtime.
+#pragma once
+
+#include "base.cuh"
+#include "status.cuh"
+
+#include <algorithm>
+#include <utility>
+
+namespace pix {
+
+// A launch that had to load its kernel could wait for the whole card, so plans load theirs. The
+// limit on shared memory belongs to the kernel and not to a plan, so it is always the card's most.
+template <typename Kernel> Status load_kernel(Kernel *kernel, int *architecture = nullptr) {
+    cudaFuncAttributes built = {};
+    int device = 0;
+    int most = 0;
+    PIX_TRY(cudaFuncGetAttributes(&built, kernel));
+    PIX_TRY(cudaGetDevice(&device));
+    PIX_TRY(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    if (architecture != nullptr) {
+        *architecture = built.ptxVersion;
+    }
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                most - (int)built.sharedSizeBytes);
+}
+
+struct Launch {
+    dim3 grid, block;
+    cudaStream_t stream;
+    size_t shared_bytes = 0;
+    bool early = false; // may start before the last kernel ends, and waits for it by itself
+};
+
+template <typename... Parameters, typename... Arguments>
+Status launch(void (*kernel)(Parameters...), const Launch &how, Arguments &&...arguments) {
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {how.grid,   how.block, how.shared_bytes,
+                                       how.stream, &early,    how.early ? 1U : 0U};
+    return cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...);
+}
+
+// For a grid that may be taller than CUDA allows. The kernel's first parameter is added to
+// blockIdx.y.
+template <typename Kernel, typename... Arguments>
+Status launch_tall(Kernel *kernel, Launch how, const Arguments &...arguments) {
+    constexpr unsigned MOST = 65535;
+    const unsigned down = how.grid.y;
+    for (unsigned first = 0; first < down; first += MOST) {
+        how.grid.y = std::min(down - first, MOST);
+        PIX_TRY(launch(kernel, how, (int)first, arguments...));
+    }
+    return {};
+}
+
+} // namespace pix

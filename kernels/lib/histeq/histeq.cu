@@ -1,0 +1,118 @@
+// Equalization with no HSV planes. With hue and saturation fixed, a new value only scales a pixel's
+// channels, by a gain that depends on its largest one. So one launch counts those levels, and in a
+// second each block scans the bins into a table of gains and applies it.
+//
+// Budget for an RGB pixel: 6 bytes read and 3 written; 8 instructions to count it and 27 to scale
+// it, where an H100 has time for 85.
+#include "count.cuh"
+#include "scan.cuh"
+
+namespace pix {
+
+static_assert(POINTWISE_THREADS == PIX_BINS, "a thread makes each entry of the table");
+
+struct Ranks {
+    const uint32_t *bins; // of each image in turn
+    uint32_t pixels;
+    float scale; // from a rank to a level
+    bool like_opencv;
+
+    // What the thread's level becomes, unrounded. For the whole block.
+    __device__ float new_level(unsigned image) const {
+#if __CUDA_ARCH__ >= 900
+        cudaGridDependencySynchronize();
+#endif
+        const uint32_t count = bins[image * PIX_BINS + threadIdx.x];
+        const uint32_t rank = scan_bins(count);
+        if (!like_opencv) {
+            return scale * (float)rank;
+        }
+        __shared__ uint32_t darkest; // the count of the first level that occurs
+        if (count > 0 && rank == count) {
+            darkest = count;
+        }
+        __syncthreads();
+        return darkest == pixels
+                   ? (float)threadIdx.x
+                   : __fdividef(255 * (float)(rank - darkest), (float)(pixels - darkest));
+    }
+};
+
+static __shared__ uint8_t new_levels[PIX_BINS];
+static __shared__ uint32_t gains[PIX_BINS];
+
+struct GreyLevels : Ranks {
+    using Pixels = BytePixels;
+    static constexpr int IN = 1, OUT = 1, DEPTH = 2;
+    static constexpr bool BACKWARDS = true;
+
+    __device__ void begin(unsigned image) const {
+        new_levels[threadIdx.x] = (uint8_t)__float2uint_rn(new_level(image));
+        __syncthreads();
+    }
+
+    __device__ static Words<4> convert(const Words<4> &run) {
+        return gather<4>([&](int i) { return new_levels[run.byte(i)]; });
+    }
+};
+
+// Gains have 24 fractional bits. No channel exceeds its level, so a product fits in a word, and its
+// top byte is the result.
+struct ColourGains : Ranks {
+    using Pixels = RgbPixels;
+    static constexpr int IN = 3, OUT = 3, DEPTH = 1;
+    static constexpr bool BACKWARDS = true;
+    static constexpr uint32_t HALF = 1U << 23;
+
+    __device__ void begin(unsigned image) const {
+        gains[threadIdx.x] =
+            __float2uint_rn(__fdividef(new_level(image) * 0x1p24F, (float)max(threadIdx.x, 1U)));
+        __syncthreads();
+    }
+
+    // Black has nothing to scale, and becomes the grey that its entry holds.
+    __device__ static Words<12> convert(const Words<12> &run) {
+        return gather<12, 3>([&](int i) {
+            const uint32_t level = Pixels::level(run, i / 3);
+            const uint32_t gain = gains[level];
+            return run.byte(i) * gain + (level == 0 ? gain + HALF : HALF);
+        });
+    }
+};
+
+template <typename Op> class EqualizeMethod : public CountMethod<typename Op::Pixels, false> {
+    using Count = CountMethod<typename Op::Pixels, false>;
+
+  public:
+    Status prepare(const Task &task) override {
+        PIX_TRY(Count::prepare(task));
+        this->name = "count the levels, then scale each pixel";
+        uint32_t *bins = nullptr;
+        PIX_TRY(this->reserve(&bins, (size_t)task.batch * PIX_BINS));
+        const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
+        op = {{bins, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
+        return load_pointwise<Op>(&architecture);
+    }
+
+    // Code for sm_90 and later loads its pixels while the first launch still merges its bins.
+    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+        PIX_TRY(Count::enqueue(in, {(uint8_t *)op.bins, PIX_BINS * sizeof(uint32_t)}, stream));
+        return launch_pointwise(op, in, out, this->batch, stream, architecture >= 90);
+    }
+
+  private:
+    Op op = {};
+    int architecture = 0;
+};
+
+Status plan_histeq(const Task &task, Chosen &chosen) {
+    return task.channels == 1 ? consider<EqualizeMethod<GreyLevels>>(task, chosen)
+                              : consider<EqualizeMethod<ColourGains>>(task, chosen);
+}
+
+Status plan_histogram(const Task &task, Chosen &chosen) {
+    return task.type == PIX_U8 ? consider<CountMethod<BytePixels, true>>(task, chosen)
+                               : consider<CountMethod<ValuePixels, true>>(task, chosen);
+}
+
+} // namespace pix

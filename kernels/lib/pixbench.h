@@ -1,0 +1,114 @@
+/* libpixbench: pixbench's tuned image kernels, for any buffers on an NVIDIA GPU.
+ *
+ * Describe an operation, make a plan of it once, and run the plan on any buffers of that shape.
+ * docs/library.md is the manual. No function prints or exits. */
+#ifndef PIX_PIXBENCH_H
+#define PIX_PIXBENCH_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A later release may add to any enumeration here, and to the end of any structure. */
+
+typedef enum {
+    PIX_OK,
+    PIX_BAD_ARGUMENT,
+    PIX_OVERLAP, /* the output shares bytes with the input */
+    PIX_OUT_OF_MEMORY,
+    PIX_CUDA_ERROR
+} pix_status;
+
+/* Pixels are interleaved, and samples are bytes unless a line says otherwise. */
+typedef enum {
+    PIX_BLUR = 1,  /* the mean of a square window; 1, 3 or 4 channels; radius to 1,000 */
+    PIX_GAUSS,     /* 1, 3 or 4 channels; radius to 1,000 */
+    PIX_CONV,      /* floats, with a square mask that is not flipped; 1, 3 or 4; radius to 31 */
+    PIX_GRAY,      /* 3 channels to 1 */
+    PIX_HISTOGRAM, /* 1 channel of bytes, or of floats in [0, 1], to one row of 256 uint32_t */
+    PIX_HISTEQ,    /* histogram equalization; 1 or 3 channels; may run in place */
+    PIX_RADIAL,    /* zoom blur, over `radius` percent of the way to the centre; 1, 3 or 4 */
+    PIX_RGB2HSV,   /* 3 channels to three planes of floats, which lie as three images of a batch */
+    PIX_HSV2RGB    /* and back */
+} pix_op;
+
+typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32 } pix_type;
+
+/* What a window finds outside the image. */
+typedef enum {
+    PIX_BORDER_DEFAULT, /* blur: clip. gauss: replicate. conv: zero. */
+    PIX_BORDER_ZERO,
+    PIX_BORDER_REPLICATE,  /* aa|abc */
+    PIX_BORDER_REFLECT,    /* ba|abc */
+    PIX_BORDER_REFLECT101, /* cb|abc */
+    PIX_BORDER_CLIP        /* blur alone: the mean is of the pixels inside */
+} pix_border;
+
+/* For blur and gray. The default is down; to nearest, halves go up. */
+typedef enum { PIX_ROUND_DEFAULT, PIX_ROUND_DOWN, PIX_ROUND_NEAREST } pix_rounding;
+
+/* For conv: whether results are limited to [0, 1]. The default is on. */
+typedef enum { PIX_CLAMP_DEFAULT, PIX_CLAMP_ON, PIX_CLAMP_OFF } pix_clamp;
+
+/* Whose definitions fill in what a description leaves at its default. */
+typedef enum { PIX_LIKE_PIXBENCH, PIX_LIKE_OPENCV } pix_like;
+
+/* Zero is every field's default. Start from `pix_desc desc = {sizeof desc};`. */
+typedef struct {
+    size_t size; /* sizeof(pix_desc), which tells a later library what fields the caller has */
+    pix_op op;
+    int width, height; /* to 2^24 each, and 2^31 - 1 pixels */
+    int channels;      /* 0: 3 for gray and HSV, and otherwise 1 */
+    int batch;         /* images in each run, to 65,535; 0: one */
+    pix_type type;     /* of the input; only histogram has a choice */
+    int radius;
+    pix_border border;
+    pix_rounding rounding;
+    pix_clamp clamp;
+    pix_like like;
+    double sigma; /* gauss. 0: radius / 3. With a radius of 0, that becomes 3 sigma, rounded up. */
+    /* In host memory, and copied. conv: (2 * radius + 1)^2, row by row. gray: one from 0 to 1 for
+     * each channel, or NULL for BT.601. */
+    const float *weights;
+} pix_desc;
+
+typedef struct pix_plan pix_plan;
+struct CUstream_st; /* a cudaStream_t and a CUstream both point to this */
+
+/* Plans for the calling thread's current device. This allocates and waits. On failure *plan is
+ * NULL. */
+pix_status pix_plan_create(pix_plan **plan, const pix_desc *desc);
+
+/* Its runs must have finished. NULL is allowed. */
+void pix_plan_destroy(pix_plan *plan);
+
+/* Enqueues the operation on `stream`, and neither allocates nor waits. A pitch is the bytes from
+ * one row to the next, or 0 for rows with no padding. The images of a batch follow each other.
+ *
+ * Different plans may run at once. Runs of one plan may too if pix_plan_scratch is 0. */
+pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *out,
+                   size_t out_pitch, struct CUstream_st *stream);
+
+/* The same, with the bytes from one image of a batch to the next. 0: height times pitch. */
+pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
+                           void *out, size_t out_pitch, size_t out_stride,
+                           struct CUstream_st *stream);
+
+/* Why the calling thread's last failed call failed. The text stays valid. */
+const char *pix_last_message(void);
+
+/* The bytes of device memory that a run writes besides its output. */
+size_t pix_plan_scratch(const pix_plan *plan);
+
+/* The kernel that the plan chose, in a few words, for people. */
+const char *pix_plan_method(const pix_plan *plan);
+
+/* The pixels that a block loads beyond its own, for each one that it writes. */
+double pix_plan_halo(const pix_plan *plan);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

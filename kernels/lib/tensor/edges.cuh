@@ -1,0 +1,92 @@
+// What a strip needs where it meets an edge of the image. These are real calls, which find their
+// facts in shared memory, so that other strips and steps pay neither instructions nor registers.
+// G is a Geometry. A row of a tile holds the strip's bytes with G::HALO more on either side.
+#pragma once
+
+#include "strip.cuh"
+
+#include <type_traits>
+
+namespace pix {
+
+struct alignas(128) Edges {
+    Image in; // the block's own, of the batch
+    Strip strip;
+    int radius;
+    pix_border border;
+
+    // Where the strip starts in the image's row for a row of a step. NULL: the row is zeros.
+    __device__ const uint8_t *source(int step, int row) const {
+        const int at = step * STEP_ROWS + row - radius;
+        const int y = source_of(strip.image_row(at), in.height, border);
+        return at < strip.rows + radius && y != NO_SOURCE ? in.row(y) + strip.left : nullptr;
+    }
+
+    // Starts to fetch the aligned vector at `column` of such a row, with zeros outside the image.
+    __device__ void copy(uint8_t *to, const uint8_t *source, int column) const {
+        copy_async(to, source + column,
+                   source != nullptr ? bytes_inside(strip.left + column, in.row_bytes) : 0);
+    }
+};
+
+static __shared__ Edges edges;
+extern __shared__ uint4 strip_tiles[];
+
+// A call takes a tile as its offset, since it could not tell that a pointer is to shared memory.
+PIX_DEVICE uint8_t *tile_at(int offset) {
+    return (uint8_t *)strip_tiles + offset;
+}
+
+// Copies pixels within each row, to where the border puts them. Every one that matters has its
+// source in the tile, since the halo is no wider than half the strip.
+template <typename G> static __device__ __noinline__ void fill_border(int tile) {
+    using Sample = std::conditional_t<G::CHANNELS == 4, uint32_t, uint8_t>;
+    const Place<G::LANES> mine(threadIdx.x);
+    uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
+    const int left = edges.strip.left;
+    const int before = left == 0 ? edges.radius : 0;
+    const int after = edges.strip.end < G::WIDTH + G::HALO ? edges.radius : 0;
+#pragma unroll 1
+    for (int i = mine.index; i < before + after; i += G::LANES) {
+        const int x = i < before ? -1 - i : edges.in.width + i - before;
+        const int to = x * G::CHANNELS - left;
+        const int from = source_of(x, edges.in.width, edges.border) * G::CHANNELS - left;
+#pragma unroll
+        for (int c = 0; c < G::CHANNELS; c += sizeof(Sample)) {
+            if (from + c >= -G::HALO && to + c < G::WIDTH + G::HALO) {
+                *(Sample *)(row + to + c) = *(const Sample *)(row + from + c);
+            }
+        }
+    }
+}
+
+// Fetches any step of rows that start on a vector.
+template <typename G> static __device__ __noinline__ void fetch_aligned(int tile, int step) {
+    const Place<G::LANES> mine(threadIdx.x);
+    uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
+    const uint8_t *source = edges.source(step, mine.row);
+    edges.copy(row + mine.column, source, mine.column);
+    if (mine.column < 2 * G::HALO) {
+        edges.copy(row + G::halo_column(mine.column), source, G::halo_column(mine.column));
+    }
+}
+
+// Fetches the aligned vectors around any step of rows that start anywhere. A copy can stop short
+// but not start late, so it leaves out the vector in which the image's row starts. Returns where
+// the strip starts in the thread's row.
+template <typename G>
+static __device__ __noinline__ const uint8_t *fetch_skewed(int tile, int step) {
+    const Place<SKEWED_LANES> mine(threadIdx.x);
+    uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
+    const uint8_t *source = edges.source(step, mine.row);
+#pragma unroll
+    for (int at = 0; at < G::PITCH; at += SKEWED_LANES * VECTOR_BYTES) {
+        const int column = mine.column + at - G::HALO;
+        if (mine.column + at < G::PITCH && edges.strip.left + column != 0) {
+            edges.copy(row + column, source, column - skew_of(source));
+        }
+    }
+    return source;
+}
+
+} // namespace pix

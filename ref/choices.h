@@ -1,0 +1,71 @@
+/* The definitions and layouts that a user can choose. Zero always means the operation's usual. */
+#ifndef PB_CHOICES_H
+#define PB_CHOICES_H
+
+#include "ref/image.h"
+
+typedef enum {
+    PB_BORDER_USUAL,
+    PB_BORDER_ZERO,
+    PB_BORDER_REPLICATE,  /* aa|abc */
+    PB_BORDER_REFLECT,    /* ba|abc */
+    PB_BORDER_REFLECT101, /* cb|abc */
+    PB_BORDER_CLIP        /* the window is cut down to the pixels inside */
+} pb_border;
+
+typedef enum { PB_ROUND_USUAL, PB_ROUND_DOWN, PB_ROUND_NEAREST } pb_rounding;
+typedef enum { PB_CLAMP_USUAL, PB_CLAMP_ON, PB_CLAMP_OFF } pb_clamp;
+typedef enum { PB_LIKE_PIXBENCH, PB_LIKE_OPENCV } pb_like;
+
+/* Only pitched rows are aligned, and have padding that may be read. */
+typedef enum { PB_PITCHED, PB_PACKED, PB_CROP } pb_layout;
+
+typedef struct {
+    pb_border border;
+    pb_rounding rounding;
+    pb_clamp clamp;
+    pb_like like;
+    pb_layout layout;
+    int batch;        /* images in one call, which are the planes of its input and output */
+    double sigma;     /* of gauss */
+    uint64_t weights; /* of gray, for pb_weight */
+} pb_choices;
+
+/* For sets of choices. */
+enum {
+    PB_ANY_BORDER = 1 << 0,
+    PB_ANY_ROUNDING = 1 << 1,
+    PB_ANY_CLAMP = 1 << 2,
+    PB_ANY_LIKE = 1 << 3,
+    PB_ANY_LAYOUT = 1 << 4,
+    PB_ANY_BATCH = 1 << 5,
+    PB_ANY_SIGMA = 1 << 6,
+    PB_ANY_WEIGHTS = 1 << 7,
+    PB_ANY_RANGE = 1 << 8, /* an operation's wider radii and more channels */
+    PB_ALL_CHOICES = (1 << 9) - 1
+};
+
+/* The three weights are millionths, red in the lowest bits. */
+enum { PB_WEIGHT_PARTS = 1000000, PB_WEIGHT_BITS = 20 };
+
+PB_INLINE unsigned pb_weight(uint64_t weights, int channel) {
+    return (unsigned)(weights >> (PB_WEIGHT_BITS * channel)) & ((1U << PB_WEIGHT_BITS) - 1);
+}
+
+/* The position in [0, extent) whose pixel stands at `at`, or -1 where there is none. */
+PB_INLINE int pb_source(int at, int extent, pb_border border) {
+    if (at >= 0 && at < extent) {
+        return at;
+    }
+    if (border == PB_BORDER_ZERO || border == PB_BORDER_CLIP) {
+        return -1;
+    }
+    if (border == PB_BORDER_REPLICATE || extent == 1) {
+        return at < 0 ? 0 : extent - 1;
+    }
+    const int period = border == PB_BORDER_REFLECT ? 2 * extent : 2 * extent - 2;
+    const int phase = (at % period + period) % period;
+    return phase < extent ? phase : period - phase - (border == PB_BORDER_REFLECT ? 1 : 0);
+}
+
+#endif
