@@ -6,15 +6,15 @@ import functools
 import json
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pixbench.tool import SCRIPTS, FailureError, InputError
 
 BUILT = SCRIPTS.parent / "build/bin"
-# As the first release described itself, so that its results open where nothing is built.
-FORMAT_1 = Path(__file__).with_name("format-1.json")
+# A copy of what the binaries say, so that results open where nothing is built.
+STORED = Path(__file__).with_name("catalogue.json")
 
 
 class Facts(NamedTuple):
@@ -32,6 +32,7 @@ class Facts(NamedTuple):
     baseline: str = "naive"
     stage: str = ""
     headline: Sequence[int] = ()
+    usual: Mapping[str, str] = {}  # of the choices, by column
 
 
 def ask(folder: Path, *flags: str) -> Any:
@@ -51,7 +52,7 @@ def _description() -> Any:
     try:
         return ask(Path(os.environ.get("PIXBENCH_BIN", BUILT)))
     except (FailureError, OSError):
-        return json.loads(FORMAT_1.read_bytes())
+        return json.loads(STORED.read_bytes())
 
 
 @functools.lru_cache(maxsize=None)
@@ -65,6 +66,7 @@ def facts(op: str) -> Facts:
     return operations().get(op) or Facts(op)
 
 
-def choices() -> dict[str, str]:
-    """The columns of the axes that format 1 lacks, and the value of a row without them."""
-    return dict(_description()["choices"])
+@functools.lru_cache(maxsize=None)
+def choices() -> tuple[str, ...]:
+    """The columns of the definitions and layouts that a user can choose."""
+    return tuple(dict.fromkeys(name for op in operations().values() for name in op.usual))

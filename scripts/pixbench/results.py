@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pixbench import catalogue, sheet
 from pixbench.tool import InputError, warn
 
-FORMAT = 1
+FORMAT = 2
 STATUSES = ("ok", "wrong", "error", "skipped")
 SIZE_NAMES = {(1280, 720): "720p", (1920, 1080): "1080p", (3840, 2160): "4k", (7680, 4320): "8k"}
 # For a file whose `role` column was deleted.
@@ -24,9 +24,12 @@ NUMERIC = (
     *("psnr_db", "median_us", "p25_us", "p75_us", "samples", "ci_pct", "floor_us"),
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
-    *("min_us", "tick_us", "contended"),
+    *("min_us", "tick_us", "contended", "sigma", "batch"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
+# The `sweep` of --library's rows, and their folder in a run's. Only format 2's columns tell them
+# apart, so they keep out of the way of a program that reads the run's *.csv.
+LIBRARY = "library"
 COARSE_TICK = 1.024  # µs, of the timer of GeForce cards
 
 
@@ -41,11 +44,16 @@ class Problem(NamedTuple):
     input: str
     mask: str
     cache: str
-    choices: str = ""  # the later axes that are not at their default, as NAME=VALUE
+    choices: str = ""  # those that are not the operation's usual, as NAME=VALUE
+    sweep: str = ""
+
+    @property
+    def batch(self) -> int:
+        return int(match[1]) if (match := re.search(r"batch=(\d+)", self.choices)) else 1
 
     @property
     def pixels(self) -> int:
-        return self.width * self.height
+        return self.width * self.height * self.batch
 
     @property
     def size(self) -> str:
@@ -77,6 +85,7 @@ class Case(NamedTuple):
             mask,
             p.choices,
             p.cache,
+            f"({p.sweep})" if p.sweep else "",
         )
         return " ".join(filter(None, parts))
 
@@ -173,6 +182,15 @@ class Run:
         return [row for row in self.rows if row.timed and row.role == "probe" and row.op == op]
 
 
+def _choices(record: sheet.Record, facts: catalogue.Facts) -> str:
+    """A column that is empty, or absent as in format 1, has the usual value."""
+    values = (
+        (n, f"{record.numbers[n]:.12g}" if n in record.numbers else record.text.get(n, "").lower())
+        for n in catalogue.choices()
+    )
+    return " ".join(f"{n}={value}" for n, value in values if value not in ("", facts.usual.get(n)))
+
+
 def _row(path: Path, record: sheet.Record) -> Row:
     place, text = f"{path}, line {record.line}", record.text
     missing = [name for name in REQUIRED if name not in text]
@@ -191,10 +209,10 @@ def _row(path: Path, record: sheet.Record) -> Row:
         if record.numbers.get(name, 0) % 1:
             raise InputError(f"{place}: {name} is {text[name]!r}, not a whole number")
     radius, width, height, channels = (int(record.numbers.get(name, 0)) for name in WHOLE)
-    facts, defaults = catalogue.facts(op), catalogue.choices().items()
+    facts = catalogue.facts(op)
     mask = text.get("mask", "seeded" if facts.mask else "")
-    choices = " ".join(f"{n}={text[n]}" for n, usual in defaults if (text.get(n) or usual) != usual)
-    problem = Problem(op, radius, width, height, channels, text["input"], mask, cache, choices)
+    later = _choices(record, facts), text.get("sweep", "").lower()
+    problem = Problem(op, radius, width, height, channels, text["input"], mask, cache, *later)
     role = text.get("role", "").lower()
     role = role or ("probe" if facts.probe else ROLE_BY_NAME.get(variant, "ladder"))
     if role != "probe" and status == "ok" and not problem.pixels:
@@ -216,6 +234,8 @@ def _read_folder(folder: Path) -> list[Row]:
                 rows += read_file(path)
             except sheet.NoHeaderError as error:
                 warn(f"{error}; left out")
+        elif path.name == LIBRARY and path.is_dir():
+            rows += _read_folder(path)
         elif path.name == UNFINISHED:
             warn(f"{folder} is a partial run: it was interrupted, or is still going")
         elif re.search(r"\.csv\.partial(-\d+)?$", path.name):

@@ -1,7 +1,7 @@
 """Regenerates the tables in README.md and docs/ from the published results.
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
-KIND is `headline`, `ladder OP [channels=N]`, `floor-share` or `ceilings`.
+KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library` or `ceilings`.
 """
 
 from __future__ import annotations
@@ -13,20 +13,26 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pixbench import catalogue, results
-from pixbench.plotting import card, operation, ranking, words
+from pixbench.plotting import card, library, operation, ranking, words
 from pixbench.results import Problem, Row, Run
 from pixbench.text import NONE, Table, byte_size, figure, percent, times
 from pixbench.tool import SCRIPTS, InputError, warn
 
 PUBLISHED = ("h100", "h200")
 FULL_SIZE, ODD_SIZE = "8k", "7679x4319"
+LIBRARY_COLUMNS = {
+    "packed": "layout=packed",
+    "crop": "layout=crop",
+    "border": "border=",
+    "batch": "batch=",
+}
 MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
 
 
 def _cold(run: Run, op: str) -> list[Row]:
     """The card's rows, of any status."""
     rows = (row for row in run.rows if row.op == op and row.problem.cache == "cold")
-    return [row for row in rows if row.role not in ("cpu", "probe")]
+    return [row for row in rows if row.role not in ("cpu", "probe") and not row.problem.sweep]
 
 
 def _full_size(rows: Sequence[Row]) -> str:
@@ -48,14 +54,17 @@ def _ratio(slow: Row | None, fast: Row | None) -> str:
     return times(slow.us / fast.us).replace("x", "×") if slow and fast else NONE
 
 
+def _case_name(problem: Problem) -> str:
+    return f"{problem.op}{f' {_window(problem)}' * bool(problem.radius)}, {words.channels(problem)}"
+
+
 def _headline_line(rows: Sequence[Row]) -> list[str]:
     p = rows[0].problem
     textbook = ranking.textbook(rows)
     peer, tuned = (ranking.fastest(rows, role) for role in ("peer", "tuned"))
-    name = f"{p.op} {_window(p)}" if p.radius else p.op
     other = f" ({textbook.variant})" if textbook and textbook.variant != "naive" else ""
     return [
-        f"{name}, {words.channels(p)}" + f", {p.size}" * (p.size != FULL_SIZE),
+        _case_name(p) + f", {p.size}" * (p.size != FULL_SIZE),
         _time(textbook) + other,
         f"{_time(peer)} ({peer.variant})" if peer else NONE,
         _time(tuned),
@@ -180,6 +189,28 @@ def floor_share(runs: Sequence[Run]) -> list[Table]:
     return tables
 
 
+def _library_cells(kernel: library.Kernel | None) -> list[str]:
+    costs = kernel.costs if kernel else {}
+    worst = (
+        max((cost for name, cost in costs.items() if name.startswith(kind)), default=None)
+        for kind in LIBRARY_COLUMNS.values()
+    )
+    return [_time(kernel.usual if kernel else None), *(f"{c:.2f}" if c else NONE for c in worst)]
+
+
+def library_costs(runs: Sequence[Run]) -> list[Table]:
+    cards = [{kernel.problem: kernel for kernel in library.kernels(run)} for run in runs]
+    lines = [
+        [
+            _case_name(problem),
+            *(cell for each in cards for cell in _library_cells(each.get(problem))),
+        ]
+        for problem in dict.fromkeys(problem for each in cards for problem in each)
+    ]
+    columns = (name for run in runs for name in (f"{run.label}, µs", *LIBRARY_COLUMNS))
+    return [Table(["case", *columns], lines)]
+
+
 def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
     for op in ("copy", "read", "write"):
         if rows := card.probes(run, op):
@@ -202,13 +233,16 @@ def ceilings(runs: Sequence[Run]) -> list[Table]:
     return [Table(["ceiling", *(run.device for run in runs)], lines, [note])]
 
 
+OF_ALL_CARDS = {"floor-share": floor_share, "library": library_costs, "ceilings": ceilings}
+
+
 def render(kind: str, runs: Sequence[Run]) -> str:
     if asked := re.fullmatch(r"ladder (\w+)(?: channels=(\d+))?", kind):
         tables = ladder(runs[0], asked[1], asked[2])
     elif kind == "headline":
         tables = headline(runs[0])
-    elif kind in ("floor-share", "ceilings"):
-        tables = floor_share(runs) if kind == "floor-share" else ceilings(runs)
+    elif kind in OF_ALL_CARDS:
+        tables = OF_ALL_CARDS[kind](runs)
     else:
         raise InputError(f"there is no table {kind!r}; see --help")
     return "\n\n".join(table.markdown() for table in tables)

@@ -1,4 +1,4 @@
-"""The scripts learn of operations and axes from the binaries, and need none for format 1."""
+"""The scripts learn of operations and axes from the binaries, and need none to open results."""
 
 import json
 import sys
@@ -10,14 +10,15 @@ from result_fixtures import ToolTest, row, write
 # isort: split
 from pixbench import catalogue
 
-RELEASED = json.loads(catalogue.FORMAT_1.read_text())
+STORED = json.loads(catalogue.STORED.read_text())
 
 
 class Catalogue(ToolTest):
     @unittest.skipUnless((BIN / "pixbench").exists(), "the binaries are not built")
-    def test_the_binaries_still_describe_the_released_operations_alike(self):
+    def test_the_binaries_agree_with_the_stored_catalogue(self):
         now = {op["name"]: op for op in catalogue.ask(BIN)["operations"]}
-        for op in RELEASED["operations"]:
+        self.assertEqual(list(now), [op["name"] for op in STORED["operations"]])
+        for op in STORED["operations"]:
             self.assertEqual({field: now[op["name"]][field] for field in op}, op)
 
     def with_binary(self, description, *args):
@@ -27,14 +28,14 @@ class Catalogue(ToolTest):
         return self.tool(*args, PIXBENCH_BIN=str(self.folder))
 
     def test_a_new_operation_and_axis_need_no_edit(self):
-        sobel = {**RELEASED["operations"][0], "name": "sobel", "on_host": True}
-        description = {"choices": {"border": "clip"}, "operations": [sobel]}
+        sobel = {**STORED["operations"][0], "name": "sobel", "usual": {"norm": "l1"}}
+        description = {"operations": [sobel]}
         write(self.folder / "a.csv", [row(op="sobel")])
-        later = [row(us=130.0, op="sobel", border=name) for name in ("clip", "zero")]
+        later = [row(us=130.0, op="sobel", norm=name) for name in ("l1", "l2")]
         write(self.folder / "b.csv", later)
         out = self.with_binary(description, "compare", "a.csv", "b.csv").stdout
         self.assertRegex(out, "noise cold .* unclear")
-        self.assertRegex(out, "noise border=zero cold +unmatched")
+        self.assertRegex(out, "noise norm=l2 cold +unmatched")
 
     def test_format_1_is_read_alike_with_and_without_a_build(self):
         write(self.folder / "a.csv", [row(n, op="histogram", radius=0) for n in ("npp", "tuned")])

@@ -14,10 +14,12 @@ from pixbench.results import Case, Problem, Row
 
 Field = Union[str, float, None]
 
+# The problem's fields from here on come last, so that the first release's columns keep their places.
+LATER = Problem._fields.index("choices")
 CASE_COLUMNS = (
-    *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:-1]),
+    *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:LATER]),
     *("status_a", "median_us_a", "status_b", "median_us_b"),
-    *("speed_up", "floor_ratio", "verdict", "approximate", "choices"),
+    *("speed_up", "floor_ratio", "verdict", "approximate", *Problem._fields[LATER:]),
 )
 MEAN_COLUMNS = (
     *("run_a", "run_b", "op", "variant"),
@@ -26,7 +28,7 @@ MEAN_COLUMNS = (
 
 
 def _case(case: Case, before: Row | None, after: Row | None) -> list[Field]:
-    fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:-1]]
+    fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:LATER]]
     for row in (before, after):
         fields += [row.status if row else None, row.us if row and row.timed else None]
     return fields
@@ -35,10 +37,10 @@ def _case(case: Case, before: Row | None, after: Row | None) -> list[Field]:
 def _cases(comparison: Comparison) -> Iterator[list[Field]]:
     for pair in comparison.pairs:
         outcome: list[Field] = [pair.speed_up, pair.floor_ratio, pair.verdict, pair.approximate]
-        yield [*_case(pair.case, pair.before, pair.after), *outcome, pair.case.problem.choices]
+        yield [*_case(pair.case, pair.before, pair.after), *outcome, *pair.case.problem[LATER:]]
     for gap in comparison.gaps:
         outcome = [None, None, gap.kind, gap.row.approximate]
-        yield [*_case(gap.row.case, gap.before, gap.after), *outcome, gap.row.problem.choices]
+        yield [*_case(gap.row.case, gap.before, gap.after), *outcome, *gap.row.problem[LATER:]]
 
 
 def _means(comparison: Comparison) -> Iterator[list[Field]]:

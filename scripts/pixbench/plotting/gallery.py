@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pixbench.plotting import card, ladders, quality, radius, size, stages
+from pixbench.plotting import card, ladders, library, quality, radius, size, stages
 from pixbench.plotting.operation import Operation, headliners
 from pixbench.plotting.studio import Exhibit, Studio
 
@@ -16,7 +16,7 @@ class Section(NamedTuple):
 
 
 def _operation(studio: Studio, op: Operation) -> Section:
-    makers = [ladders.ladder, stages.stages, ladders.inputs]
+    makers = [ladders.ladder, stages.stages, ladders.inputs, ladders.choices]
     if op.varies("radius"):
         makers += [radius.time, radius.speed_up, radius.share, radius.blocks]
     if op.on_cpu or op in headliners(studio.operations):
@@ -30,6 +30,7 @@ def sections(studio: Studio) -> list[Section]:
     every = [
         Section("overview", "Overview", list(ladders.overview(studio))),
         *(_operation(studio, op) for op in studio.operations),
+        Section("library", "Layouts, borders and batches", list(library.costs(studio))),
         Section("ceilings", "Ceilings", [*card.bandwidth(studio), *card.transfers(studio)]),
     ]
     return [section for section in every if section.exhibits]

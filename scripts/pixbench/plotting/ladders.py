@@ -1,4 +1,4 @@
-"""Bar charts of the variants of one problem: the overview, the ladders and the inputs."""
+"""Bar charts of the variants of one problem: the overview, ladders, inputs and choices."""
 
 from __future__ import annotations
 
@@ -117,3 +117,12 @@ def inputs(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     races = [Race(rows, [problem.input]) for problem, rows in problems.items()]
     caption = "A variant whose bar is the same in every group does not mind what the image shows."
     yield Exhibit(_chart(studio, studio.heading(op, "inputs", "by input", "input"), races), caption)
+
+
+def choices(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+    if not op.varies("choices"):
+        return
+    problems = ranking.by_problem(ranking.best_blocks(op.along("choices")))
+    races = [Race(rows, p.choices.split() or ["the defaults"]) for p, rows in problems.items()]
+    heading = studio.heading(op, "choices", "by definition and layout", "choices")
+    yield Exhibit(_chart(studio, heading, races), "A variant that lacks a choice has no bar there.")

@@ -22,8 +22,8 @@ def _focus(rows: Sequence[Row]) -> Problem:
     """The problem that most variants ran, users' kernels first.
 
     Among equals it is cold, has the most radii beside it, is the largest, and is on noise. It has
-    the operation's usual channels, or else the fewest. Its radius is the nearest to the usual one,
-    also where some variant skips that.
+    the operation's usual channels, or else the fewest, and the fewest choices. Its radius is the
+    nearest to the usual one, also where some variant skips that.
     """
     facts = catalogue.facts(rows[0].op)
 
@@ -31,7 +31,8 @@ def _focus(rows: Sequence[Row]) -> Problem:
         radii = {row.problem.radius for row in scenes[scene] if row.timed}
         channels = scene.channels == facts.channels[0], -scene.channels
         cold, noise = scene.cache == "cold", scene.input == "noise"
-        return _coverage(scenes[scene]), cold, len(radii), scene.pixels, noise, channels, scene
+        usual = channels, -len(scene.choices.split())
+        return _coverage(scenes[scene]), cold, len(radii), scene.pixels, noise, usual, scene
 
     scenes = ranking.group(rows, lambda row: row.problem._replace(radius=0))
     scene = max((each for each in scenes if any(row.timed for row in scenes[each])), key=merit)
@@ -69,7 +70,8 @@ class Operation:
 
 
 def operations(run: Run) -> list[Operation]:
-    rows = ranking.group((row for row in run.rows if row.role != "probe"), lambda row: row.op)
+    swept = (row for row in run.rows if row.role != "probe" and not row.problem.sweep)
+    rows = ranking.group(swept, lambda row: row.op)
     known = sorted(catalogue.operations().values(), key=lambda op: (not op.radius, bool(op.stage)))
     names = dict.fromkeys([*(op.name for op in known if op.name in rows), *sorted(rows)])
     return [Operation(rows[name]) for name in names if any(row.timed for row in rows[name])]

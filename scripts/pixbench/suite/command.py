@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pixbench import catalogue
+from pixbench.results import LIBRARY
 from pixbench.suite import checks, folders
 from pixbench.suite.process import FAILED, OK, USAGE, Runner
 from pixbench.tool import SCRIPTS, FailureError, InputError, warn
@@ -54,7 +55,7 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
 class Plan(NamedTuple):
     flags: list[str]
     roles: dict[str, list[str]]  # of the variants that will run, by operation
-    commands: dict[str, list[str]]  # by NAME, for each pixbench-NAME that has a case
+    commands: dict[str, list[str]]  # by the file of their rows: NAME for pixbench-NAME's
     names_variants: bool
 
 
@@ -77,6 +78,8 @@ def make_plan(args: argparse.Namespace, flags: list[str]) -> Plan:
     planned = [op for op in answer["operations"] if op["planned"]]
     programs = {op["command"]: _as_typed(args.bin / f"pixbench-{op['command']}") for op in planned}
     commands = {name: [program, "--lenient", *flags] for name, program in programs.items()}
+    if not flags:
+        commands[f"{LIBRARY}/tuned"] = [_as_typed(args.bin / "pixbench"), "--library"]
     roles = {op["name"]: op["planned"] for op in planned}
     if args.kernel and not roles:
         known = ", ".join(op["name"] for op in answer["operations"] if not op["probe"])
@@ -118,7 +121,8 @@ def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> int
     status = OK
     for name, command in plan.commands.items():
         if status != USAGE and not runner.stopped_by:
-            print(f"\npixbench-{name}")
+            print(f"\npixbench-{name}" if "/" not in name else f"\npixbench {command[1]}")
+            (folder / name).parent.mkdir(exist_ok=True)
             files = [f"--csv={folder / name}.csv", f"--diagnosis={folder}"]
             status = max(status, runner.run([*command, *device, *files], show=True).status)
     return FAILED if runner.stopped_by else status
