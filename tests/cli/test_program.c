@@ -48,6 +48,34 @@ static void a_wrong_result_fails_the_run_and_the_rest_goes_on(void **state) {
     assert_contains(text.err, "wrong: blur unwritten, 21x9");
 }
 
+static void choices_are_axes_of_the_rows(void **state) {
+    (void)state;
+    const char *csv = blur(0, SMALL "--radius 2 --variant tuned --border clip,reflect101 "
+                                    "--layout pitched,crop --csv -").out;
+    assert_string_equal(column_of(csv, "status"), "ok ok ok ok ");
+    assert_string_equal(column_of(csv, "border"), "clip clip reflect101 reflect101 ");
+    assert_string_equal(column_of(csv, "layout"), "pitched crop pitched crop ");
+    assert_string_equal(column_of(csv, "format"), "1 2 2 2 ");
+    csv = blur(0, SMALL "--radius 2 --variant tuned --batch 1,3 --like opencv --csv -").out;
+    assert_string_equal(column_of(csv, "rounding"), "nearest nearest ");
+    assert_string_equal(column_of(csv, "bytes"), "378 1134 ");
+}
+
+static void a_built_in_variant_may_lack_a_choice_and_a_users_is_held_to_it(void **state) {
+    (void)state;
+    const char *csv =
+        blur(1, SMALL "--radius 2 --variant coarse,mine,always_clips --border zero --csv -").out;
+    assert_string_equal(column_of(csv, "status"), "skipped wrong ok ");
+    assert_string_equal(table_field(csv, 0, "reason"), "it lacks --border zero");
+}
+
+static void a_write_beside_a_crop_or_a_packed_image_is_wrong(void **state) {
+    (void)state;
+    const char *csv =
+        blur(1, SMALL "--radius 1 --variant into_padding,above --layout packed,crop --csv -").out;
+    assert_string_equal(column_of(csv, "status"), "wrong wrong wrong wrong ");
+}
+
 static void a_case_too_large_for_the_card_is_a_skipped_row(void **state) {
     (void)state;
     fake.memory_bytes = 1 << 20;
@@ -277,6 +305,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_sweep_writes_a_row_for_each_case),
         PROGRAM_TEST(a_wrong_result_fails_the_run_and_the_rest_goes_on),
+        PROGRAM_TEST(choices_are_axes_of_the_rows),
+        PROGRAM_TEST(a_built_in_variant_may_lack_a_choice_and_a_users_is_held_to_it),
+        PROGRAM_TEST(a_write_beside_a_crop_or_a_packed_image_is_wrong),
         PROGRAM_TEST(a_case_too_large_for_the_card_is_a_skipped_row),
         PROGRAM_TEST(a_crash_is_named_and_earlier_rows_are_kept),
         PROGRAM_TEST(every_failing_device_call_fails_the_run),

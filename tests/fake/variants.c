@@ -27,6 +27,12 @@ static uint8_t *last_byte(pb_image image) {
     return pb_row_u8(image, image.height - 1) + pb_row_bytes(image) - 1;
 }
 
+static const char *always_clips(const pb_job *job) {
+    pb_job clipping = *job;
+    clipping.choices.border = PB_BORDER_CLIP;
+    return blur(&clipping);
+}
+
 static const char *into_padding(const pb_job *job) {
     last_byte(job->out)[1] = 0;
     return blur(job);
@@ -252,7 +258,7 @@ static double halo(const pb_job *job) {
 
 static const pb_variant variants[] = {
     {"blur", "naive", "the textbook", PB_LADDER, .takes_block = true, .launch = blur, .halo = halo},
-    {"blur", "tuned", "the best", PB_TUNED, .launch = blur},
+    {"blur", "tuned", "the best", PB_TUNED, .launch = blur, .follows = PB_ALL_CHOICES},
     {"blur", "peer", .role = PB_PEER, .launch = off_by_one,
      .differs = {.note = "another border", .border = true}},
     {"blur", "coarse", .role = PB_LADDER, .rung = 9, .launch = coarse, .differs.min_psnr = 36},
@@ -262,6 +268,7 @@ static const pb_variant variants[] = {
     {"blur", "ways", .launch = third_way_is_wrong, .way_name = three_ways},
     {"conv", "tuned", "the best", PB_TUNED, .launch = conv},
 
+    {"blur", "always_clips", .launch = always_clips},
     {"blur", "into_padding", .launch = into_padding},
     {"blur", "above", .launch = above},
     {"blur", "below", .launch = below},

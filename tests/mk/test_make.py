@@ -30,6 +30,7 @@ SOURCES = {
     "ref/blur.c": '#include "ref/blur.h"\nint blur;',
     "kernels/blur/naive.cu": '#include "ref/blur.h"\nint naive;',
     "kernels/blur/npp.cu": "int npp;",
+    "kernels/lib/pixbench.h": "",
     "kernels/gray/README": "",
     "kernels/device/README": "",
     "bench/cli/main.c": MAIN,
@@ -243,7 +244,8 @@ class Installing(MakeCase):
     def test_uninstall_removes_what_install_wrote_and_no_more(self):
         write(self.scratch / "local/bin/other", "")
         self.make("install", "PREFIX=~/local")
-        self.assertTrue((self.scratch / "local/bin/pixbench-plot").exists())
+        for path in ("bin/pixbench-plot", "include/pixbench.h", "lib/libpixbench.so"):
+            self.assertTrue((self.scratch / "local" / path).exists(), path)
         self.make("uninstall", "PREFIX=~/local")
         left = [path.name for path in (self.scratch / "local").rglob("*") if path.is_file()]
         self.assertEqual(left, ["other"])

@@ -1,5 +1,6 @@
 /* Which cases a command line selects, for a sweep and for --check. */
 #include "bench/cli/flags.h"
+#include "bench/plan/labels.h"
 #include "bench/plan/plan.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
@@ -256,6 +257,29 @@ static void check_keeps_to_what_is_named(void **state) {
     assert_all(p->radius == 4);
 }
 
+static void check_meets_every_border_in_every_layout(void **state) {
+    (void)state;
+    make_plan("--check --quick --op blur --variant tuned,mine");
+    for (pb_layout layout = PB_PITCHED; layout <= PB_CROP; layout++) {
+        for (pb_border border = PB_BORDER_ZERO; border <= PB_BORDER_CLIP; border++) {
+            assert_some(p->choices.layout == layout && p->choices.border == border);
+        }
+    }
+    assert_some(p->choices.batch > 1);
+    assert_all(is(c, "tuned") || !*pb_label_choices(p).text);
+    make_plan("--check --op blur --variant mine --border reflect --layout packed");
+    assert_all(p->choices.border == PB_BORDER_REFLECT && p->choices.layout == PB_PACKED);
+}
+
+static void the_librarys_sweep_sets_a_batch_beside_as_many_pixels(void **state) {
+    (void)state;
+    make_plan("--library --op blur --radius 4 --channels 3");
+    assert_all(is(c, "tuned") && p->radius == 4 && p->channels == 3);
+    assert_cases(7, 7, sized(p, 7679, 4319));
+    assert_cases(1, 1, sized(p, 640, 480) && p->choices.batch == 64);
+    assert_cases(1, 1, p->size.x * p->size.y == 64 * 640 * 480 && p->choices.batch == 1);
+}
+
 int main(void) {
     fake_register_variants();
     const struct CMUnitTest tests[] = {
@@ -270,6 +294,8 @@ int main(void) {
         PLAN_TEST(check_gives_every_kind_of_variant_the_known_faults),
         PLAN_TEST(check_stays_within_the_limits),
         PLAN_TEST(check_keeps_to_what_is_named),
+        PLAN_TEST(check_meets_every_border_in_every_layout),
+        PLAN_TEST(the_librarys_sweep_sets_a_batch_beside_as_many_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

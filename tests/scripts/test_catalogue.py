@@ -34,7 +34,7 @@ class Catalogue(ToolTest):
         later = [row(us=130.0, op="sobel", norm=name) for name in ("l1", "l2")]
         write(self.folder / "b.csv", later)
         out = self.with_binary(description, "compare", "a.csv", "b.csv").stdout
-        self.assertRegex(out, "noise cold .* unclear")
+        self.assertRegex(out, "noise cold .* slower")
         self.assertRegex(out, "noise norm=l2 cold +unmatched")
 
     def test_format_1_is_read_alike_with_and_without_a_build(self):

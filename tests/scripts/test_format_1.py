@@ -8,7 +8,7 @@ import csv
 import io
 from collections import Counter
 
-from result_fixtures import ROOT, ToolTest
+from result_fixtures import ROOT, ToolTest, write
 
 # isort: split
 from pixbench import results
@@ -34,6 +34,24 @@ class Format1(ToolTest):
         self.assertEqual((conv.us, conv.floor, conv.role), (888.304, 677.034, "tuned"))
         self.assertEqual([row.variant for row in run.rows if row.approximate], ["downsample"])
         self.assertAlmostEqual(run.probes("copy")[0].rate("bytes"), 3040.0977, places=3)
+
+    def joined(self, **choices):
+        """The share of its blur rows that meet their like in format 2 with these choices."""
+        with FROZEN.open(newline="", encoding="utf-8") as file:
+            stored = [r for r in csv.DictReader(file) if (r["op"], r["status"]) == ("blur", "ok")]
+        write(self.folder / "old.csv", stored)
+        usual = {"border": "clip", "rounding": "down", "layout": "pitched", "batch": 1}
+        later = [{**each, "format": 2, **usual, **choices} for each in stored]
+        runs = [self.folder / "old.csv", write(self.folder / "later.csv", later)]
+        old, new = ({row.case for row in results.read_run(path).rows} for path in runs)
+        return len(old & new) / len(old)
+
+    def test_its_rows_join_later_ones_as_the_default_definitions(self):
+        self.assertEqual(self.joined(), 1)
+        self.assertEqual(self.joined(batch="1.0", border="Clip"), 1)  # as a spreadsheet saves it
+        for choice in ({"border": "zero"}, {"rounding": "nearest"}, {"layout": "crop"}):
+            self.assertEqual(self.joined(**choice), 0)
+        self.assertEqual(self.joined(batch=2), 0)
 
     def test_the_tools_take_it(self):
         out = self.tool("compare", FROZEN, FROZEN, "--format=csv", "--fail-slower=0").stdout

@@ -75,6 +75,19 @@ class Contents(ToolTest):
         self.assertEqual([y for _, y in line(chart, look.VARIANTS["tuned"])], [829.44, 829.44])
         self.assertIn("Time at 7679x4319 over time at 8k: tuned 1.50×.", labels(chart))
 
+    def test_choices_get_a_chart_and_stay_out_of_the_others(self):
+        charts = self.charts(
+            two_radii("tuned", 25.0, 40.0) + two_radii("tuned", 77.0, 88.0, border="zero")
+        )
+        self.assertEqual(line(charts["blur-time"], look.VARIANTS["tuned"]), [(1, 25), (2, 40)])
+        self.assertLessEqual({"the defaults", "border=zero"}, set(labels(charts["blur-choices"])))
+
+    def test_the_librarys_rows_get_a_chart_of_their_own(self):
+        timed = [row(us=40.0, sweep="library"), row(us=46.0, sweep="library", layout="crop")]
+        charts = self.charts(two_radii("tuned", 25.0, 30.0) + timed)
+        self.assertEqual(line(charts["blur-time"], look.VARIANTS["tuned"]), [(1, 25), (2, 30)])
+        self.assertIn("1.15×", " ".join(labels(charts["blur-library"])))
+
     def test_the_roof_comes_from_the_ceilings(self):
         probe = {"role": "probe", "radius": 0}
         charts = self.charts(

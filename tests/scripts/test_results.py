@@ -101,7 +101,7 @@ class Reading(ToolTest):
         self.refused(self.clean.replace("Test Card", "Other", 1), r"mixes cards \(Other, Test")
         self.refused(self.clean.encode("utf-16"), "not UTF-8")
         self.refused(self.clean.splitlines()[0], "holds no result rows")
-        self.refused(write(self.path, [row(format=2)]).read_text(), "needs a later release")
+        self.refused(write(self.path, [row(format=3)]).read_text(), "needs a later release")
 
     def test_a_row_of_totals_is_named(self):
         total = {**dict.fromkeys(row(), ""), "op": "Total", "median_us": 99, "format": 6}

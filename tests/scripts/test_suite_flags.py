@@ -43,7 +43,7 @@ class FlagsOfSomeOperations(BinaryCase):
         self.bench("--op blur,conv --radius 5000 --radius 1,40 --channels 3,4 --mask mask.txt", 0)
         for op, cases in (
             ("blur", {("1", "3"), ("1", "4"), ("40", "3"), ("40", "4")}),
-            ("conv", {("1", "3")}),
+            ("conv", {("1", "3"), ("1", "4")}),
         ):
             rows = self.rows(f"results/x/{op}.csv")
             self.assertEqual({(row["radius"], row["channels"]) for row in rows}, cases)

@@ -47,6 +47,20 @@ class Contents(TablesTest):
             ],
         )
 
+    def test_library_sets_each_choice_against_as_many_plain_pixels(self):
+        def timed(us, size=(7679, 4319), **choices):
+            return row("tuned", us, size, format=2, sweep="library", **choices)
+
+        self.publish([row("tuned", 1.0, (7679, 4319))])
+        rows = [timed(40.0), timed(44.0, layout="packed"), timed(50.0, layout="crop")]
+        rows += [timed(42.0, border="zero"), timed(48.0, border="reflect")]
+        rows += [timed(20.0, (5120, 3840)), timed(23.0, (640, 480), batch=64)]
+        write(self.folder / "results/h100/library/tuned.csv", rows)
+        self.assertEqual(
+            self.grid("library")[1:],
+            ["blur r=1, 1 channel | 40.0 | 1.10 | 1.25 | 1.20 | 1.15 | - | - | - | - | -"],
+        )
+
     def test_ladder_by_radius(self):
         rows = [row("tuned", 20.0 + radius, radius=radius) for radius in (1, 2, 3)]
         rows += [row("naive", 300.0), row("naive", 400.0, block="32x32")]

@@ -16,7 +16,11 @@ pb_image impulse_image(int side, int channels) {
 }
 
 pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *mask) {
-    pb_args args = {.in = image, .out = image, .radius = radius, .mask = mask};
+    return run_chosen(op, image, radius, mask, (pb_choices){0});
+}
+
+pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask, pb_choices choices) {
+    pb_args args = {image, .out = image, .radius = radius, .mask = mask, .choices = choices};
     if (op->shapes) {
         op->shapes(image, &args);
         assert_true(pb_image_alloc(&args.in));

@@ -1,0 +1,137 @@
+/* What libpixbench accepts and refuses, as far as that takes no card. */
+#include "kernels/lib/arguments.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+
+#define DESC(...) ((pix_desc){.size = sizeof(pix_desc), .width = 9, .height = 7, __VA_ARGS__})
+
+static pix_desc defined(pix_desc given) {
+    pix_desc desc;
+    assert_null(pix_define(&given, &desc));
+    return desc;
+}
+
+static void assert_refused(const char *message, const char *cause) {
+    assert_non_null(message);
+    assert_contains(message, cause);
+}
+
+static void zero_is_each_operations_default(void **state) {
+    (void)state;
+    const float one = 1;
+    const pix_desc blur = defined(DESC(.op = PIX_BLUR));
+    assert_true(blur.channels == 1 && blur.batch == 1 && blur.type == PIX_U8);
+    assert_true(blur.border == PIX_BORDER_CLIP && blur.rounding == PIX_ROUND_DOWN);
+    const pix_desc conv = defined(DESC(.op = PIX_CONV, .weights = &one));
+    assert_true(conv.type == PIX_F32 && conv.border == PIX_BORDER_ZERO);
+    assert_int_equal(conv.clamp, PIX_CLAMP_ON);
+    assert_int_equal(defined(DESC(.op = PIX_GRAY)).channels, 3);
+    assert_int_equal(defined(DESC(.op = PIX_GAUSS, .sigma = 1.5)).radius, 5);
+    const pix_desc like =
+        defined(DESC(.op = PIX_BLUR, .like = PIX_LIKE_OPENCV, .border = PIX_BORDER_ZERO));
+    assert_true(like.border == PIX_BORDER_ZERO && like.rounding == PIX_ROUND_NEAREST);
+}
+
+static void a_bad_description_is_refused_with_its_cause(void **state) {
+    (void)state;
+    const float weights[] = {0.5F, 2, NAN};
+    const struct {
+        pix_desc given;
+        const char *cause;
+    } cases[] = {
+        {{.op = PIX_BLUR, .width = 9, .height = 7}, "sizeof"},
+        {{sizeof(pix_desc), .op = PIX_BLUR, .width = 0, .height = 7}, "width and height"},
+        {{sizeof(pix_desc), .op = PIX_BLUR, .width = 1 << 16, .height = 1 << 15}, "pixels"},
+        {DESC(.radius = 1), "`op`"},
+        {DESC(.op = (pix_op)99), "`op`"},
+        {DESC(.op = PIX_BLUR, .channels = 2), "channels"},
+        {DESC(.op = PIX_BLUR, .channels = -40), "channels"},
+        {DESC(.op = PIX_BLUR, .batch = -1), "batch"},
+        {DESC(.op = PIX_BLUR, .type = PIX_F32), "type"},
+        {DESC(.op = PIX_BLUR, .radius = 1001), "radius"},
+        {DESC(.op = PIX_BLUR, .border = (pix_border)6), "does not name"},
+        {DESC(.op = PIX_BLUR, .sigma = 1), "only gauss"},
+        {DESC(.op = PIX_GAUSS, .sigma = NAN), "sigma"},
+        {DESC(.op = PIX_GAUSS, .sigma = 1e300), "radius"},
+        {DESC(.op = PIX_GAUSS, .border = PIX_BORDER_CLIP), "only blur"},
+        {DESC(.op = PIX_RADIAL, .border = PIX_BORDER_ZERO), "have a border"},
+        {DESC(.op = PIX_CONV), "mask"},
+        {DESC(.op = PIX_CONV, .weights = weights + 2), "finite"},
+        {DESC(.op = PIX_GRAY, .weights = weights), "from 0 to 1"},
+    };
+    pix_desc desc;
+    for (int i = 0; i < COUNT(cases); i++) {
+        assert_refused(pix_define(&cases[i].given, &desc), cases[i].cause);
+    }
+    assert_refused(pix_define(NULL, &desc), "NULL");
+}
+
+static void a_later_releases_description_passes_unless_it_sets_a_later_field(void **state) {
+    (void)state;
+    struct {
+        pix_desc known;
+        size_t later;
+    } given = {DESC(.op = PIX_BLUR), 0};
+    given.known.size = sizeof given;
+    pix_desc desc;
+    assert_null(pix_define(&given.known, &desc));
+    given.later = 1;
+    assert_refused(pix_define(&given.known, &desc), "does not have");
+}
+
+static void a_bad_buffer_is_refused_with_its_cause(void **state) {
+    (void)state;
+    static float memory[2];
+    const pix_desc desc = defined(DESC(.op = PIX_HISTOGRAM, .type = PIX_F32, .batch = 2));
+    pix_buffer buffer = pix_input_of(&desc);
+    assert_null(pix_place(&buffer, memory, 0, 0));
+    assert_true(buffer.pitch == 36 && buffer.stride == 252);
+    assert_null(pix_place(&buffer, memory, 72, 36));
+    assert_refused(pix_place(&buffer, NULL, 0, 0), "NULL");
+    assert_refused(pix_place(&buffer, memory, 9, 0), "in bytes");
+    assert_refused(pix_place(&buffer, memory, (size_t)-36, 0), "negative");
+    assert_refused(pix_place(&buffer, (char *)memory + 1, 0, 0), "multiples of 4");
+    assert_refused(pix_place(&buffer, memory, 36, 36), "one after another");
+}
+
+enum { ARENA = 400 };
+
+/* Somewhere in the arena, where it adds `mark` to each of its bytes. */
+static pix_buffer random_buffer(uint8_t *arena, int mark) {
+    pix_buffer b = {1 + random_below(5), 1 + random_below(4), 1, 1, .images = 1 + random_below(3)};
+    const int start = random_below(40);
+    while (pix_place(&b, arena + start, (size_t)random_below(20), (size_t)random_below(80))) {
+    }
+    for (int i = 0; i < b.images * b.height * b.width; i++) {
+        const size_t row = (size_t)(i / b.width);
+        arena[(size_t)(start + i % b.width) + row % (size_t)b.height * b.pitch +
+              row / (size_t)b.height * b.stride] |= (uint8_t)mark;
+    }
+    return b;
+}
+
+static void buffers_overlap_only_where_they_share_a_byte(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 5000; trial++) {
+        uint8_t arena[ARENA] = {0};
+        const pix_buffer a = random_buffer(arena, 1);
+        const pix_buffer b = random_buffer(arena, 2);
+        bool shared = false;
+        for (int i = 0; i < ARENA; i++) {
+            shared |= arena[i] == 3;
+        }
+        assert_int_equal(pix_overlap(&a, &b), shared);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(zero_is_each_operations_default),
+        cmocka_unit_test(a_bad_description_is_refused_with_its_cause),
+        cmocka_unit_test(a_later_releases_description_passes_unless_it_sets_a_later_field),
+        cmocka_unit_test(a_bad_buffer_is_refused_with_its_cause),
+        cmocka_unit_test(buffers_overlap_only_where_they_share_a_byte),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
