@@ -40,7 +40,7 @@ static ptrdiff_t image_rows(const pb_device_image *padded) {
     return (ptrdiff_t)pb_row_count(padded->image);
 }
 
-/* With its guards, the image is taken out to whole vectors, which the audit's kernels move. */
+/* The audit's kernels move vectors, so the bytes that they cover begin on one. */
 static uint8_t *padded_start(const pb_device_image *padded) {
     if (!padded->image.data) {
         return NULL;
@@ -56,7 +56,7 @@ static size_t padded_bytes(const pb_device_image *padded) {
     const uint8_t *end = (const uint8_t *)padded->image.data +
                          (size_t)(image_rows(padded) + padded->guard_rows) * padded->image.pitch -
                          padded->cut;
-    return round_up((size_t)(end - padded_start(padded)), padded->guard_rows ? VECTOR_BYTES : 1);
+    return (size_t)(end - padded_start(padded));
 }
 
 /* Two speeds depend on an address that cudaMalloc leaves to chance, so every variant gets the

@@ -28,7 +28,7 @@ typedef struct {
 /* Reads the card's time over and over, for about `nanoseconds`. */
 void pb_enqueue_watch(int nanoseconds, pb_watched *watched, struct CUstream_st *stream);
 
-/* These three take whole vectors of 16 bytes. */
+/* These three take any number of bytes, from addresses that are multiples of 16. */
 void pb_enqueue_decoy(void *memory, size_t bytes, pb_type type, struct CUstream_st *stream);
 
 /* Adds to *sum, which lies in device memory. */

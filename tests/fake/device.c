@@ -128,6 +128,9 @@ const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
             ((uint32_t *)memory)[i] = type == PB_U8 ? bits : bits % 256;
         }
     }
+    for (size_t i = bytes - bytes % sizeof(uint32_t); i < bytes; i++) {
+        ((uint8_t *)memory)[i] = (uint8_t)pb_noise(~i);
+    }
     return NULL;
 }
 
@@ -136,6 +139,9 @@ const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) 
     *sum = 0;
     for (size_t i = 0; i < bytes / sizeof *sum; i++) {
         *sum = pb_noise(*sum ^ ((const uint64_t *)memory)[i]);
+    }
+    for (size_t i = bytes - bytes % sizeof *sum; i < bytes; i++) {
+        *sum = pb_noise(*sum ^ ((const uint8_t *)memory)[i]);
     }
     return NULL;
 }
