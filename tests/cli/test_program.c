@@ -51,7 +51,8 @@ static void a_wrong_result_fails_the_run_and_the_rest_goes_on(void **state) {
 static void choices_are_axes_of_the_rows(void **state) {
     (void)state;
     const char *csv = blur(0, SMALL "--radius 2 --variant tuned --border clip,reflect101 "
-                                    "--layout pitched,crop --csv -").out;
+                                    "--layout pitched,crop --csv -")
+                          .out;
     assert_string_equal(column_of(csv, "status"), "ok ok ok ok ");
     assert_string_equal(column_of(csv, "border"), "clip clip reflect101 reflect101 ");
     assert_string_equal(column_of(csv, "layout"), "pitched crop pitched crop ");

@@ -19,10 +19,15 @@ pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *
     return run_chosen(op, image, radius, mask, (pb_choices){0});
 }
 
-pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask, pb_choices choices) {
+pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask,
+                   pb_choices choices) {
     pb_args args = {image, .out = image, .radius = radius, .mask = mask, .choices = choices};
     if (op->shapes) {
         op->shapes(image, &args);
+    }
+    if (!op->derive) {
+        args.in = image;
+    } else {
         assert_true(pb_image_alloc(&args.in));
         assert_true(op->derive(image, &args));
         pb_image_free(&image);

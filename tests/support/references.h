@@ -12,7 +12,8 @@ pb_image impulse_image(int side, int channels);
 
 /* For an operation with one input. It takes over the image; free_args frees everything. */
 pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *mask);
-pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask, pb_choices choices);
+pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask,
+                   pb_choices choices);
 void free_args(pb_args *args);
 
 void assert_flat_is_unchanged(const pb_op *op, int side, int level, int radius);
