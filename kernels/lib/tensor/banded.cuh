@@ -138,15 +138,25 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
         return;
     }
     if (threadIdx.x == 0) {
-        edges = {job.in[blockIdx.z], strip, job.radius, job.border};
+        const bool copies = !is_zero_outside(job.border);
+        const int margin = min(strip.before(job.in.height), strip.after(job.in.height));
+        edges = {job.in[blockIdx.z],
+                 strip,
+                 job.radius,
+                 job.border,
+                 copies && margin < job.radius,
+                 copies && (strip.left == 0 || strip.end < G::WIDTH + G::HALO)};
     }
     __syncthreads();
     const int lane = (int)(threadIdx.x % WARP);
     const int warp_left = (int)(threadIdx.x / WARP * WARP_BYTES);
     const LaneBands<G> bands(all_bands, lane);
     Reader reader(job, strip);
-#pragma unroll 1
+#pragma unroll
     for (int step = 0; step < G::STAGES - 1; step++) {
+        if (reader.has_edge()) {
+            reader.meet_edge(step, step);
+        }
         reader.fetch(step, step);
         commit_copies();
     }
@@ -160,9 +170,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
     const int first_whole = steps_to(clipped - strip.before(job.in.height));
     const int end_whole = (strip.rows + strip.after(job.in.height) - clipped) >> 4;
     const int steps = steps_to(strip.rows);
-    const bool has_border =
-        !is_zero_outside(job.border) && (strip.left == 0 || strip.end < G::WIDTH + G::HALO);
-    const bool has_edge = has_border || writer.has_tail();
+    const bool has_edge = edges.copies_columns || reader.has_edge() || writer.has_tail();
     const bool prefetches = G::PREFETCHES && job.prefetch_bytes > 0 && threadIdx.x == 0;
     Slot ring[G::SLOTS] = {};
 
@@ -174,27 +182,30 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             const int in_step = first + stage;
             const int out_step = in_step - (G::SLOTS - 1);
             const int turn = (G::STAGES % 2 == 0 ? stage : in_step) & 1;
+            const int free_stage = (stage + G::STAGES - 1) % G::STAGES;
             await_copies<G::STAGES - 2>();
             reader.realign(stage);
             __syncthreads();
             if (has_edge) {
+                reader.meet_edge(free_stage, in_step + G::STAGES - 1);
                 if (writer.has_tail()) {
                     writer.store_tail(tiles.out[1 - turn], out_step - 1);
                 }
-                if (has_border) {
+                if (edges.copies_columns) {
                     fill_border<G>(stage * G::TILE_BYTES);
                     __syncthreads();
                 }
             }
             if (out_step >= steps) {
                 writer.store(tiles.out[1 - turn], out_step - 1);
+                commit_copies();
                 await_copies<0>();
                 return;
             }
             // The copies come second, or the products' loads would queue behind them.
             ring[stage % G::SLOTS] = filter_across(tiles.in[stage] + from, filter, bands);
             writer.store(tiles.out[1 - turn], out_step - 1);
-            reader.fetch((stage + G::STAGES - 1) % G::STAGES, in_step + G::STAGES - 1);
+            reader.fetch(free_stage, in_step + G::STAGES - 1);
             commit_copies();
             if (prefetches) {
                 prefetch_step(job.in[blockIdx.z], strip,

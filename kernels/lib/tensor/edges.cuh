@@ -1,5 +1,5 @@
-// What a strip needs where it meets an edge of the image. These are real calls, which find their
-// facts in shared memory, so that other strips and steps pay neither instructions nor registers.
+// What a strip needs where it meets an edge of the image. This code finds its facts in shared
+// memory, so that other strips and steps pay no registers for them.
 // G is a Geometry. A row of a tile holds the strip's bytes with G::HALO more on either side.
 #pragma once
 
@@ -14,6 +14,7 @@ struct alignas(128) Edges {
     Strip strip;
     int radius;
     pix_border border;
+    bool copies_rows, copies_columns; // the border takes some from within the image
 
     // Where the strip starts in the image's row for a row of a step. NULL: the row is zeros.
     __device__ const uint8_t *source(int step, int row) const {
@@ -39,9 +40,9 @@ PIX_DEVICE uint8_t *tile_at(int offset) {
 
 // Copies pixels within each row, to where the border puts them. Every one that matters has its
 // source in the tile, since the halo is no wider than half the strip.
-template <typename G> static __device__ __noinline__ void fill_border(int tile) {
+template <typename G> PIX_DEVICE void fill_border(int tile) {
     using Sample = std::conditional_t<G::CHANNELS == 4, uint32_t, uint8_t>;
-    const Place<G::LANES> mine(threadIdx.x);
+    const Place<G::LANES> mine(thread_anew());
     uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
     const int left = edges.strip.left;
     const int before = left == 0 ? edges.radius : 0;
@@ -57,17 +58,6 @@ template <typename G> static __device__ __noinline__ void fill_border(int tile) 
                 *(Sample *)(row + to + c) = *(const Sample *)(row + from + c);
             }
         }
-    }
-}
-
-// Fetches any step of rows that start on a vector.
-template <typename G> static __device__ __noinline__ void fetch_aligned(int tile, int step) {
-    const Place<G::LANES> mine(threadIdx.x);
-    uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
-    const uint8_t *source = edges.source(step, mine.row);
-    edges.copy(row + mine.column, source, mine.column);
-    if (mine.column < 2 * G::HALO) {
-        edges.copy(row + G::halo_column(mine.column), source, G::halo_column(mine.column));
     }
 }
 

@@ -1,5 +1,6 @@
 // Two ways to stream a strip into a ring of tiles, from `radius` rows before it. Steps are fetched
-// in order, and `realign` comes for each when the thread's own copies have arrived.
+// in order. Where has_edge, `meet_edge` comes before each `fetch`; `realign` comes when the
+// thread's own copies have arrived.
 #pragma once
 
 #include "edges.cuh"
@@ -16,6 +17,79 @@ PIX_DEVICE void prefetch_step(Image in, Strip strip, int row, uint32_t piece, ui
     }
 }
 
+// For rows that start on a vector. Each thread fetches one a step, and a few one more for the halo.
+// `fetch` has no branch, so that the compiler can schedule it among the products.
+template <typename G> class AlignedReader {
+  public:
+    __device__ AlignedReader(const StripJob &job, Strip strip)
+        : stride((ptrdiff_t)strip.step_rows() * job.in.pitch) {
+        const Place<G::LANES> mine(threadIdx.x);
+        const bool zeros = is_zero_outside(job.border);
+        const int before = strip.before(job.in.height);
+        const int after = strip.after(job.in.height);
+        const int below = zeros ? min(job.radius, after) : job.radius;
+        const int skipped = zeros ? max(job.radius - before, 0) : 0;
+        row = mine.row - skipped;
+        rows = job.radius + strip.rows + below - skipped;
+        next = job.in[blockIdx.z].row(strip.image_row(mine.row - job.radius)) + strip.left +
+               mine.column;
+        place = mine.row * G::PITCH + G::HALO + mine.column;
+        to_halo = G::halo_column(mine.column) - mine.column;
+        const int own = bytes_inside(strip.left + mine.column, job.in.row_bytes);
+        const int halo = bytes_inside(strip.left + mine.column + to_halo, job.in.row_bytes);
+        has_own = own % VECTOR_BYTES == 0;
+        has_halo = halo % VECTOR_BYTES == 0 && mine.column < 2 * G::HALO;
+        own_inside = own > 0;
+        halo_inside = halo > 0;
+    }
+
+    __device__ static bool has_edge() {
+        return edges.copies_rows || is_ragged();
+    }
+
+    // Points at the row that the border names, and fetches the vector in which the row ends.
+    __device__ void meet_edge(int stage, int step) {
+        const Place<G::LANES> mine(thread_anew());
+        if (edges.copies_rows && is_needed(step)) {
+            next = edges.source(step, mine.row) + mine.column;
+        }
+        if (is_ragged() && mine.index == 0) {
+            const int last = edges.strip.end & -VECTOR_BYTES;
+            copy_async(tile_at(stage * G::TILE_BYTES + mine.row * G::PITCH + G::HALO + last),
+                       next + last, is_needed(step) ? edges.strip.end - last : 0);
+        }
+    }
+
+    __device__ void fetch(int stage, int step) {
+        uint8_t *to = tile_at(stage * G::TILE_BYTES + place);
+        if (has_own) {
+            copy_or_zero(to, next, is_needed(step) && own_inside);
+        }
+        if (has_halo) {
+            copy_or_zero(to + to_halo, next + to_halo, is_needed(step) && halo_inside);
+        }
+        next += stride;
+    }
+
+    __device__ static void realign(int /*stage*/) {}
+
+  private:
+    __device__ static bool is_ragged() {
+        return edges.strip.end < G::WIDTH + G::HALO && edges.strip.end % VECTOR_BYTES != 0;
+    }
+
+    __device__ bool is_needed(int step) const {
+        return (unsigned)(step * STEP_ROWS + row) < (unsigned)rows;
+    }
+
+    ptrdiff_t stride;
+    const uint8_t *next;
+    int rows, row; // of the tiles: how many are not zeros, and the thread's first among those
+    int place, to_halo;
+    bool has_own, has_halo; // a vector that lies wholly inside the image, or wholly outside
+    bool own_inside, halo_inside;
+};
+
 // The steps whose rows are all needed and all lie in the image. The others go to edges.cuh.
 struct PlainSteps {
     int first, count;
@@ -29,48 +103,6 @@ struct PlainSteps {
     __device__ bool has(int step) const {
         return (unsigned)(step - first) < (unsigned)count;
     }
-};
-
-// For rows that start on a vector. Each thread fetches one a step, and a few one more for the halo.
-template <typename G> class AlignedReader {
-  public:
-    __device__ AlignedReader(const StripJob &job, Strip strip)
-        : plain(job, strip, strip.end >= G::WIDTH + G::HALO || strip.end % VECTOR_BYTES == 0),
-          stride((ptrdiff_t)strip.step_rows() * job.in.pitch) {
-        const Place<G::LANES> mine(threadIdx.x);
-        const auto is_inside = [&](int column) {
-            return strip.left + column >= 0 && column < strip.end;
-        };
-        next = job.in[blockIdx.z].row(strip.image_row(mine.row - job.radius)) + strip.left +
-               mine.column;
-        place = mine.row * G::PITCH + G::HALO + mine.column;
-        to_halo = G::halo_column(mine.column) - mine.column;
-        has_halo = mine.column < 2 * G::HALO;
-        own_inside = is_inside(mine.column);
-        halo_inside = is_inside(mine.column + to_halo);
-    }
-
-    __device__ void fetch(int stage, int step) {
-        if (plain.has(step)) {
-            uint8_t *to = tile_at(stage * G::TILE_BYTES + place);
-            copy_or_zero(to, next, own_inside);
-            if (has_halo) {
-                copy_or_zero(to + to_halo, next + to_halo, halo_inside);
-            }
-        } else {
-            fetch_aligned<G>(stage * G::TILE_BYTES, step);
-        }
-        next += stride;
-    }
-
-    __device__ static void realign(int /*stage*/) {}
-
-  private:
-    PlainSteps plain;
-    ptrdiff_t stride;
-    const uint8_t *next;
-    int place, to_halo;
-    bool has_halo, own_inside, halo_inside;
 };
 
 // For rows that start anywhere. Half a warp fetches the aligned vectors around a row, which are one
@@ -89,6 +121,11 @@ template <typename G> class SkewedReader {
                mine.column - G::HALO;
         place = mine.row * G::PITCH + mine.column;
     }
+
+    __device__ static bool has_edge() {
+        return false;
+    }
+    __device__ static void meet_edge(int /*stage*/, int /*step*/) {}
 
     __device__ void fetch(int stage, int step) {
         if (!takes_part()) {
