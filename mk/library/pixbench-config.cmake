@@ -9,6 +9,7 @@ set_target_properties(pixbench::pixbench PROPERTIES
   IMPORTED_LOCATION "${pixbench_PREFIX}/lib/libpixbench.so.@VERSION@"
   INTERFACE_INCLUDE_DIRECTORIES "${pixbench_PREFIX}/include")
 
+# Only the static library needs the toolkit.
 find_package(CUDAToolkit QUIET)
 add_library(pixbench::static STATIC IMPORTED)
 set_target_properties(pixbench::static PROPERTIES
