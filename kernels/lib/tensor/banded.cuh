@@ -137,25 +137,16 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
     if (strip.rows <= 0) {
         return;
     }
-    if (threadIdx.x == 0) {
-        const bool copies = !is_zero_outside(job.border);
-        const int margin = min(strip.before(job.in.height), strip.after(job.in.height));
-        edges = {job.in[blockIdx.z],
-                 strip,
-                 job.radius,
-                 job.border,
-                 copies && margin < job.radius,
-                 copies && (strip.left == 0 || strip.end < G::WIDTH + G::HALO)};
-    }
-    __syncthreads();
+    const int first_edge = find_edges<G>(job, strip);
     const int lane = (int)(threadIdx.x % WARP);
     const int warp_left = (int)(threadIdx.x / WARP * WARP_BYTES);
     const LaneBands<G> bands(all_bands, lane);
     Reader reader(job, strip);
-#pragma unroll
+    static_assert(ceil_div(G::MOST, STEP_ROWS) < G::STAGES - 1, "these steps get into the image");
+#pragma unroll 1
     for (int step = 0; step < G::STAGES - 1; step++) {
-        if (reader.has_edge()) {
-            reader.meet_edge(step, step);
+        if (edges.copies_before || step >= first_edge) {
+            reader.meet_edge(step, step, edges.copies_before);
         }
         reader.fetch(step, step);
         commit_copies();
@@ -170,7 +161,6 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
     const int first_whole = steps_to(clipped - strip.before(job.in.height));
     const int end_whole = (strip.rows + strip.after(job.in.height) - clipped) >> 4;
     const int steps = steps_to(strip.rows);
-    const bool has_edge = edges.copies_columns || reader.has_edge() || writer.has_tail();
     const bool prefetches = G::PREFETCHES && job.prefetch_bytes > 0 && threadIdx.x == 0;
     Slot ring[G::SLOTS] = {};
 
@@ -183,11 +173,12 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             const int out_step = in_step - (G::SLOTS - 1);
             const int turn = (G::STAGES % 2 == 0 ? stage : in_step) & 1;
             const int free_stage = (stage + G::STAGES - 1) % G::STAGES;
+            const int free_step = in_step + G::STAGES - 1;
             await_copies<G::STAGES - 2>();
             reader.realign(stage);
             __syncthreads();
-            if (has_edge) {
-                reader.meet_edge(free_stage, in_step + G::STAGES - 1);
+            if (free_step >= first_edge) {
+                reader.meet_edge(free_stage, free_step, false);
                 if (writer.has_tail()) {
                     writer.store_tail(tiles.out[1 - turn], out_step - 1);
                 }
@@ -205,7 +196,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             // The copies come second, or the products' loads would queue behind them.
             ring[stage % G::SLOTS] = filter_across(tiles.in[stage] + from, filter, bands);
             writer.store(tiles.out[1 - turn], out_step - 1);
-            reader.fetch(free_stage, in_step + G::STAGES - 1);
+            reader.fetch(free_stage, free_step);
             commit_copies();
             if (prefetches) {
                 prefetch_step(job.in[blockIdx.z], strip,

@@ -5,16 +5,21 @@
 
 #include "strip.cuh"
 
+#include <limits.h>
 #include <type_traits>
 
 namespace pix {
+
+constexpr int NEVER = INT_MAX;
 
 struct alignas(128) Edges {
     Image in; // the block's own, of the batch
     Strip strip;
     int radius;
     pix_border border;
-    bool copies_rows, copies_columns; // the border takes some from within the image
+    // Whether the border copies pixels to the strip's sides, and to the rows before it.
+    bool copies_columns, copies_before;
+    int copies_after; // the first step with a copied row after the strip, or NEVER
 
     // Where the strip starts in the image's row for a row of a step. NULL: the row is zeros.
     __device__ const uint8_t *source(int step, int row) const {
@@ -33,6 +38,27 @@ struct alignas(128) Edges {
 static __shared__ Edges edges;
 extern __shared__ uint4 strip_tiles[];
 
+// One thread fills in `edges`, and all wait for it. Returns the first step that needs any of this.
+template <typename G> PIX_DEVICE int find_edges(const StripJob &job, Strip strip) {
+    const bool copies = !is_zero_outside(job.border);
+    const bool right = strip.end < G::WIDTH + G::HALO;
+    const int after = strip.after(job.in.height);
+    const Edges found = {
+        job.in[blockIdx.z],
+        strip,
+        job.radius,
+        job.border,
+        copies && (strip.left == 0 || right),
+        copies && strip.before(job.in.height) < job.radius,
+        copies && after < job.radius ? (job.radius + strip.rows + after) / STEP_ROWS : NEVER};
+    if (threadIdx.x == 0) {
+        edges = found;
+    }
+    __syncthreads();
+    return found.copies_columns || (right && strip.end % VECTOR_BYTES != 0) ? 0
+                                                                            : found.copies_after;
+}
+
 // A call takes a tile as its offset, since it could not tell that a pointer is to shared memory.
 PIX_DEVICE uint8_t *tile_at(int offset) {
     return (uint8_t *)strip_tiles + offset;
@@ -40,7 +66,7 @@ PIX_DEVICE uint8_t *tile_at(int offset) {
 
 // Copies pixels within each row, to where the border puts them. Every one that matters has its
 // source in the tile, since the halo is no wider than half the strip.
-template <typename G> PIX_DEVICE void fill_border(int tile) {
+template <typename G> PIX_DEVICE void copy_border(int tile) {
     using Sample = std::conditional_t<G::CHANNELS == 4, uint32_t, uint8_t>;
     const Place<G::LANES> mine(thread_anew());
     uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
@@ -58,6 +84,19 @@ template <typename G> PIX_DEVICE void fill_border(int tile) {
                 *(Sample *)(row + to + c) = *(const Sample *)(row + from + c);
             }
         }
+    }
+}
+
+template <typename G> static __device__ __noinline__ void call_copy_border(int tile) {
+    copy_border<G>(tile);
+}
+
+// A call misses the instruction cache, which small images feel. But it takes fewer registers.
+template <typename G> PIX_DEVICE void fill_border(int tile) {
+    if constexpr (G::SHORT_OF_REGISTERS) {
+        call_copy_border<G>(tile);
+    } else {
+        copy_border<G>(tile);
     }
 }
 

@@ -80,6 +80,7 @@ template <typename Filter_, int INDEX, bool SKEWED_> struct Geometry {
     // have no registers to spare for the direct writer.
     static constexpr bool WRITES_DIRECTLY = !SKEWED && SLOTS > 3 && CHANNELS != 3 &&
                                             (WIDTH <= 256 || SLOTS <= MOST_SLOTS_WIDE_AND_DIRECT);
+    static constexpr bool SHORT_OF_REGISTERS = SKEWED || SLOTS > 4;
     static constexpr bool PREFETCHES = SLOTS == 2 && CHANNELS > 1;
 
     // The first threads of a row also fetch a vector of its halo each.

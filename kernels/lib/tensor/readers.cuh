@@ -1,6 +1,6 @@
 // Two ways to stream a strip into a ring of tiles, from `radius` rows before it. Steps are fetched
-// in order. Where has_edge, `meet_edge` comes before each `fetch`; `realign` comes when the
-// thread's own copies have arrived.
+// in order. From the step that find_edges names, `meet_edge` comes before each `fetch`. `realign`
+// comes when the thread's own copies have arrived.
 #pragma once
 
 #include "edges.cuh"
@@ -43,14 +43,10 @@ template <typename G> class AlignedReader {
         halo_inside = halo > 0;
     }
 
-    __device__ static bool has_edge() {
-        return edges.copies_rows || is_ragged();
-    }
-
     // Points at the row that the border names, and fetches the vector in which the row ends.
-    __device__ void meet_edge(int stage, int step) {
+    __device__ void meet_edge(int stage, int step, bool copies_before) {
         const Place<G::LANES> mine(thread_anew());
-        if (edges.copies_rows && is_needed(step)) {
+        if ((copies_before || step >= edges.copies_after) && is_needed(step)) {
             next = edges.source(step, mine.row) + mine.column;
         }
         if (is_ragged() && mine.index == 0) {
@@ -122,10 +118,7 @@ template <typename G> class SkewedReader {
         place = mine.row * G::PITCH + mine.column;
     }
 
-    __device__ static bool has_edge() {
-        return false;
-    }
-    __device__ static void meet_edge(int /*stage*/, int /*step*/) {}
+    __device__ static void meet_edge(int /*stage*/, int /*step*/, bool /*copies_before*/) {}
 
     __device__ void fetch(int stage, int step) {
         if (!takes_part()) {

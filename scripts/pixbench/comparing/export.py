@@ -14,7 +14,7 @@ from pixbench.results import Case, Problem, Row
 
 Field = Union[str, float, None]
 
-# The problem's fields from here on come last, so that the first release's columns keep their places.
+# The problem's fields from here on come last, so the first release's columns keep their places.
 LATER = Problem._fields.index("choices")
 CASE_COLUMNS = (
     *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:LATER]),
