@@ -170,8 +170,18 @@ static inline const char *npp_filter_setup(pb_job *job, const std::vector<float>
     auto *npp = new npp_filter();
     job->state = npp;
     npp->between = pb_shape(PB_U8, job->in.width, job->in.height, job->in.channels);
-    npp->ways = {{"float rows, columns of 4", npp_two_passes<npp_across, 4>},
-                 {"integer rows, columns of 4", npp_two_passes<npp_across_in_integers, 4>}};
+    // NPP takes pixels of 4 bytes only in rows that start on a word.
+    const bool words = ((uintptr_t)job->out.data | job->out.pitch) % 4 == 0;
+    const bool small = job->radius <= PB_NPP_SMALL_RADIUS;
+    if (words) {
+        npp->ways = {{"float rows, columns of 4", npp_two_passes<npp_across, 4>},
+                     {"integer rows, columns of 4", npp_two_passes<npp_across_in_integers, 4>}};
+    }
+    if (small || !words) {
+        npp->ways.push_back({"float rows, columns of 1", npp_two_passes<npp_across, 1>});
+        npp->ways.push_back(
+            {"integer rows, columns of 1", npp_two_passes<npp_across_in_integers, 1>});
+    }
     std::vector<Npp32s> whole_taps;
     whole_taps.reserve(taps.size());
     for (const float tap : taps) {
@@ -181,11 +191,9 @@ static inline const char *npp_filter_setup(pb_job *job, const std::vector<float>
     PB_TRY(npp_alloc_between(npp));
     PB_TRY(npp_upload(job, &npp->taps, taps));
     PB_TRY(npp_upload(job, &npp->whole_taps, whole_taps));
-    if (job->radius > PB_NPP_SMALL_RADIUS) {
-        return job->in.channels == 1 ? npp_offer_transposes(job, npp) : nullptr;
+    if (!small) {
+        return words && job->in.channels == 1 ? npp_offer_transposes(job, npp) : nullptr;
     }
-    npp->ways.push_back({"float rows, columns of 1", npp_two_passes<npp_across, 1>});
-    npp->ways.push_back({"integer rows, columns of 1", npp_two_passes<npp_across_in_integers, 1>});
     return job->radius > 0 ? npp_offer_single_calls(job, npp, taps) : nullptr;
 }
 

@@ -40,9 +40,9 @@ struct Shape {
     int blocks; // on a multiprocessor, which sets how many registers a thread may take
 };
 
-// The code for Turing and Blackwell needs more registers. These are the tallest bands that fit
-// with two blocks on a multiprocessor, and with the direct writer in a wide block.
-#if __CUDA_ARCH__ >= 1000
+// The code for all but the A100 and Hopper needs more registers. These are the tallest bands that
+// fit with two blocks on a multiprocessor, and with the direct writer in a wide block.
+#if __CUDA_ARCH__ >= 1000 || (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900)
 constexpr int MOST_SLOTS_FOR_TWO = 4, MOST_SLOTS_WIDE_AND_DIRECT = 4;
 #elif __CUDA_ARCH__ >= 800
 constexpr int MOST_SLOTS_FOR_TWO = 5, MOST_SLOTS_WIDE_AND_DIRECT = 5;
