@@ -46,13 +46,14 @@ void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights) {
     const double total = bell_total(sigma, radius);
     double exact = 0;
     double given = 0;
-    for (int i = 0; i < radius; i++) {
+    int i = 0;
+    for (; i < radius; i++) {
         exact += 256 * bell(i - radius, sigma) / total;
         const double step = tabled ? tails[radius][i] : nearbyint(exact - given);
         weights[i] = weights[2 * radius - i] = (float)(step / 256);
         given += step;
     }
-    weights[radius] = (float)(1 - 2 * given / 256);
+    weights[i] = (float)(1 - 2 * given / 256);
 }
 
 static const uint8_t *row_from(const pb_args *args, int y, int first) {

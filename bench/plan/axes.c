@@ -154,8 +154,8 @@ bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *er
     values->count = 0;
     for (int i = 0; i < items.count; i++) {
         pb_extent value = {a->first + pb_find_name(&known, items.items[i]), 0};
-        if (a->names ? !pb_require_name(&known, items.items[i], error)
-                     : !a->parse(items.items[i], &value, error)) {
+        if (a->parse ? !a->parse(items.items[i], &value, error)
+                     : !pb_require_name(&known, items.items[i], error)) {
             return false;
         }
         if (!pb_has_value(values, value)) {

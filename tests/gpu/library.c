@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REQUIRE(condition) require(condition, #condition, __LINE__)
+#define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
 #define CUDA(call) REQUIRE((call) == cudaSuccess)
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -27,12 +27,10 @@ enum { FILL = 0xa5, THREADS = 4 };
 static int card;
 static _Thread_local char context[256];
 
-static void require(bool holds, const char *text, int line) {
-    if (!holds) {
-        fprintf(stderr, "line %d: %s\n%s\nlibrary: %s; runtime: %s\n", line, text, context,
-                pix_last_message(), cudaGetErrorString(cudaGetLastError()));
-        exit(1);
-    }
+static _Noreturn void fail(const char *text, int line) {
+    fprintf(stderr, "line %d: %s\n%s\nlibrary: %s; runtime: %s\n", line, text, context,
+            pix_last_message(), cudaGetErrorString(cudaGetLastError()));
+    exit(1);
 }
 
 static int draw(uint64_t *seed, int count) {

@@ -44,12 +44,14 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         {{sizeof(pix_desc), .op = PIX_BLUR, .width = 0, .height = 7}, "width and height"},
         {{sizeof(pix_desc), .op = PIX_BLUR, .width = 1 << 16, .height = 1 << 15}, "pixels"},
         {DESC(.radius = 1), "`op`"},
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
         {DESC(.op = (pix_op)99), "`op`"},
         {DESC(.op = PIX_BLUR, .channels = 2), "channels"},
         {DESC(.op = PIX_BLUR, .channels = -40), "channels"},
         {DESC(.op = PIX_BLUR, .batch = -1), "batch"},
         {DESC(.op = PIX_BLUR, .type = PIX_F32), "type"},
         {DESC(.op = PIX_BLUR, .radius = 1001), "radius"},
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
         {DESC(.op = PIX_BLUR, .border = (pix_border)6), "does not name"},
         {DESC(.op = PIX_BLUR, .sigma = 1), "only gauss"},
         {DESC(.op = PIX_GAUSS, .sigma = NAN), "sigma"},
