@@ -177,7 +177,9 @@ static void verify(const trial *t, const buffer *out, cudaStream_t stream) {
         judgement.difference.stray_bytes += out->host[at] != FILL;
     }
     pb_pass_judgement(&rules, &judgement);
-    require(judgement.right, judgement.reason, __LINE__);
+    if (!judgement.right) {
+        fail(judgement.reason, __LINE__);
+    }
 }
 
 static const pix_desc kinds[] = {
