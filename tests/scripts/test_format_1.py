@@ -8,7 +8,7 @@ import csv
 import io
 from collections import Counter
 
-from result_fixtures import ROOT, ToolTest, write
+from result_fixtures import ROOT, ToolTest, records, write
 
 # isort: split
 from pixbench import results
@@ -18,8 +18,7 @@ FROZEN = ROOT / "tests/recorded/format-1.csv"
 
 class Format1(ToolTest):
     def test_every_field_is_read(self):
-        with FROZEN.open(newline="", encoding="utf-8") as file:
-            stored = list(csv.DictReader(file))
+        stored = records(FROZEN)
         rows = results.read_run(FROZEN).rows
         self.assertEqual((len(rows), len(stored[0])), (15, 50))
         self.assertEqual([{name: row.text(name) for name in stored[0]} for row in rows], stored)
@@ -37,8 +36,7 @@ class Format1(ToolTest):
 
     def joined(self, **choices):
         """The share of its blur rows that meet their like in format 2 with these choices."""
-        with FROZEN.open(newline="", encoding="utf-8") as file:
-            stored = [r for r in csv.DictReader(file) if (r["op"], r["status"]) == ("blur", "ok")]
+        stored = [r for r in records(FROZEN) if (r["op"], r["status"]) == ("blur", "ok")]
         write(self.folder / "old.csv", stored)
         usual = {"border": "clip", "rounding": "down", "layout": "pitched", "batch": 1}
         later = [{**each, "format": 2, **usual, **choices} for each in stored]

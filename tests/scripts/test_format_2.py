@@ -3,9 +3,7 @@
 recorded/format-2.csv holds rows written on an H200. Never edit it.
 """
 
-import csv
-
-from result_fixtures import ROOT, ToolTest
+from result_fixtures import ROOT, ToolTest, records
 
 # isort: split
 from pixbench import results
@@ -15,8 +13,7 @@ FROZEN = ROOT / "tests/recorded/format-2.csv"
 
 class Format2(ToolTest):
     def test_every_field_is_read(self):
-        with FROZEN.open(newline="", encoding="utf-8") as file:
-            stored = list(csv.DictReader(file))
+        stored = records(FROZEN)
         rows = results.read_run(FROZEN).rows
         self.assertIn("2", {each["format"] for each in stored})
         self.assertEqual([{name: row.text(name) for name in stored[0]} for row in rows], stored)

@@ -172,6 +172,12 @@ def again(rows, seed, slowdown=1.0):
         yield {**each, "median_us": us, "p25_us": us * 0.998, "p75_us": us * 1.002}
 
 
+def records(path):
+    """A file's rows as the csv module reads them."""
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
 class ToolTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
