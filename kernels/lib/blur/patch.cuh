@@ -38,8 +38,8 @@ PIX_DEVICE PatchRow read_row(const uint8_t *row) {
 template <int ROWS> PIX_DEVICE void fetch_tile(uint8_t *tile, Image in, int left, int top) {
     const auto copy = [&](int row, int column) {
         const bool inside = (unsigned)(top + row) < (unsigned)in.height;
-        copy_async(tile + row * PATCH_PITCH + column, in.row(top + row) + left + column,
-                   inside ? bytes_inside(left + column, in.width) : 0);
+        copy_before(in.end(), tile + row * PATCH_PITCH + column, in.row(top + row) + left + column,
+                    inside ? bytes_inside(left + column, in.width) : 0);
     };
     const int x = (int)threadIdx.x * PATCH_PIXELS;
     if (top >= 0 && top + ROWS <= in.height && left + PATCHES_WIDTH <= in.width) {

@@ -17,6 +17,10 @@ struct Image {
         return data + (ptrdiff_t)y * pitch;
     }
 
+    __device__ const uint8_t *end() const {
+        return row(height - 1) + row_bytes;
+    }
+
     __host__ __device__ Image operator[](unsigned index) const {
         return {data + index * stride, stride, pitch, width, height, row_bytes};
     }

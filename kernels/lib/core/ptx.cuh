@@ -27,6 +27,16 @@ PIX_DEVICE void copy_async(void *to, const void *from, int bytes) {
 #endif
 }
 
+// The same near `end`, where an allocation may end. compute-sanitizer takes a short copy for one of
+// all 16 bytes, so a vector that passes `end` comes by plain loads.
+PIX_DEVICE void copy_before(const uint8_t *end, void *to, const uint8_t *from, int bytes) {
+    if (bytes > 0 && from + VECTOR_BYTES > end) {
+        *(uint4 *)to = load_first(from, bytes);
+    } else {
+        copy_async(to, from, bytes);
+    }
+}
+
 // The same for all 16 bytes or none, which takes fewer instructions.
 PIX_DEVICE void copy_or_zero(void *to, const void *from, bool copy) {
 #if __CUDA_ARCH__ >= 800

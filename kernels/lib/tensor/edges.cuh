@@ -14,11 +14,13 @@ constexpr int NEVER = INT_MAX;
 
 struct alignas(128) Edges {
     Image in; // the block's own, of the batch
+    const uint8_t *end;
     Strip strip;
     int radius;
     pix_border border;
     // Whether the border copies pixels to the strip's sides, and to the rows before it.
     bool copies_columns, copies_before;
+    bool ragged;      // the row ends within a vector of the strip's tiles
     int copies_after; // the first step with a copied row after the strip, or NEVER
 
     // Where the strip starts in the image's row for a row of a step. NULL: the row is zeros.
@@ -26,12 +28,6 @@ struct alignas(128) Edges {
         const int at = step * STEP_ROWS + row - radius;
         const int y = source_of(strip.image_row(at), in.height, border);
         return at < strip.rows + radius && y != NO_SOURCE ? in.row(y) + strip.left : nullptr;
-    }
-
-    // Starts to fetch the aligned vector at `column` of such a row, with zeros outside the image.
-    __device__ void copy(uint8_t *to, const uint8_t *source, int column) const {
-        copy_async(to, source + column,
-                   source != nullptr ? bytes_inside(strip.left + column, in.row_bytes) : 0);
     }
 };
 
@@ -45,18 +41,19 @@ template <typename G> PIX_DEVICE int find_edges(const StripJob &job, Strip strip
     const int after = strip.after(job.in.height);
     const Edges found = {
         job.in[blockIdx.z],
+        job.in[blockIdx.z].end(),
         strip,
         job.radius,
         job.border,
         copies && (strip.left == 0 || right),
         copies && strip.before(job.in.height) < job.radius,
+        right && strip.end % VECTOR_BYTES != 0,
         copies && after < job.radius ? (job.radius + strip.rows + after) / STEP_ROWS : NEVER};
     if (threadIdx.x == 0) {
         edges = found;
     }
     __syncthreads();
-    return found.copies_columns || (right && strip.end % VECTOR_BYTES != 0) ? 0
-                                                                            : found.copies_after;
+    return found.copies_columns || found.ragged ? 0 : found.copies_after;
 }
 
 // A call takes a tile as its offset, since it could not tell that a pointer is to shared memory.
@@ -112,7 +109,10 @@ static __device__ __noinline__ const uint8_t *fetch_skewed(int tile, int step) {
     for (int at = 0; at < G::PITCH; at += SKEWED_LANES * VECTOR_BYTES) {
         const int column = mine.column + at - G::HALO;
         if (mine.column + at < G::PITCH && edges.strip.left + column != 0) {
-            edges.copy(row + column, source, column - skew_of(source));
+            const int from = column - skew_of(source);
+            copy_before(
+                edges.end, row + column, source + from,
+                source != nullptr ? bytes_inside(edges.strip.left + from, edges.in.row_bytes) : 0);
         }
     }
     return source;

@@ -49,10 +49,11 @@ template <typename G> class AlignedReader {
         if ((copies_before || step >= edges.copies_after) && is_needed(step)) {
             next = edges.source(step, mine.row) + mine.column;
         }
-        if (is_ragged() && mine.index == 0) {
+        if (edges.ragged && mine.index == 0) {
             const int last = edges.strip.end & -VECTOR_BYTES;
-            copy_async(tile_at(stage * G::TILE_BYTES + mine.row * G::PITCH + G::HALO + last),
-                       next + last, is_needed(step) ? edges.strip.end - last : 0);
+            copy_before(edges.end,
+                        tile_at(stage * G::TILE_BYTES + mine.row * G::PITCH + G::HALO + last),
+                        next + last, is_needed(step) ? edges.strip.end - last : 0);
         }
     }
 
@@ -70,10 +71,6 @@ template <typename G> class AlignedReader {
     __device__ static void realign(int /*stage*/) {}
 
   private:
-    __device__ static bool is_ragged() {
-        return edges.strip.end < G::WIDTH + G::HALO && edges.strip.end % VECTOR_BYTES != 0;
-    }
-
     __device__ bool is_needed(int step) const {
         return (unsigned)(step * STEP_ROWS + row) < (unsigned)rows;
     }
