@@ -3,8 +3,8 @@
 // (2r+1)^2 taps still costs a bounds test, a load and an addition.
 #include "kernels/launch.cuh"
 
-// EXTENDS: the border is not `clip`, so every window is whole.
-template <int CHANNELS, bool EXTENDS>
+// CHOSEN: the border or the rounding is not the usual one, which the textbook form need not ask.
+template <int CHANNELS, bool CHOSEN>
 static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int radius,
                                                pb_choices choices) {
     const int x = pb_thread_x();
@@ -16,10 +16,10 @@ static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int ra
     unsigned count = 0;
     const uint8_t *pixels = pb_row_u8(in, y - radius);
     for (int j = -radius; j <= radius; j++, pixels += in.pitch) {
-        const int row = EXTENDS ? pb_source(y + j, in.height, choices.border) : y + j;
-        pixels = EXTENDS ? pb_row_u8(in, row) : pixels;
+        const int row = CHOSEN ? pb_source(y + j, in.height, choices.border) : y + j;
+        pixels = CHOSEN ? pb_row_u8(in, row) : pixels;
         for (int i = -radius; i <= radius; i++) {
-            const int column = EXTENDS ? pb_source(x + i, in.width, choices.border) : x + i;
+            const int column = CHOSEN ? pb_source(x + i, in.width, choices.border) : x + i;
             if (row >= 0 && row < in.height && column >= 0 && column < in.width) {
                 for (int c = 0; c < CHANNELS; c++) {
                     sum[c] += pixels[column * CHANNELS + c];
@@ -28,16 +28,18 @@ static __global__ PB_ANY_BLOCK void blur_naive(pb_image in, pb_image out, int ra
             }
         }
     }
-    count = EXTENDS ? (2 * radius + 1) * (2 * radius + 1) : count;
-    const unsigned half = choices.rounding == PB_ROUND_NEAREST ? count / 2 : 0;
+    count =
+        CHOSEN && choices.border != PB_BORDER_CLIP ? (2 * radius + 1) * (2 * radius + 1) : count;
+    const unsigned half = CHOSEN && choices.rounding == PB_ROUND_NEAREST ? count / 2 : 0;
     for (int c = 0; c < CHANNELS; c++) {
         pb_row_u8(out, y)[x * CHANNELS + c] = (uint8_t)((sum[c] + half) / count);
     }
 }
 
 template <int CHANNELS> static void launch_each(const pb_job *job) {
-    const auto kernel = job->choices.border == PB_BORDER_CLIP ? blur_naive<CHANNELS, false>
-                                                              : blur_naive<CHANNELS, true>;
+    const bool usual =
+        job->choices.border == PB_BORDER_CLIP && job->choices.rounding == PB_ROUND_DOWN;
+    const auto kernel = usual ? blur_naive<CHANNELS, false> : blur_naive<CHANNELS, true>;
     pb_for_each_image(job, [&](pb_image in, pb_image out) {
         kernel<<<pb_grid(job), pb_block(job), 0, job->stream>>>(in, out, job->radius, job->choices);
     });
