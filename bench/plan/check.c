@@ -12,6 +12,7 @@ enum { EVERY_RADIUS_UP_TO = 40, LARGEST = INT32_MAX };
 /* A textbook kernel reads this many taps in a few milliseconds. However small the image, each
  * thread still walks its whole window, which takes as long as on an image that fills the card. */
 static const double most_taps = 1e10;
+static const double most_sanitized_taps = 2e7; /* where each access is checked */
 static const double pixels_that_fill_a_card = 30000;
 
 static const pb_extent tall = {1, 1100000}; /* more than 65,535 blocks of 16 rows */
@@ -69,11 +70,12 @@ static bool has_own_radii(const checks *c) {
     return c->named->values[PB_RADIUS].count > 0;
 }
 
-static bool is_affordable(const checks *c, const pb_problem *problem) {
+static bool is_affordable(const checks *c, const pb_problem *problem, audience who) {
     const double side = 2.0 * problem->radius + 1;
     const double pixels =
         fmax(pb_area(problem->size), has_own_radii(c) ? 0 : pixels_that_fill_a_card);
-    return pixels * problem->channels * side * side <= most_taps;
+    return pixels * problem->channels * side * side <=
+           (c->quick && who == FOLLOWERS ? most_sanitized_taps : most_taps);
 }
 
 static bool is_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
@@ -86,7 +88,7 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
     if (who == EVERYONE || role == PB_TUNED) {
         return true;
     }
-    return (who != SPECIALISED || role == PB_USER) && is_affordable(c, problem);
+    return (who != SPECIALISED || role == PB_USER) && is_affordable(c, problem, who);
 }
 
 static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
@@ -268,8 +270,12 @@ static void draw_other_choices(pb_case *item, uint64_t *seed) {
 }
 
 /* A small shape, or one of several tiles each way, or now and then one that fills the card. */
-static pb_extent draw_shape(const checks *c, uint64_t *seed) {
+static pb_extent draw_shape(const checks *c, int radius, uint64_t *seed) {
     const int kind = draw(seed, 16);
+    const double taps = pow(2 * radius + 1, c->item.problem.op->has_mask ? 2 : 1);
+    if (c->quick && taps * pixels_that_fill_a_card > most_sanitized_taps / 2) {
+        return (pb_extent){1 + draw(seed, 70), 1 + draw(seed, 20)};
+    }
     if (kind < 5) {
         const pb_values shapes = pb_awkward_shapes();
         return shapes.items[draw(seed, shapes.count - (c->quick ? 3 : 0))];
@@ -298,12 +304,12 @@ static void add_choices(checks *c, int channels) {
         c->item.problem.choices.border =
             op->border ? (pb_border)(1 + pair % borders) : PB_BORDER_USUAL;
         draw_other_choices(&c->item, &seed);
-        const int radius = radii.items[i % radii.count].x;
-        const pb_extent shape = draw_shape(c, &seed);
+        const int listed = radii.items[i % radii.count].x;
+        const int radius =
+            listed > pb_largest_radius(op) ? draw(&seed, pb_largest_radius(op) + 1) : listed;
+        const pb_extent shape = draw_shape(c, radius, &seed);
         c->turn += draw(&seed, 2);
-        add(c, draw(&seed, 8) ? PB_PATTERN_noise : PB_PATTERN_white, shape,
-            radius > pb_largest_radius(op) ? draw(&seed, pb_largest_radius(op) + 1) : radius,
-            FOLLOWERS);
+        add(c, draw(&seed, 8) ? PB_PATTERN_noise : PB_PATTERN_white, shape, radius, FOLLOWERS);
     }
 }
 
