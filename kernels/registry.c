@@ -50,6 +50,17 @@ void pb_register(const pb_variant *variant) {
     variants[at] = variant;
 }
 
+void pb_unregister(const pb_variant *variant) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        if (variants[i] != variant) {
+            variants[kept++] = variants[i];
+        }
+    }
+    count = kept;
+    *problem = '\0';
+}
+
 const pb_variant *pb_find_variant(const char *op, const char *name) {
     for (int i = 0; i < count; i++) {
         if (strcmp(variants[i]->op, op) == 0 && strcmp(variants[i]->name, name) == 0) {

@@ -7,6 +7,9 @@
 /* In reading order: up the ladder, then tuned, peers and users' kernels. NULL past the last. */
 const pb_variant *pb_variant_at(int index);
 
+/* For a host that runs more than once. It also forgets the problem below. */
+void pb_unregister(const pb_variant *variant);
+
 /* What is wrong with the first variant that could not be registered, or NULL. */
 const char *pb_registry_problem(void);
 

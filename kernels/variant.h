@@ -4,7 +4,7 @@
  * structures, and zero always means what the field's absence meant.
  *
  * Functions that return `const char *` return NULL for success, or else a message that outlives the
- * call. */
+ * call: one line, and perhaps details in more. */
 #ifndef PB_VARIANT_H
 #define PB_VARIANT_H
 
@@ -57,6 +57,16 @@ typedef struct {
     double min_psnr;  /* approximate: held to this many decibels instead of a tolerance */
 } pb_deviation;
 
+/* What a kernel that was brought as it is has no way to learn. */
+enum { PB_UNTOLD_CHANNELS = 1 << 0, PB_UNTOLD_RADIUS = 1 << 1, PB_UNTOLD_PITCH = 1 << 2 };
+
+/* Within device memory, between addresses that are multiples of 16. No bytes: no copy. */
+typedef struct {
+    void *to;
+    const void *from;
+    size_t bytes;
+} pb_copy;
+
 typedef struct {
     const char *op;
     const char *name; /* lower-case letters, digits and underscores */
@@ -88,6 +98,16 @@ typedef struct {
      * unless the variant is a user's: that is held to whatever the flags say. */
     unsigned follows;
     pb_border own_border; /* what `differs.border` stands for, where it is one that can be chosen */
+    /* A set such as PB_UNTOLD_RADIUS. Unless a flag says otherwise, the run keeps to the
+     * operation's usual channels, its usual radius, or packed rows. */
+    unsigned untold;
+    bool uncaptured; /* its launch must not be captured into a graph to count its kernels */
+    /* An interpreter runs it, on arrays that know their shape. As a peer, which may compile for
+     * each case, it meets only a few cases unless flags name more. */
+    bool interpreted;
+    /* Untimed, for a result that launch left elsewhere on the device: names a copy that is made at
+     * the stop event of an audited sample. The next `collect` reads that copy. */
+    const char *(*keep)(const pb_job *job, pb_copy *copy);
 } pb_variant;
 
 void pb_register(const pb_variant *variant);

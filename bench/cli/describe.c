@@ -39,6 +39,15 @@ static void print_usual(const pb_op *op) {
     putchar('}');
 }
 
+/* Of the input and the output, with the usual channels. */
+static void print_types(const pb_operation *operation) {
+    static const char *const names[] = {[PB_U8] = "u8", [PB_F32] = "f32", [PB_U32] = "u32"};
+    const int channels = pb_swept_values(PB_CHANNELS, operation).items[0].x;
+    const pb_args args =
+        pb_problem_shapes(&(pb_problem){operation->op, .size = {1, 1}, .channels = channels});
+    printf(", \"types\": [\"%s\", \"%s\"]", names[args.in.type], names[args.out.type]);
+}
+
 static void print_operation(const pb_operation *each, const pb_plan *plan) {
     const pb_op *op = each->op;
     printf(
@@ -53,6 +62,7 @@ static void print_operation(const pb_operation *each, const pb_plan *plan) {
     fputs(", ", stdout);
     print_swept(each);
     print_usual(op);
+    print_types(each);
     names.count = 0;
     for (size_t i = 0; i < plan->count; i++) {
         if (plan->cases[i].problem.op == op) {

@@ -1,11 +1,12 @@
 #include "bench/cli/flags.h"
 
 #include "bench/plan/axes.h"
+#include "bench/plan/numbers.h"
 
 #include <stddef.h>
 #include <string.h>
 
-typedef enum { NAMES, AXIS, PATH, NUMBER, SWITCH, MODE } kind;
+typedef enum { NAMES, AXIS, PATH, NUMBER, REAL, SWITCH, MODE } kind;
 
 typedef struct {
     const char *name;
@@ -25,8 +26,11 @@ static const flag flags[] = {
     {"--mask", "FILE", PATH, AT(mask), "the convolution mask, as rows of numbers"},
     {"--output", "FILE", PATH, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
     {"--csv", "FILE", PATH, AT(csv), "a row for each case; - is standard output"},
-    {"--diagnosis", "DIR", PATH, AT(diagnosis), "where the image of a wrong result goes (.)"},
+    {"--diagnosis", "DIR", PATH, AT(diagnosis),
+     "where a wrong result's image (.) and diagnosis go"},
     {"--device", "N", NUMBER, AT(device), "the GPU (0); see --cards"},
+    {"--tolerance", "X", REAL, AT(tolerance),
+     "let your own kernel be off by so much; its rows say so"},
     {"--quick", NULL, SWITCH, AT(quick), "fewer cases and fewer samples"},
     {"--energy", NULL, SWITCH, AT(energy), "add joules a frame; takes seconds for each case"},
     {"--lenient", NULL, SWITCH, AT(lenient), "pass over what does not apply to this binary"},
@@ -101,6 +105,13 @@ static bool set_number(const char *value, int *number, pb_error *error) {
     return items.count == 1 || pb_fail(error, "'%s' is more than one number", value);
 }
 
+static bool set_real(const char *value, double *real, pb_error *error) {
+    pb_extent parsed = {0};
+    const bool right = pb_parse_real(value, &parsed, error);
+    *real = pb_real_of(parsed);
+    return right;
+}
+
 /* No name has a space in it, so spaces part them too. */
 static bool set_names(const char *value, pb_names *names, pb_error *error) {
     pb_names items;
@@ -124,6 +135,8 @@ static bool apply(const flag *f, const char *value, pb_request *request, pb_erro
         return pb_parse_values((int)f->target, value, &request->named[f->target], error);
     case NUMBER:
         return set_number(value, target, error);
+    case REAL:
+        return set_real(value, target, error);
     case PATH:
         *(const char **)target = value;
         return true;

@@ -1,10 +1,6 @@
-/* Built once for each pixbench-NAME, with PB_COMMAND set to "NAME", and once for pixbench. */
+/* One program. Under the name pixbench-NAME it keeps to the operations of that command. */
 #include "bench/cli/program.h"
 
-#ifndef PB_COMMAND
-#define PB_COMMAND NULL
-#endif
-
 int main(int argc, char **argv) {
-    return pb_main(PB_COMMAND, argc, argv);
+    return pb_main(pb_command_of(argv[0]), argc, argv);
 }

@@ -12,6 +12,7 @@
 #include "kernels/registry.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -65,6 +66,28 @@ static void note_gain(const pb_inputs *inputs, const pb_plan *plan) {
     }
 }
 
+static void note_untold(const pb_request *request, const pb_plan *plan) {
+    const pb_variant *noted = NULL;
+    for (const pb_case *item = plan->cases; item < plan->cases + plan->count; item++) {
+        const pb_variant *variant = item->variant;
+        const pb_problem *problem = &item->problem;
+        if (!variant->untold || (noted && noted->op == variant->op)) {
+            continue;
+        }
+        noted = variant;
+        if (variant->untold & PB_UNTOLD_CHANNELS && !request->named[PB_CHANNELS].count &&
+            pb_all_channels(problem->op).count > 1) {
+            pb_say("%s is not told the channels, so it gets %d; --channels names another count",
+                   variant->name, problem->channels);
+        }
+        if (variant->untold & PB_UNTOLD_RADIUS && !request->named[PB_RADIUS].count &&
+            problem->op->max_radius) {
+            pb_say("%s is not told the radius, so it is held to %d; --radius names another",
+                   variant->name, problem->radius);
+        }
+    }
+}
+
 static int plan_and_run(const pb_request *request, pb_inputs *inputs, int argc, char **argv) {
     pb_plan plan;
     pb_error error;
@@ -86,6 +109,7 @@ static int plan_and_run(const pb_request *request, pb_inputs *inputs, int argc, 
     } else {
         note_conversions(inputs, &plan);
         note_gain(inputs, &plan);
+        note_untold(request, &plan);
         status = pb_run(request, inputs, &plan, argc, argv);
     }
     pb_plan_free(&plan);
@@ -113,9 +137,6 @@ static int dispatch(const char *name, const char *command, int argc, char **argv
     pb_error error;
     if (pb_registry_problem()) {
         return refuse(pb_registry_problem());
-    }
-    if (!pb_next_operation(command, NULL)) {
-        return refuse("no operation in bench/plan/operations.c has this command");
     }
     if (!pb_parse_flags(argc, argv, &request, &error)) {
         return refuse(error.text);
@@ -149,4 +170,31 @@ int pb_main(const char *command, int argc, char **argv) {
         return status == PB_EXIT_OK ? PB_EXIT_FAILED : status;
     }
     return status;
+}
+
+const char *pb_command_of(const char *program) {
+    static const char prefix[] = "pixbench-";
+    const char *slash = strrchr(program, '/');
+    const char *name = slash ? slash + 1 : program;
+    const pb_operation *first = strncmp(name, prefix, strlen(prefix)) == 0
+                                    ? pb_next_operation(name + strlen(prefix), NULL)
+                                    : NULL;
+    return first ? first->command : NULL;
+}
+
+int pb_hosted_main(int argc, char **argv, const char *log) {
+    FILE *const out = stdout;
+    FILE *const err = stderr;
+    FILE *const file = log ? fopen(log, "w") : NULL;
+    if (file) {
+        stdout = stderr = file;
+    }
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t hosts = uselocale(plain);
+    const int status = pb_main(pb_command_of(argv[0]), argc, argv);
+    uselocale(hosts);
+    freelocale(plain);
+    stdout = out;
+    stderr = err;
+    return file && fclose(file) != 0 ? PB_EXIT_FAILED : status;
 }

@@ -8,4 +8,11 @@
  * exit status. */
 int pb_main(const char *command, int argc, char **argv);
 
+/* The command that a program of this name stands for: blur for .../pixbench-blur. Else NULL. */
+const char *pb_command_of(const char *program);
+
+/* pb_main for a host such as Python, whose locale may be any. With a `log`, all that it prints goes
+ * to that file. */
+int pb_hosted_main(int argc, char **argv, const char *log);
+
 #endif

@@ -4,6 +4,7 @@
 #include "bench/data/files/image_file.h"
 #include "bench/device/clock.h"
 #include "bench/measure/floor.h"
+#include "bench/measure/watchdog.h"
 #include "bench/report/csv.h"
 #include "bench/report/diagnose.h"
 #include "bench/report/messages.h"
@@ -32,7 +33,7 @@ typedef struct {
     bool failed, crashed, contended;
 } run;
 
-enum { SAME_SIGNAL_US = 500000 };
+enum { SAME_SIGNAL_US = 500000, PATIENCE_MS = 5000 };
 
 static volatile sig_atomic_t stop_signal;
 
@@ -214,14 +215,14 @@ static void report(run *r) {
 
 /* After the sweep, so that a kernel that crashes on the way costs no rows. */
 static void diagnose_failures(run *r) {
-    pb_diagnosis diagnosis = {stderr, r->binary, r->request, &r->operands, r->crashed};
+    pb_diagnosis diagnosis = {stderr, r->binary, r->request, {&r->operands, r->crashed}};
     pb_outcome outcome;
     for (size_t at = 0; !stop_signal && pb_next_outcome(r->results, r->done, &at, &outcome);) {
         if (outcome.failure) {
             pb_diagnose(&diagnosis, outcome.failure);
         }
     }
-    r->crashed = diagnosis.crashed;
+    r->crashed = diagnosis.lab.crashed;
 }
 
 static int run_on_card(run *r) {
@@ -325,7 +326,9 @@ static int run_until_signalled(run *r) {
     stop_signal = 0;
     const struct sigaction on_interrupt = catch_signal(SIGINT);
     const struct sigaction on_terminate = catch_signal(SIGTERM);
+    pb_watchdog_start(PATIENCE_MS);
     const int status = run_into_files(r);
+    pb_watchdog_stop();
     sigaction(SIGINT, &on_interrupt, NULL);
     sigaction(SIGTERM, &on_terminate, NULL);
     pthread_sigmask(SIG_SETMASK, &held_before, NULL);

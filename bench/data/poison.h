@@ -4,7 +4,9 @@
 
 #include "ref/image.h"
 
-enum { PB_POISON_FLIP = 0x80 }; /* the bit in which a byte of poison differs from the right one */
+/* The bits in which a byte of poison differs from the right one, and how far that takes it at the
+ * least. The top bit alone would make a 0 in place of 128, as from an overflow, look unwritten. */
+enum { PB_POISON_FLIP = 0x93, PB_POISON_DISTANCE = 0x80 - 0x13 };
 
 void pb_poison_row(pb_image expected, int row, void *to);
 /* Whether sample `index` of a row still is poison. */

@@ -87,10 +87,14 @@ static const char *describe(int index, pb_device *device) {
 }
 
 /* The stream is a blocking one, so a kernel launched on the default stream still lies
- * between its two events. */
+ * between its two events. It is never destroyed: a Python framework keeps memory and handles for
+ * each stream that it has met, and meets this one again in the next run. */
 static const char *make_context(int index, pb_device *device) {
+    static int stream_card = -1;
     PB_CUDA(cudaSetDevice(index));
-    PB_CUDA(cudaStreamCreate(&stream));
+    PB_CUDA(stream_card == index ? cudaSuccess : cudaStreamCreate(&stream));
+    stream_card = index;
+    failed_free = cudaSuccess;
     PB_CUDA(cudaMalloc(&checksum, sizeof(uint64_t)));
     device->stream = stream;
     return NULL;
@@ -117,7 +121,6 @@ const char *pb_device_close(void) {
     pb_nvml_close();
     const char *cause = pb_sampler_close();
     PB_CUDA(cudaFree(checksum));
-    PB_CUDA(cudaStreamDestroy(stream));
     PB_CUDA(failed_free);
     return cause;
 }

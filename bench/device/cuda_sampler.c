@@ -1,4 +1,5 @@
 /* Timing with events. Samples are enqueued behind a blocking kernel, so none waits for the host. */
+#include "bench/device/clock.h"
 #include "bench/device/cuda.h"
 #include "bench/device/kernels.h"
 #include "ref/noise.h"
@@ -8,11 +9,13 @@
 /* L2 does not evict strictly the oldest line, so the flush reads several times its size. */
 enum { FLUSH_TIMES_L2 = 3, LEAST_FLUSH_BYTES = 16 << 20 };
 enum { MOST_SPINS = 4, MOST_SPIN_CYCLES = 2048 };
+/* Well within the time that a blocking kernel lasts. */
+enum { RENEW_BLOCKER_US = 2000 };
 /* The driver gives busy processes turns of about 2 ms. */
 enum { WATCH_NS = 2500000, LEAST_TURN_NS = 100000 };
 
 typedef struct {
-    volatile int released;
+    pb_gate gate;
     pb_watched watched;
 } mailbox;
 
@@ -23,6 +26,9 @@ static struct {
     size_t flush_bytes;
     mailbox *pinned;
     uint64_t draws;
+    int blockers; /* since the last release */
+    double blocked_at_us;
+    size_t unheld;
 } sampler;
 
 /* A kernel's first launch loads it, which cannot happen behind the blocking kernel. */
@@ -87,14 +93,23 @@ static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, 
     return NULL;
 }
 
+static void add_blocker(void) {
+    pb_enqueue_blocker(&sampler.pinned->gate, ++sampler.blockers, sampler.stream);
+    sampler.blocked_at_us = pb_now_us();
+}
+
 static void block(void) {
-    sampler.pinned->released = 0;
-    pb_enqueue_blocker(&sampler.pinned->released, sampler.stream);
+    sampler.pinned->gate.released = sampler.pinned->gate.ended = sampler.blockers = 0;
+    add_blocker();
+}
+
+static bool is_held(void) {
+    return sampler.pinned->gate.ended != sampler.blockers;
 }
 
 /* `cause` is that of a failure while the samples were enqueued, or NULL. */
 static const char *release(const char *cause, int count, double *microseconds) {
-    sampler.pinned->released = 1;
+    sampler.pinned->gate.released = 1;
     PB_TRY(cause ? cause : pb_device_finish());
     for (int i = 0; i < count; i++) {
         float milliseconds = 0;
@@ -109,9 +124,18 @@ const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool co
     const char *cause = NULL;
     block();
     for (int i = 0; i < count && !cause; i++) {
+        /* A slow host would outlast one. A launch that waits for the card outlasts them all. */
+        if (is_held() && pb_now_us() - sampler.blocked_at_us > RENEW_BLOCKER_US) {
+            add_blocker();
+        }
         cause = enqueue_sample(variant, job, cold, i);
+        sampler.unheld += !is_held();
     }
     return release(cause, count, microseconds);
+}
+
+size_t pb_device_unheld(void) {
+    return sampler.unheld;
 }
 
 static void enqueue_copy(pb_copy copy) {
@@ -127,6 +151,9 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
         enqueue_copy(handover->before[i]);
     }
     const char *cause = enqueue_sample(variant, job, cold, 0);
+    pb_copy kept = {0};
+    cause = cause || !variant->keep ? cause : variant->keep(job, &kept);
+    enqueue_copy(kept);
     enqueue_copy(handover->after);
     return release(cause, 1, microseconds);
 }

@@ -53,19 +53,17 @@ bool pb_device_recover(void);
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds);
 
-/* Within device memory. No bytes: no copy. */
-typedef struct {
-    void *to;
-    const void *from;
-    size_t bytes;
-} pb_copy;
+/* How many samples so far were enqueued while nothing held the card back, so that their times
+ * include the host's. That happens to a launch that waits for the card. */
+size_t pb_device_unheld(void);
 
 typedef struct {
     pb_copy before[PB_HANDED_OVER], after;
 } pb_handover;
 
 /* Times one launch, with copies on its stream just before the start event and after the stop event.
- * The first of them runs only once `launch` has returned, or has waited for some milliseconds. */
+ * The variant's `keep` adds one. The first of them runs only once `launch` has returned, or has
+ * waited for some milliseconds. */
 const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
                             const pb_handover *handover, double *microseconds);
 

@@ -14,9 +14,15 @@ struct CUstream_st;
  * whose write-back the next sample would pay for. */
 void pb_enqueue_flush(void *zeros, size_t bytes, struct CUstream_st *stream);
 
-/* Keeps the stream busy until the host sets `released`, which lies in pinned memory, or until some
- * ten milliseconds have passed, so that a launch that waits for the stream cannot deadlock. */
-void pb_enqueue_blocker(const volatile int *released, struct CUstream_st *stream);
+/* In pinned memory. */
+typedef struct {
+    volatile int released; /* by the host */
+    volatile int ended;    /* the `number` of the last blocking kernel that has ended */
+} pb_gate;
+
+/* Keeps the stream busy until the host releases it, or until some ten milliseconds have passed, so
+ * that a launch that waits for the stream cannot deadlock. */
+void pb_enqueue_blocker(pb_gate *gate, int number, struct CUstream_st *stream);
 
 void pb_enqueue_spin(int cycles, struct CUstream_st *stream);
 

@@ -34,6 +34,7 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
                             const pb_handover *handover, double *microseconds) GIVES(no_cuda)
 const char *pb_device_spin(const pb_job *job) GIVES(no_cuda)
 const char *pb_device_watch(pb_sighting *seen) GIVES(no_cuda)
+size_t pb_device_unheld(void) GIVES(0)
 bool pb_device_recover(void) GIVES(false)
 bool pb_device_energy(double *joules) GIVES(false)
 pb_sensors pb_device_sensors(void) GIVES((pb_sensors){0})

@@ -17,10 +17,11 @@ static __global__ void flush_l2(uint4 *zeros) {
     }
 }
 
-static __global__ void block_stream(const volatile int *released) {
+static __global__ void block_stream(pb_gate *gate, int number) {
     const long long start = clock64();
-    while (*released == 0 && clock64() - start < BLOCKER_CYCLES) {
+    while (gate->released == 0 && clock64() - start < BLOCKER_CYCLES) {
     }
+    gate->ended = number;
 }
 
 static __global__ void spin(int cycles) {
@@ -53,8 +54,8 @@ void pb_enqueue_flush(void *zeros, size_t bytes, cudaStream_t stream) {
     flush_l2<<<blocks, FLUSH_THREADS, 0, stream>>>((uint4 *)zeros);
 }
 
-void pb_enqueue_blocker(const volatile int *released, cudaStream_t stream) {
-    block_stream<<<1, 1, 0, stream>>>(released);
+void pb_enqueue_blocker(pb_gate *gate, int number, cudaStream_t stream) {
+    block_stream<<<1, 1, 0, stream>>>(gate, number);
 }
 
 void pb_enqueue_spin(int cycles, cudaStream_t stream) {

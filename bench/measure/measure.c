@@ -3,6 +3,7 @@
 #include "bench/data/poison.h"
 #include "bench/measure/energy.h"
 #include "bench/measure/race.h"
+#include "bench/measure/watchdog.h"
 #include "bench/plan/choices.h"
 #include "bench/verify/explain.h"
 #include "bench/verify/mistakes.h"
@@ -45,7 +46,9 @@ static pb_rules rules_of(const attempt *a) {
 static void conclude(pb_result *result, pb_status status, const char *reason) {
     result->status = status;
     result->timing = status == PB_OK ? result->timing : (pb_timing){0};
-    snprintf(result->reason, sizeof result->reason, "%.255s", reason);
+    snprintf(result->reason, sizeof result->reason, "%.*s", (int)strcspn(reason, "\n"), reason);
+    const char *more = strchr(reason, '\n');
+    snprintf(result->detail, sizeof result->detail, "%s", more ? more + 1 : "");
 }
 
 static void record(const pb_judgement *judgement, pb_result *result) {
@@ -188,7 +191,7 @@ static const char *run_job(const attempt *a, pb_audit *audit) {
                                  &result->timing.joules));
     }
     result->halo = variant->halo ? variant->halo(&audit->job) : -1;
-    result->facts = pb_device_inspect(variant, &audit->job);
+    result->facts = variant->uncaptured ? result->facts : pb_device_inspect(variant, &audit->job);
     return NULL;
 }
 
@@ -238,7 +241,7 @@ static const char *run_on_gpu(const attempt *a) {
 
 static void conclude_from(const char *cause, pb_result *result) {
     if (result->crashed) {
-        char reason[sizeof result->reason];
+        char reason[sizeof result->reason + sizeof result->detail];
         snprintf(reason, sizeof reason, "it crashed the CUDA context: %s", cause);
         conclude(result, PB_ERROR, reason);
     } else {
@@ -251,7 +254,9 @@ pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, p
     const attempt a = {operands, item, goal, effort, &result};
     const bool on_gpu = item->variant->role != PB_CPU;
     pb_range_push(pb_label_range(item).text);
+    pb_watchdog_follow(pb_label_case(item).text);
     const char *cause = on_gpu ? run_on_gpu(&a) : run_on_cpu(&a);
+    pb_watchdog_follow(NULL);
     pb_range_pop();
     if (on_gpu && (cause || result.status == PB_WRONG)) {
         pb_operands_distrust(operands);

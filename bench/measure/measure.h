@@ -22,9 +22,10 @@ typedef struct {
     pb_case item;
     pb_status status;
     char reason[256];
-    const char *hint; /* as in pb_judgement */
-    char way[64];     /* the one that was taken, where the variant has several */
-    bool crashed;     /* an error that took the CUDA context with it: nothing more can run */
+    char detail[2048]; /* the further lines of an error, such as a traceback */
+    const char *hint;  /* as in pb_judgement */
+    char way[64];      /* the one that was taken, where the variant has several */
+    bool crashed;      /* an error that took the CUDA context with it: nothing more can run */
     pb_difference difference;
     pb_timing timing;
     pb_launch_facts facts;

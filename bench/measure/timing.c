@@ -30,6 +30,7 @@ typedef struct {
 } series;
 
 static pb_sighting last_look;
+static bool card_is_warm;
 
 static void accept(series *s, int count) {
     for (int i = 0; i < count; i++) {
@@ -76,7 +77,6 @@ static const char *warm_up(const pb_variant *variant, const pb_job *job, bool co
  * has just run that kernel for longer than a warm-up would. */
 static const char *start_series(const pb_variant *variant, const pb_job *job, bool cold, series *s,
                                 double *each_us) {
-    static bool card_is_warm;
     const double span_us = card_is_warm ? CASE_WARM_UP_US : CARD_WARM_UP_US;
     card_is_warm = true;
     PB_TRY(pb_device_time(variant, job, cold, 1, s->us));
@@ -123,6 +123,7 @@ const char *pb_time_gpu(const pb_device *device, const pb_variant *variant, cons
     double each_us = 0;
     *timing = (pb_timing){0};
     PB_TRY(start_series(variant, job, cold, &s, &each_us));
+    const size_t unheld = pb_device_unheld();
     for (bool first = true, last = false; !last; first = false) {
         const int count = next_batch(&s, each_us);
         PB_TRY(count * each_us > LOOK_EVERY_US ? look_for_others(timing) : NULL);
@@ -134,6 +135,7 @@ const char *pb_time_gpu(const pb_device *device, const pb_variant *variant, cons
         }
     }
     timing->stats = pb_summarise(s.us, s.count, s.tick_us);
+    timing->includes_host = 2 * (pb_device_unheld() - unheld) > (size_t)s.count;
     return look_for_others(timing);
 }
 
@@ -141,6 +143,7 @@ const char *pb_time_gpu(const pb_device *device, const pb_variant *variant, cons
  * timer is too coarse for those. */
 const char *pb_prepare_timing(pb_device *device) {
     static const pb_variant spins = {.launch = pb_device_spin};
+    card_is_warm = false;
     device->tick_us = 0;
     for (pb_job job = {.radius = 1 << 13}; device->tick_us == 0 && job.radius < 1 << 20;
          job.radius *= 8) {

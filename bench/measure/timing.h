@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     pb_stats stats; /* in microseconds; no samples: not timed */
     pb_sensors sensors;
-    double joules;  /* 0: not measured */
-    bool contended; /* another process was on the card */
+    double joules;      /* 0: not measured */
+    bool contended;     /* another process was on the card */
+    bool includes_host; /* most samples ran while the host was still enqueueing them */
 } pb_timing;
 
 /* Once for a card that was just opened. It measures the device's tick_us. */

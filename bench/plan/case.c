@@ -21,6 +21,15 @@ pb_variants pb_variants_of(const pb_op *op, bool with_cpu) {
     return variants;
 }
 
+pb_variant pb_tolerant(const pb_variant *variant, double tolerance) {
+    pb_variant copy = *variant;
+    if (tolerance > copy.differs.tolerance) {
+        copy.differs.tolerance = tolerance;
+        copy.differs.note = NULL; /* which would not mention it */
+    }
+    return copy;
+}
+
 void pb_settle(pb_problem *problem) {
     problem->choices = pb_settled(problem->op, problem->choices);
     if (problem->radius == PB_RADIUS_OF_SIGMA) {
@@ -79,5 +88,6 @@ void pb_plan_add(pb_plan *plan, pb_case item) {
 
 void pb_plan_free(pb_plan *plan) {
     free(plan->cases);
+    free(plan->tolerant);
     *plan = (pb_plan){0};
 }

@@ -42,6 +42,14 @@ typedef struct {
 /* `cpu` first, then the registry's order. */
 pb_variants pb_variants_of(const pb_op *op, bool with_cpu);
 
+/* The same, but allowed to be off by so much. */
+pb_variant pb_tolerant(const pb_variant *variant, double tolerance);
+
+/* A peer that may compile for each case. */
+static inline bool pb_is_costly(const pb_variant *variant) {
+    return variant->interpreted && variant->role == PB_PEER;
+}
+
 /* For a problem's radius until pb_settle: three times its sigma, rounded up. */
 enum { PB_RADIUS_OF_SIGMA = -1 };
 
@@ -66,6 +74,7 @@ typedef struct {
     pb_case *cases;
     size_t count, capacity;
     bool out_of_memory;
+    pb_variant *tolerant; /* copies of users' variants, under --tolerance */
 } pb_plan;
 
 /* Settles the case. A failure shows in `out_of_memory`. */

@@ -38,10 +38,11 @@ static const trial known_faults[] = {
     {PB_PATTERN_smooth, {640, 360}, 4},  {PB_PATTERN_testcard, {480, 270}, 8},
 };
 
+static const trial spot_check = {PB_PATTERN_noise, {70, 37}, 2};
 static const trial quick_trials[] = {
     {PB_PATTERN_noise, {1, 1}, 1},   {PB_PATTERN_noise, {35, 19}, 0},
-    {PB_PATTERN_noise, {37, 35}, 1}, {PB_PATTERN_noise, {70, 37}, 2},
-    {PB_PATTERN_noise, {33, 18}, 5}, {PB_PATTERN_noise, {11, 7}, 18},
+    {PB_PATTERN_noise, {37, 35}, 1}, {PB_PATTERN_noise, {33, 18}, 5},
+    {PB_PATTERN_noise, {11, 7}, 18},
 };
 
 pb_values pb_awkward_shapes(void) {
@@ -52,7 +53,9 @@ pb_values pb_awkward_shapes(void) {
 
 /* Who gets a problem. */
 typedef enum {
+    COSTLY_TOO, /* everyone, and even the peers that compile for each case */
     EVERYONE,
+    USERS,
     WITHIN_LIMIT, /* `tuned`, and the others where it is not too much work */
     SPECIALISED,  /* only those that may have a path for each radius: `tuned`, and users' */
     FOLLOWERS     /* as WITHIN_LIMIT, but only the built-in variants that have its choices */
@@ -85,7 +88,10 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
     if (who == FOLLOWERS && (role == PB_USER || !pb_follows(variant, problem, &why))) {
         return false;
     }
-    if (who == EVERYONE || role == PB_TUNED) {
+    if (who == USERS || pb_is_costly(variant)) {
+        return who == COSTLY_TOO || role == PB_USER;
+    }
+    if (who <= EVERYONE || role == PB_TUNED) {
         return true;
     }
     return (who != SPECIALISED || role == PB_USER) && is_affordable(c, problem, who);
@@ -182,6 +188,13 @@ static void add_every_radius(checks *c) {
     }
 }
 
+/* Floats in place of integers go wrong for only a few colours. */
+static void add_all_colours(checks *c, audience who) {
+    if (c->named->operation->all_colours && c->item.problem.channels == 3) {
+        add_trial(c, &(trial){PB_PATTERN_colours, all_colours, 0}, who);
+    }
+}
+
 /* Sums and counters overflow first on white: in the largest window, or over many pixels. */
 static void add_extremes(checks *c) {
     const pb_op *op = c->item.problem.op;
@@ -193,9 +206,7 @@ static void add_extremes(checks *c) {
     if (c->item.problem.channels == pb_values_of(PB_CHANNELS, op->channels).items[0].x) {
         add_trial(c, &(trial){PB_PATTERN_white, {9, 7}, LARGEST}, EVERYONE);
     }
-    if (c->named->operation->all_colours && c->item.problem.channels == 3) {
-        add_trial(c, &(trial){PB_PATTERN_colours, all_colours, 0}, EVERYONE);
-    }
+    add_all_colours(c, EVERYONE);
 }
 
 static void add_full(checks *c, bool first_channels) {
@@ -227,6 +238,7 @@ static void add_quick(checks *c) {
     for (int i = 0; i < COUNT(quick_trials); i++) {
         add_trial(c, &quick_trials[i], EVERYONE);
     }
+    add_all_colours(c, USERS);
     if (has_own_radii(c)) {
         add_radii(c, (pb_extent){1101, 21}, NULL, SPECIALISED);
     } else {
@@ -238,13 +250,17 @@ static void add_quick(checks *c) {
 static void add_all(checks *c, bool first) {
     const pb_values *sizes = &c->named->values[PB_SIZE];
     for (int s = 0; s < sizes->count; s++) {
-        add_radii(c, sizes->items[s], c->named->operation->radii, EVERYONE);
+        add_radii(c, sizes->items[s], c->named->operation->radii, COSTLY_TOO);
     }
-    if (sizes->count == 0 && c->quick) {
+    if (sizes->count > 0) {
+        return;
+    }
+    if (c->quick) {
         add_quick(c);
-    } else if (sizes->count == 0) {
+    } else {
         add_full(c, first);
     }
+    add_trial(c, &spot_check, COSTLY_TOO);
 }
 
 static int draw(uint64_t *seed, int count) {

@@ -3,7 +3,9 @@
 #include "bench/plan/check.h"
 #include "bench/plan/library.h"
 #include "bench/plan/sweep.h"
+#include "kernels/registry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_chosen(const pb_names *named, const char *name) {
@@ -35,8 +37,9 @@ static bool is_wanted(const pb_request *request, const pb_operation *operation,
         return is_chosen(&request->variants, variant->name);
     }
     if (request->yours) {
-        return !untimed && (variant->role == PB_TUNED || variant->role == PB_PEER ||
-                            strcmp(variant->name, pb_baseline_of(operation)) == 0);
+        return !untimed && !pb_is_costly(variant) &&
+               (variant->role == PB_TUNED || variant->role == PB_PEER ||
+                strcmp(variant->name, pb_baseline_of(operation)) == 0);
     }
     return !untimed || variant->role != PB_CPU;
 }
@@ -128,6 +131,30 @@ static bool is_valid(const pb_request *request, pb_error *error) {
     return valid;
 }
 
+static unsigned untold_among(const pb_variants *variants) {
+    unsigned untold = 0;
+    for (int i = 0; i < variants->count; i++) {
+        untold |= variants->items[i]->untold;
+    }
+    return untold;
+}
+
+/* The rivals keep to the same cases. */
+static void keep_to_what_is_told(const pb_request *request, pb_selection *selection) {
+    const unsigned untold = untold_among(&selection->variants);
+    pb_values *values = selection->values;
+    if (untold & PB_UNTOLD_CHANNELS && request->named[PB_CHANNELS].count == 0) {
+        values[PB_CHANNELS] = pb_swept_values(PB_CHANNELS, selection->operation);
+        values[PB_CHANNELS].count = 1;
+    }
+    if (untold & PB_UNTOLD_RADIUS && values[PB_RADIUS].count == 0) {
+        values[PB_RADIUS] = pb_one_value(selection->operation->radius, 0);
+    }
+    if (untold & PB_UNTOLD_PITCH && values[PB_LAYOUT].count == 0) {
+        values[PB_LAYOUT] = pb_one_value(PB_PACKED, 0);
+    }
+}
+
 /* False where the request leaves this operation nothing to do. */
 static bool select_from(const pb_request *request, const pb_operation *operation,
                         pb_selection *selection) {
@@ -148,7 +175,48 @@ static bool select_from(const pb_request *request, const pb_operation *operation
         }
         any &= named->count == 0 || kept->count > 0;
     }
+    keep_to_what_is_told(request, selection);
     return any;
+}
+
+/* One value may be the kernel's own. Several cannot all be. */
+static bool can_be_told(const pb_selection *selection, pb_error *error) {
+    for (int i = 0; i < selection->variants.count; i++) {
+        const pb_variant *variant = selection->variants.items[i];
+        if (variant->untold & PB_UNTOLD_RADIUS && selection->values[PB_RADIUS].count > 1) {
+            return pb_fail(error, "--radius: %s is not told the radius, so name only its own",
+                           variant->name);
+        }
+        if (variant->untold & PB_UNTOLD_CHANNELS && !variant->interpreted &&
+            selection->values[PB_CHANNELS].count > 1) {
+            return pb_fail(error, "--channels: %s is not told the channels, so name only its own",
+                           variant->name);
+        }
+    }
+    return true;
+}
+
+static bool grant_tolerance(const pb_request *request, pb_plan *plan, pb_error *error) {
+    if (request->tolerance == 0) {
+        return true;
+    }
+    int count = 0;
+    while (pb_variant_at(count)) {
+        count++;
+    }
+    plan->tolerant = calloc((size_t)count + 1, sizeof *plan->tolerant);
+    plan->out_of_memory |= !plan->tolerant;
+    bool used = request->lenient;
+    for (int v = 0; v < count && plan->tolerant; v++) {
+        plan->tolerant[v] = pb_tolerant(pb_variant_at(v), request->tolerance);
+        for (size_t i = 0; i < plan->count; i++) {
+            if (plan->cases[i].variant == pb_variant_at(v) && pb_variant_at(v)->role == PB_USER) {
+                plan->cases[i].variant = &plan->tolerant[v];
+                used = true;
+            }
+        }
+    }
+    return used || pb_fail(error, "--tolerance is for your own kernels, and this run has none");
 }
 
 /* A build without CUDA has no variant to check or profile but `cpu`, and no probe at all. */
@@ -175,6 +243,10 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
         if (!select_from(request, each, &selection)) {
             continue;
         }
+        if (!can_be_told(&selection, error)) {
+            pb_plan_free(plan);
+            return false;
+        }
         if (request->output && request->ops.count == 0) {
             plan->count = 0; /* the last operation that applies */
         }
@@ -186,7 +258,7 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
             pb_plan_sweep(&selection, request, plan);
         }
     }
-    if (!is_sound(request, plan, error)) {
+    if (!grant_tolerance(request, plan, error) || !is_sound(request, plan, error)) {
         pb_plan_free(plan);
         return false;
     }

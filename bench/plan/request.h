@@ -28,6 +28,7 @@ typedef struct {
     pb_names given; /* the flags themselves */
     const char *input, *mask, *output, *csv, *diagnosis, *previews;
     int device;
+    double tolerance; /* for users' variants */
     bool quick, energy, lenient, showcase, yours, describe, library;
 
     /* Filled in once the files are read. */

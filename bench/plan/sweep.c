@@ -75,8 +75,26 @@ static bool is_named(const sweep *s, int axis) {
     return s->named->values[axis].count > 0;
 }
 
+static bool is_open(const sweep *s, int axis) {
+    return !is_named(s, axis) && s->all.values[axis].count > 1;
+}
+
+/* The cases of the README's table, in grey and in RGB. */
+static bool is_headline(const sweep *s, const pb_problem *problem) {
+    const pb_values *sizes = &s->all.values[PB_SIZE];
+    const pb_values radii = pb_values_of(PB_RADIUS, s->all.operation->headline);
+    return (!is_open(s, PB_SIZE) ||
+            pb_same_extent(problem->size, sizes->items[sizes->count - 1])) &&
+           (!is_open(s, PB_RADIUS) || pb_has_value(&radii, (pb_extent){problem->radius, 0})) &&
+           (!is_open(s, PB_CHANNELS) || problem->channels <= 3) &&
+           (!is_open(s, PB_PATTERN) || problem->pattern == PB_PATTERN_noise);
+}
+
 /* Slow variants are spared the defaults that would teach nothing more. */
 static bool is_thinned_out(const sweep *s, const pb_problem *problem, const pb_variant *variant) {
+    if (pb_is_costly(variant)) {
+        return !is_headline(s, problem);
+    }
     if (is_named(s, PB_SIZE)) {
         return false;
     }
@@ -92,7 +110,7 @@ static bool is_thinned_out(const sweep *s, const pb_problem *problem, const pb_v
 
 /* A user's kernel may take seconds a frame at the largest radius, so it gets one channel count. */
 static bool takes_extra(const sweep *s, const pb_problem *problem, const pb_variant *variant) {
-    return variant->role == PB_TUNED || variant->role == PB_PEER ||
+    return variant->role == PB_TUNED || (variant->role == PB_PEER && !pb_is_costly(variant)) ||
            (variant->role == PB_USER && problem->channels == s->all.values[PB_CHANNELS].items[0].x);
 }
 

@@ -1,32 +1,40 @@
+/* What is sure comes as a cause, and only where there is none, a guess. */
 #include "bench/report/diagnose.h"
 
+#include "bench/data/files/draft.h"
 #include "bench/data/files/image_file.h"
 #include "bench/plan/check.h"
 #include "bench/plan/choices.h"
 #include "bench/report/quoting.h"
 #include "bench/verify/hints.h"
+#include "bench/verify/panels.h"
 
-#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
-static pb_result retry(pb_diagnosis *d, const pb_case *item) {
-    const pb_result result = pb_measure(d->operands, item, PB_GOAL_VERIFY, (pb_effort){0});
-    d->crashed |= result.crashed;
-    return result;
+#define GUESS "  hint (a guess): "
+
+/* Its last blocks overhang, whatever the usual shape. */
+static const pb_extent testcard_size = {485, 275};
+
+typedef struct {
+    char text[PATH_MAX];
+} path;
+
+static path file_of(const pb_diagnosis *d, const pb_case *item, const char *kind,
+                    const char *extension) {
+    path file;
+    snprintf(file.text, sizeof file.text, "%s/%s-%s-%s%s", d->request->diagnosis, kind,
+             item->problem.op->name, item->variant->name, extension);
+    return file;
 }
 
-/* Guards keep a kernel that reads out of bounds from crashing, mostly. */
-static pb_case resized(pb_case item, pb_extent size) {
-    item.problem.size = size;
-    item.problem.unguarded = false;
-    return item;
-}
-
-static pb_result smallest_failure(pb_diagnosis *d, const pb_result *failure) {
+static pb_result smallest_failure(pb_lab *lab, const pb_result *failure) {
     const pb_values shapes = pb_awkward_shapes();
-    const double area = pb_area(failure->item.problem.size);
-    for (int i = 0; i < shapes.count && pb_area(shapes.items[i]) < area && !d->crashed; i++) {
-        const pb_case item = resized(failure->item, shapes.items[i]);
-        const pb_result result = retry(d, &item);
+    const pb_problem *problem = &failure->item.problem;
+    for (int i = 0; i < shapes.count && pb_area(shapes.items[i]) < pb_area(problem->size); i++) {
+        const pb_case item = pb_on_image(failure->item, problem->pattern, shapes.items[i]);
+        const pb_result result = pb_retry(lab, &item);
         if (pb_failed(&result)) {
             return result;
         }
@@ -34,125 +42,240 @@ static pb_result smallest_failure(pb_diagnosis *d, const pb_result *failure) {
     return *failure;
 }
 
-static void save_image(const pb_diagnosis *d, const pb_case *item, const pb_rules *rules,
-                       pb_image got) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/difference-%s-%s%s", d->request->diagnosis,
-             item->problem.op->name, item->variant->name, pb_image_extension());
+static pb_rules rules_in_force(const pb_diagnosis *d, const pb_case *item) {
+    return pb_rules_for(item->problem.op, &d->lab.operands->args, item->variant);
+}
+
+/* Runs the case once more. False unless its values are wrong, and then in `got`. */
+static bool fetch_wrong(pb_diagnosis *d, const pb_case *item, pb_result *result, pb_image *got) {
+    *result = pb_retry(&d->lab, item);
+    return result->status == PB_WRONG && !result->hint &&
+           !pb_operands_result(d->lab.operands, item->variant, got);
+}
+
+/* The user's own image, or else one that the eye can read, if the mistake shows there. */
+static void save_image(pb_diagnosis *d, FILE *to, const pb_case *subject, const pb_case *failure) {
+    const pb_case legible = failure->problem.pattern == PB_FROM_FILE
+                                ? *failure
+                                : pb_on_image(*subject, PB_PATTERN_testcard, testcard_size);
+    pb_result result;
+    pb_image got;
+    if (!(fetch_wrong(d, &legible, &result, &got) && result.difference.wrong) &&
+        !fetch_wrong(d, subject, &result, &got)) {
+        return;
+    }
+    const path file = file_of(d, subject, "difference", pb_image_extension());
+    const pb_rules rules = rules_in_force(d, subject);
     pb_image image;
     pb_error error = {PB_OUT_OF_MEMORY};
-    if (pb_draw_difference(rules, d->operands->args.out, got, &image) &&
-        pb_image_write(path, image, &error)) {
-        fprintf(d->to, "  image: %s (red: too high, blue: too low, yellow: unwritten)\n", path);
+    if (pb_draw_panels(&rules, d->lab.operands->args.out, got, &image) &&
+        pb_image_write(file.text, image, &error)) {
+        fprintf(to, "  image: %s (" PB_PANELS_LEGEND ")\n", file.text);
     } else {
-        fprintf(d->to, "  no image: %s\n", error.text);
+        fprintf(to, "  no image: %s\n", error.text);
     }
     pb_image_free(&image);
 }
 
-/* `result` is the last that was measured. */
-static void print_hint(const pb_diagnosis *d, const pb_result *result) {
-    const pb_case *item = &result->item;
-    const pb_args *args = &d->operands->args;
-    const pb_rules rules = pb_rules_for(item->problem.op, args, item->variant);
-    pb_image got;
-    fprintf(d->to, "  at %dx%d, on %s: %s\n", item->problem.size.x, item->problem.size.y,
-            pb_image_name(d->operands->inputs, &item->problem), result->reason);
-    const char *cause = pb_operands_result(d->operands, item->variant, &got);
-    if (cause) {
-        fprintf(d->to, "  cannot fetch the result: %s\n", cause);
-        return;
+/* Those that make `item` of `before`. Under --like, a flag that is left out would change too. */
+static void print_flags(FILE *to, const pb_case *before, const pb_case *item) {
+    for (int axis = 0; axis < pb_axis_count; axis++) {
+        const pb_extent value = pb_value_in(axis, item);
+        const bool implied = item->problem.choices.like && axis >= PB_CHOICES && axis < PB_LIKE;
+        const pb_label label =
+            axis < PB_CHOICES ? pb_label_value(axis, value) : pb_label_choice(axis, &item->problem);
+        if (*label.text && (implied || !pb_same_extent(value, pb_value_in(axis, before)))) {
+            fprintf(to, " --%s %s", pb_axes[axis].name, label.text);
+        }
     }
-    const pb_finding finding = pb_find_hint(item, &rules, args->out, got, &result->difference);
-    fprintf(d->to, "  where: %s\n  hint: %s\n", finding.where, finding.hint);
-    if (item->problem.op->summary) {
-        const pb_label choices = pb_label_choices(&item->problem);
-        fprintf(d->to, "  definition: %s%s%s\n", item->problem.op->summary,
+}
+
+static void print_match(FILE *to, const pb_case *subject, const pb_match *match) {
+    const pb_choices *choices = &match->item.problem.choices;
+    const bool flags = match->tolerance > 0 || !pb_same_extent(subject->block, match->item.block) ||
+                       !pb_same_problem(&subject->problem, &match->item.problem);
+    if (match->twist != PB_STRAIGHT) {
+        fprintf(to, "  cause: %s%s", pb_twist_text(match->twist),
+                flags ? " Apart from that, it matches" : "");
+    } else {
+        fputs("  cause: it matches", to);
+    }
+    print_flags(to, subject, &match->item);
+    if (match->tolerance > 0) {
+        fprintf(to, " --tolerance %g", match->tolerance);
+    }
+    fputc('\n', to);
+    if (pb_weight(choices->weights, 0) == 114000 && pb_weight(choices->weights, 2) == 299000) {
+        fprintf(to, "  cause: %s\n", pb_twist_text(PB_BGR));
+    }
+    if (match->tolerance > 0) {
+        fputs("  hint: some values are one level off, as when floats stand in for integers.\n", to);
+    }
+    if (match->twist == PB_STRAIGHT) {
+        fputs("  hint: if that is what it is meant to do, add those flags (to make: in ARGS), and "
+              "it is ranked under them.\n",
+              to);
+    }
+}
+
+/* False where nothing is sure. */
+static bool print_cause(pb_diagnosis *d, FILE *to, const pb_case *subject, const pb_case *failure) {
+    pb_match match;
+    const bool crashed_before = d->lab.crashed;
+    const char *cause = pb_find_cause(&d->lab, subject);
+    const bool matched = !cause && pb_find_flags(&d->lab, subject, failure, &match);
+    if (cause) {
+        fprintf(to, "  cause: %s\n", cause);
+    } else if (matched) {
+        print_match(to, subject, &match);
+    } else if (d->lab.crashed && !crashed_before) {
+        fputs("  it crashed while other sizes, blocks or layouts were tried\n", to);
+    }
+    return cause || matched;
+}
+
+static void explain_values(pb_diagnosis *d, FILE *to, const pb_result *result, pb_image got,
+                           const pb_case *failure) {
+    const pb_case *item = &result->item;
+    const pb_problem *problem = &item->problem;
+    const pb_rules rules = rules_in_force(d, item);
+    const pb_finding finding =
+        pb_find_hint(item, &rules, d->lab.operands->args.out, got, &result->difference);
+    fprintf(to, "  at %dx%d, on %s: %s\n  where: %s\n", problem->size.x, problem->size.y,
+            pb_image_name(d->lab.operands->inputs, problem), result->reason, finding.where);
+    if (problem->op->summary) {
+        const pb_label choices = pb_label_choices(problem);
+        fprintf(to, "  definition: %s%s%s\n", problem->op->summary,
                 *choices.text ? "; but here" : "", choices.text);
     }
-    save_image(d, item, &rules, got);
+    save_image(d, to, item, failure); /* first, since an experiment may crash */
+    if (!print_cause(d, to, item, failure)) {
+        fprintf(to, "%s%s\n", finding.sure ? "  cause: " : GUESS, finding.hint);
+    }
 }
 
 /* Noise shows a mistake wherever it is made. Where noise passes, the failure itself has to serve.
  */
-static void look_closer(pb_diagnosis *d, const pb_result *failure) {
-    pb_case noise = resized(failure->item, pb_hint_size(&failure->item));
-    noise.problem.pattern = PB_PATTERN_noise;
-    pb_result result = retry(d, &noise);
-    if (result.status != PB_WRONG && failure->status == PB_WRONG && !d->crashed) {
-        result = retry(d, &failure->item);
+static void look_closer(pb_diagnosis *d, FILE *to, const pb_result *failure) {
+    const pb_case noise =
+        pb_on_image(failure->item, PB_PATTERN_noise, pb_hint_size(&failure->item));
+    pb_result result;
+    pb_image got;
+    bool wrong = fetch_wrong(d, &noise, &result, &got);
+    if (result.status != PB_WRONG && !result.crashed && failure->status == PB_WRONG) {
+        wrong = fetch_wrong(d, &failure->item, &result, &got);
     }
-    if (result.hint) {
-        fprintf(d->to, "  %s\n  hint: %s\n", result.reason, result.hint);
-    } else if (result.status == PB_WRONG) {
-        print_hint(d, &result);
+    if (wrong) {
+        explain_values(d, to, &result, got, &failure->item);
+    } else if (result.hint) {
+        fprintf(to, "  %s\n  hint: %s\n", result.reason, result.hint);
     } else if (result.crashed) {
-        fprintf(d->to, "  at %dx%d: %s\n", result.item.problem.size.x, result.item.problem.size.y,
+        fprintf(to, "  at %dx%d: %s\n", result.item.problem.size.x, result.item.problem.size.y,
                 result.reason);
     } else if (failure->status == PB_WRONG) {
-        fputs("  hint: the same case did not go wrong again, so look for a race or for memory that "
-              "is read before it is written. Try compute-sanitizer --tool racecheck.\n",
-              d->to);
+        fputs(GUESS "the same case did not go wrong again, so look for a race or for memory that "
+                    "is read before it is written. Try compute-sanitizer --tool racecheck.\n",
+              to);
+    } else if (result.status == PB_ERROR) {
+        print_cause(d, to, &noise, &failure->item);
     }
 }
 
-static void print_file_flag(FILE *to, const char *flag, const char *path) {
-    fprintf(to, " %s=", flag);
-    pb_print_word(to, path);
+static void print_crash_hint(FILE *to, const pb_case *item) {
+    fputs(GUESS "an access out of bounds or out of line. Put compute-sanitizer before the command "
+                "below to find it.",
+          to);
+    if (item->block.x) {
+        fputs(" A tile of a fixed size needs its own --block.", to);
+    }
+    if (item->variant->untold & (PB_UNTOLD_CHANNELS | PB_UNTOLD_RADIUS)) {
+        fputs(" Fixed channels need --channels, and a fixed window --radius.", to);
+    }
+    fputc('\n', to);
 }
 
-static void print_command(const pb_diagnosis *d, const pb_case *item, bool check) {
+static void print_file_flag(FILE *to, const char *flag, const char *file) {
+    fprintf(to, " %s=", flag);
+    pb_print_word(to, file);
+}
+
+static void print_command(const pb_diagnosis *d, FILE *to, const pb_case *item, bool check) {
     const pb_problem *problem = &item->problem;
     const pb_request *request = d->request;
-    fputs("  repeat: ", d->to);
-    pb_print_word(d->to, d->binary);
-    fprintf(d->to, "%s --op %s --variant %s --size %dx%d --channels %d", check ? " --check" : "",
+    pb_case usual = *item;
+    usual.problem.choices = pb_settled(problem->op, (pb_choices){0});
+    fputs("  repeat: ", to);
+    pb_print_word(to, d->binary);
+    fprintf(to, "%s --op %s --variant %s --size %dx%d --channels %d", check ? " --check" : "",
             problem->op->name, item->variant->name, problem->size.x, problem->size.y,
             problem->channels);
     if (item->block.x) {
-        fprintf(d->to, " --block %s", pb_label_block(item->block).text);
+        fprintf(to, " --block %s", pb_label_block(item->block).text);
     }
     if (problem->op->max_radius) {
-        fprintf(d->to, " --radius %d", problem->radius);
+        fprintf(to, " --radius %d", problem->radius);
     }
     if (problem->pattern == PB_FROM_FILE) {
-        print_file_flag(d->to, "--input", request->input);
+        print_file_flag(to, "--input", request->input);
     } else if (!problem->op->ignores_pixels) {
-        fprintf(d->to, " --pattern %s", pb_image_name(d->operands->inputs, problem));
+        fprintf(to, " --pattern %s", pb_image_name(d->lab.operands->inputs, problem));
     }
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        const pb_label value = pb_label_choice(axis, problem);
-        if (*value.text && (problem->choices.like || pb_is_chosen(axis, problem))) {
-            fprintf(d->to, " --%s %s", pb_axes[axis].name, value.text);
-        }
+    if (item->variant->untold & PB_UNTOLD_PITCH) {
+        usual.problem.choices.layout = PB_PACKED;
     }
+    print_flags(to, &usual, item);
     if (problem->op->has_mask && request->mask) {
-        print_file_flag(d->to, "--mask", request->mask);
+        print_file_flag(to, "--mask", request->mask);
+    }
+    if (request->tolerance > 0 && item->variant->role == PB_USER) {
+        fprintf(to, " --tolerance %g", request->tolerance);
     }
     if (request->device) {
-        fprintf(d->to, " --device %d", request->device);
+        fprintf(to, " --device %d", request->device);
     }
-    fputc('\n', d->to);
+    fputc('\n', to);
+}
+
+static void investigate(pb_diagnosis *d, FILE *to, const pb_result *failure) {
+    fprintf(to, "Diagnosis of %s:\n", pb_label_case(&failure->item).text);
+    if (failure->hint) { /* Some of these mistakes show only in a timed run. */
+        fprintf(to, "  %s\n  hint: %s\n", failure->reason, failure->hint);
+        print_command(d, to, &failure->item, false);
+        return;
+    }
+    const bool searched = !d->lab.crashed;
+    const pb_result smallest = smallest_failure(&d->lab, failure);
+    fprintf(to, "  %s %dx%d: %s\n%s", searched ? "smallest failing size" : "at",
+            smallest.item.problem.size.x, smallest.item.problem.size.y, smallest.reason,
+            failure->detail);
+    if (!d->lab.crashed) {
+        look_closer(d, to, failure);
+    }
+    if (smallest.crashed) {
+        print_crash_hint(to, &smallest.item);
+    }
+    print_command(d, to, &smallest.item, true);
+}
+
+static void save_text(const pb_diagnosis *d, const pb_case *item, const char *text) {
+    const path file = file_of(d, item, "diagnosis", ".txt");
+    pb_draft draft;
+    pb_error error;
+    if (pb_draft_open(file.text, &draft, &error)) {
+        (void)pb_draft_close(&draft, dprintf(draft.descriptor, "%s", text) >= 0, &error);
+    }
 }
 
 void pb_diagnose(pb_diagnosis *d, const pb_result *failure) {
-    fprintf(d->to, "\nDiagnosis of %s:\n", pb_label_case(&failure->item).text);
-    if (failure->hint) { /* Some of these mistakes show only in a timed run. */
-        fprintf(d->to, "  %s\n  hint: %s\n", failure->reason, failure->hint);
-        print_command(d, &failure->item, false);
-        return;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *kept = open_memstream(&text, &size);
+    investigate(d, kept ? kept : d->to, failure);
+    if (kept && fclose(kept) == 0) {
+        fprintf(d->to, "\n%s", text);
+        if (pb_find_name(&d->request->given, "--diagnosis") >= 0) {
+            save_text(d, &failure->item, text);
+        }
     }
-    const bool searched = !d->crashed;
-    const pb_result smallest = smallest_failure(d, failure);
-    fprintf(d->to, "  %s %dx%d: %s\n", searched ? "smallest failing size" : "at",
-            smallest.item.problem.size.x, smallest.item.problem.size.y, smallest.reason);
-    if (!d->crashed) {
-        look_closer(d, failure);
-    }
-    if (smallest.crashed) {
-        fputs("  hint: an access out of bounds or out of line is the usual cause. Put "
-              "compute-sanitizer before the command below to find it.\n",
-              d->to);
-    }
-    print_command(d, &smallest.item, true);
+    free(text);
 }

@@ -2,7 +2,7 @@
 #ifndef PB_DIAGNOSE_H
 #define PB_DIAGNOSE_H
 
-#include "bench/measure/measure.h"
+#include "bench/measure/causes.h"
 #include "bench/plan/request.h"
 
 #include <stdio.h>
@@ -11,11 +11,11 @@ typedef struct {
     FILE *to;
     const char *binary; /* as it was started */
     const pb_request *request;
-    pb_operands *operands;
-    bool crashed; /* nothing more can run; a diagnosis may set it */
+    pb_lab lab;
 } pb_diagnosis;
 
-/* Runs the variant on more problems, unless the context has crashed, and prints what it finds. */
+/* Runs the variant on more problems, unless the context has crashed, and prints what it finds.
+ * With --diagnosis, that folder also gets the text. */
 void pb_diagnose(pb_diagnosis *diagnosis, const pb_result *failure);
 
 #endif

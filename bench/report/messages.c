@@ -27,7 +27,7 @@ void pb_say(const char *format, ...) {
 
 void pb_progress_show(size_t done, size_t total, const pb_case *item) {
     static double drawn_at;
-    if (showing ? pb_now_us() - drawn_at < REDRAW_US : !isatty(STDERR_FILENO)) {
+    if (showing ? pb_now_us() - drawn_at < REDRAW_US : !isatty(fileno(stderr))) {
         return;
     }
     fprintf(stderr, "\r[%zu/%zu] %.64s\033[K", done + 1, total, pb_label_case(item).text);

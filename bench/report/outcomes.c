@@ -1,5 +1,7 @@
 #include "bench/report/outcomes.h"
 
+#include <string.h>
+
 static bool belongs(const pb_result *result, const pb_outcome *outcome) {
     return result->item.problem.op == outcome->op && result->item.variant == outcome->variant;
 }
@@ -31,7 +33,7 @@ bool pb_next_outcome(const pb_result *results, size_t count, size_t *at, pb_outc
             outcome->by_status[result->status]++;
             outcome->failure =
                 weight(result) > weight(outcome->failure) ? result : outcome->failure;
-            outcome->skip = !outcome->skip && result->status == PB_SKIPPED ? result : outcome->skip;
+            outcome->includes_host |= result->timing.includes_host;
         }
     }
     return true;
@@ -49,8 +51,35 @@ static void print_counts(FILE *to, const pb_outcome *outcome) {
     if (outcome->by_status[PB_SKIPPED]) {
         fprintf(to, ", %zu skipped", outcome->by_status[PB_SKIPPED]);
     }
-    if (outcome->skip) {
-        fprintf(to, " (%s)", outcome->skip->reason);
+}
+
+static size_t count_skips(const pb_result *results, size_t count, const pb_outcome *outcome,
+                          const char *reason) {
+    size_t skips = 0;
+    for (const pb_result *result = results; result < results + count; result++) {
+        skips += result->status == PB_SKIPPED && belongs(result, outcome) &&
+                 strcmp(result->reason, reason) == 0;
+    }
+    return skips;
+}
+
+/* The counts, and each reason for a skip with its own. */
+static void print_line(FILE *to, const pb_result *results, size_t count,
+                       const pb_outcome *outcome) {
+    const size_t all = outcome->by_status[PB_SKIPPED];
+    print_counts(to, outcome);
+    for (size_t i = 0, told = 0; told < all; i++) {
+        const char *reason = results[i].reason;
+        if (count_skips(results + i, 1, outcome, reason) &&
+            !count_skips(results, i, outcome, reason)) {
+            const size_t skips = count_skips(results, count, outcome, reason);
+            fputs(told ? "; " : " (", to);
+            if (skips < all) {
+                fprintf(to, "%zu: ", skips);
+            }
+            told += skips;
+            fprintf(to, "%s%s", reason, told < all ? "" : ")");
+        }
     }
     fputc('\n', to);
 }
@@ -63,6 +92,12 @@ void pb_print_caveats(FILE *to, const pb_result *results, size_t count) {
             const bool approximate = outcome.variant->differs.min_psnr > 0;
             fprintf(to, "%s %s %s%s: %s\n", approximate ? "~" : "*", outcome.op->name,
                     outcome.variant->name, approximate ? ", which never wins" : "", differs.text);
+        }
+        if (outcome.includes_host) {
+            fprintf(to,
+                    "+ %s %s: it waits for the card or launches slowly, so its times include the "
+                    "host's\n",
+                    outcome.op->name, outcome.variant->name);
         }
     }
     size_t contended = 0;
@@ -83,7 +118,7 @@ void pb_print_verdicts(FILE *to, const pb_result *results, size_t count) {
                               : outcome.by_status[PB_OK] ? "ok"
                                                          : "skipped";
         fprintf(to, "%-9s %-12s %-8s", outcome.op->name, outcome.variant->name, verdict);
-        print_counts(to, &outcome);
+        print_line(to, results, count, &outcome);
         for (int status = PB_OK; status <= PB_SKIPPED; status++) {
             total.by_status[status] += outcome.by_status[status];
         }
@@ -91,14 +126,15 @@ void pb_print_verdicts(FILE *to, const pb_result *results, size_t count) {
     pb_print_caveats(to, results, count);
     fprintf(to, "%zu case%s: ", count, count == 1 ? "" : "s");
     print_counts(to, &total);
+    fputc('\n', to);
 }
 
 void pb_print_exceptions(FILE *to, const pb_result *results, size_t count) {
     pb_outcome outcome;
     for (size_t at = 0; pb_next_outcome(results, count, &at, &outcome);) {
-        if (outcome.failure || outcome.skip) {
+        if (outcome.failure || outcome.by_status[PB_SKIPPED]) {
             fprintf(to, "%s %s: ", outcome.op->name, outcome.variant->name);
-            print_counts(to, &outcome);
+            print_line(to, results, count, &outcome);
         }
     }
 }

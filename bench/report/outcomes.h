@@ -11,7 +11,7 @@ typedef struct {
     const pb_variant *variant;
     size_t by_status[PB_SKIPPED + 1];
     const pb_result *failure; /* the one that tells most: a crash, else the first wrong result */
-    const pb_result *skip;    /* the first */
+    bool includes_host;       /* in some of its times */
 } pb_outcome;
 
 /* Steps through the variants in their order of appearance. `*at` starts at 0. False past the last.
@@ -22,7 +22,8 @@ bool pb_next_outcome(const pb_result *results, size_t count, size_t *at, pb_outc
 void pb_print_verdicts(FILE *to, const pb_result *results, size_t count);
 /* A line for each variant that failed or skipped cases. */
 void pb_print_exceptions(FILE *to, const pb_result *results, size_t count);
-/* What the marks on times mean: each declared difference, and the count of contended cases. */
+/* What the marks on times mean: each declared difference, the host's share, and the count of
+ * contended cases. */
 void pb_print_caveats(FILE *to, const pb_result *results, size_t count);
 
 #endif

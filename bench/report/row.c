@@ -159,6 +159,8 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
         text(l, pb_axes[axis].name, pb_label_choice(axis, &result->item.problem).text);
     }
     text(l, "sweep", run->sweep);
+    number(l, "includes_host", timed, 0, result->timing.includes_host);
+    text(l, "detail", result->detail);
 }
 
 static void put_line(line l, const pb_provenance *run, const pb_result *result) {

@@ -101,7 +101,8 @@ static cell result_cell(const pb_result *result) {
     const pb_variant *variant = result->item.variant;
     const bool differs = *pb_label_deviation(variant).text;
     char marks[4];
-    snprintf(marks, sizeof marks, "%s%s", pb_contended(result) ? "!" : "",
+    snprintf(marks, sizeof marks, "%s%s%s", pb_contended(result) ? "!" : "",
+             result->timing.includes_host ? "+" : "",
              is_approximate(variant) ? "~"
              : differs               ? "*"
                                      : "");

@@ -145,6 +145,7 @@ const char *pb_audit_sample(pb_audit *audit, bool cold, double *microseconds) {
         return NULL;
     }
     if (audit->variant->collect) {
+        PB_TRY(pb_device_image_copy(&operands->card.out, &operands->card.snapshot));
         PB_TRY(collect(audit));
         PB_TRY(pb_device_image_copy(&operands->card.snapshot, &operands->card.out));
         PB_TRY(pb_operands_show_input(operands));

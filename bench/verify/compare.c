@@ -83,7 +83,7 @@ static bool bytes_are_close(const uint8_t *right, const uint8_t *got, int count,
         const uint8_t apart = (uint8_t)(high - low);
         worst = apart > worst ? apart : worst;
     }
-    return worst <= tolerance && worst < PB_POISON_FLIP;
+    return worst <= tolerance && worst < PB_POISON_DISTANCE;
 }
 
 static bool bytes_are_written(const uint8_t *right, const uint8_t *got, int count,

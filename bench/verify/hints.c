@@ -1,9 +1,8 @@
 #include "bench/verify/hints.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { OVERHANG = 5, LEAST_SIDE = 64, MOST_SIDE = 768, IMAGE_SIDE = 768, TILE_GUESSES = 4 };
+enum { OVERHANG = 5, LEAST_SIDE = 64, MOST_SIDE = 768, TILE_GUESSES = 4 };
 
 static const int usual_tiles[TILE_GUESSES] = {8, 16, 32, 64};
 
@@ -12,7 +11,6 @@ typedef struct {
     size_t wrong, unwritten, too_low;
     size_t in_border, in_overhang;
     size_t at_seams[TILE_GUESSES];
-    double worst;
 } census;
 
 static pb_extent block_of(const pb_case *item) {
@@ -48,7 +46,6 @@ static void count_sample(const pb_case *item, pb_image image, const pb_sample *s
     c->wrong++;
     c->unwritten += sample->verdict == PB_SAMPLE_UNWRITTEN;
     c->too_low += sample->got < sample->expected;
-    c->worst = fmax(c->worst, sample->distance);
     c->in_border +=
         near_ends(sample->x, image.width, reach) || near_ends(sample->y, image.height, reach);
     c->in_overhang += sample->x >= image.width / block.x * block.x ||
@@ -144,14 +141,12 @@ static const char *hint_for_wrong(const census *c, region where, const pb_op *op
         return "the halo is probably loaded in part, from the wrong place, or read before a "
                "__syncthreads().";
     case SCATTERED:
-        return "this looks like a race or an overflow. Try compute-sanitizer --tool racecheck.";
+        return "a race, or a special case that is handled differently. Try compute-sanitizer "
+               "--tool racecheck.";
     case EVERYWHERE:
         break;
     }
-    return op->has_mask ? "check that the mask is neither flipped nor transposed, that results are "
-                          "clamped, and that rows are addressed by the pitch."
-                        : "check the formula, the order of the channels, and that rows are "
-                          "addressed by the pitch, not the width.";
+    return "no other definition or layout matches, so check the formula and the indices.";
 }
 
 pb_finding pb_find_hint(const pb_case *item, const pb_rules *rules, pb_image expected, pb_image got,
@@ -165,61 +160,33 @@ pb_finding pb_find_hint(const pb_case *item, const pb_rules *rules, pb_image exp
     if (difference->stray_bytes) {
         return (pb_finding){"outside the image, in the row padding or past the first or last row",
                             "a stray write. Test x against the width and y against the height "
-                            "before every store, and address rows by the pitch."};
+                            "before every store, and address rows by the pitch.",
+                            true};
     }
     const census c = take_census(item, rules, expected, got);
     if (c.wrong == 0) {
-        return (pb_finding){"over the whole image", "the approximation is coarser than it states."};
+        return rules->min_psnr > 0
+                   ? (pb_finding){"over the whole image",
+                                  "the approximation is coarser than it states.", true}
+                   : (pb_finding){"nowhere, at a second look",
+                                  "its output changed after it was judged, so it is still being "
+                                  "written, as from another stream.",
+                                  false};
     }
     const bool is_viewable = pb_same_extent((pb_extent){got.width, got.height}, item->problem.size);
     if (!is_viewable) {
         return (pb_finding){c.wrong < difference->judged / 2 ? "in some entries" : "everywhere",
                             "check that every launch clears the result first, that additions to it "
-                            "are atomic, and that every input is counted once."};
+                            "are atomic, and that every input is counted once.",
+                            false};
     }
     const region where = region_of(&c, block_of(item), expected, difference->judged);
-    pb_finding finding = {places[where], hint_for_wrong(&c, where, item->problem.op)};
+    pb_finding finding = {places[where], hint_for_wrong(&c, where, item->problem.op), false};
     if (2 * c.unwritten > c.wrong) {
         finding.hint = hint_for_unwritten(where);
-    } else if (expected.type == PB_U8 && c.worst <= rules->tolerance + 1) {
-        finding.hint = "every wrong value is off by one level more than is allowed, so the "
-                       "rounding differs from the definition.";
     } else if (where == EVERYWHERE && is_shifted(item, rules, expected, got)) {
         finding.hint = "the result is shifted by a pixel, so an index is off by one.";
+        finding.sure = true;
     }
     return finding;
-}
-
-static void colour_pixel(const pb_rules *rules, pb_image expected, pb_image got, int x, int row,
-                         uint8_t colour[3]) {
-    static const uint8_t grey[] = {64, 64, 64}, red[] = {230, 60, 30}, blue[] = {60, 140, 255},
-                         yellow[] = {255, 230, 60};
-    const uint8_t *chosen = grey;
-    for (int c = 0; c < expected.channels && chosen == grey; c++) {
-        const pb_sample sample =
-            pb_judge(rules, expected, row, pb_row_u8(got, row), x * expected.channels + c);
-        if (sample.verdict == PB_SAMPLE_UNWRITTEN) {
-            chosen = yellow;
-        } else if (sample.verdict == PB_SAMPLE_WRONG) {
-            chosen = sample.got < sample.expected ? blue : red;
-        }
-    }
-    memcpy(colour, chosen, sizeof grey);
-}
-
-bool pb_draw_difference(const pb_rules *rules, pb_image expected, pb_image got, pb_image *image) {
-    const int rows = (int)pb_row_count(expected);
-    const int scale = (int)ceil(IMAGE_SIDE / fmax(expected.width, rows));
-    *image = pb_shape(PB_U8, expected.width * scale, rows * scale, 3);
-    if (!pb_image_alloc(image)) {
-        return false;
-    }
-#pragma omp parallel for
-    for (int y = 0; y < image->height; y++) {
-        for (int x = 0; x < image->width; x++) {
-            colour_pixel(rules, expected, got, x / scale, y / scale,
-                         pb_row_u8(*image, y) + (size_t)3 * x);
-        }
-    }
-    return true;
 }

@@ -11,6 +11,7 @@ enum { PB_ASSUMED_BLOCK = 256 };
 typedef struct {
     const char *where;
     const char *hint;
+    bool sure; /* or else a guess */
 } pb_finding;
 
 /* A size at which the last blocks overhang, and border, seams and interior are all there. */
@@ -18,9 +19,5 @@ pb_extent pb_hint_size(const pb_case *item);
 
 pb_finding pb_find_hint(const pb_case *item, const pb_rules *rules, pb_image expected, pb_image got,
                         const pb_difference *difference);
-
-/* A new RGB image, enlarged where the result is small: right pixels grey, too high red, too low
- * blue, unwritten yellow. False: out of memory. */
-bool pb_draw_difference(const pb_rules *rules, pb_image expected, pb_image got, pb_image *image);
 
 #endif

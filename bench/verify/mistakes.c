@@ -3,15 +3,16 @@
 #include <stdio.h>
 
 #define EVERY_LAUNCH                                                                               \
-    "every launch must compute the whole result from job->in, whatever earlier launches saw or "   \
+    "every launch must compute the whole result from its input, whatever earlier launches saw or " \
     "left behind."
 
 static const struct {
     const char *reason, *hint;
 } mistakes[] = {
-    [PB_OTHER_STREAM] = {"it works on another stream, outside the events that time job->stream",
-                         "launch on job->stream. Any other stream, cudaStreamPerThread too, must "
-                         "first wait for an event on job->stream, and job->stream for one on it "
+    [PB_OTHER_STREAM] = {"it works on another stream, outside the events that time it",
+                         "launch on job->stream, which is `stream` in a CALL and the current "
+                         "stream in Python. Any other, cudaStreamPerThread too, must "
+                         "first wait for an event on that stream, and that stream for one on it "
                          "afterwards. Waiting on the host does not order them."},
     [PB_WORK_IN_SETUP] = {"it does work in setup: the result is right only if setup saw the input",
                           "setup is not timed, so it sees a decoy. It may prepare what depends on "
@@ -26,9 +27,9 @@ static const struct {
                           "longer follow the input",
                           EVERY_LAUNCH},
     [PB_SKIPS_REPEATS] = {"it reuses a cached result while the input stays the same", EVERY_LAUNCH},
-    [PB_CHANGED_INPUT] = {"it changed its input",
-                          "job->in, job->aux and job->mask are read-only, padding included. Take "
-                          "scratch space in setup."},
+    [PB_CHANGED_INPUT] =
+        {"it changed its input",
+         "the input and the mask are read-only, padding included. Take scratch space of its own."},
     [PB_READS_OUTSIDE] = {"it reads outside the image: its border changes with the bytes around "
                           "the input",
                           "another border rule may use only the image's own pixels. The last "

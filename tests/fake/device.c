@@ -185,9 +185,14 @@ const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool co
             microseconds[i] = sample(variant, job, cold);
             fake.cold_samples += cold;
             fake.warm_samples += !cold;
+            fake.unheld += fake.waits;
         }
     }
     return NULL;
+}
+
+size_t pb_device_unheld(void) {
+    return fake.unheld;
 }
 
 static void copy(pb_copy c) {
@@ -204,6 +209,9 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
         copy(handover->before[i]);
     }
     PB_TRY(fake.on_own_stream ? NULL : variant->launch(job));
+    pb_copy kept = {0};
+    PB_TRY(variant->keep ? variant->keep(job, &kept) : NULL);
+    copy(kept);
     copy(handover->after);
     fake.auditing = true;
     *microseconds = sample(variant, job, cold);

@@ -22,6 +22,7 @@ typedef struct {
     double (*time_us)(const pb_variant *variant, const pb_job *job, bool cold);
     pb_sensors (*sensors)(void);    /* NULL: none */
     bool (*energy)(double *joules); /* NULL: no counter */
+    bool waits;                     /* every launch waits for the card */
     unsigned counted_mhz;
     int failing_call; /* this one of `calls`, from 1, returns FAKE_FAULT */
 
@@ -39,9 +40,10 @@ typedef struct {
     size_t bytes_held;
     int launches;                   /* counted by the variants; timing launches nothing */
     int cold_samples, warm_samples; /* not counting audited ones */
-    bool auditing;                  /* the sample in hand is an audited one */
-    int depth;                      /* of the open ranges */
-    char ranges[4096];              /* the first of them, as "outer(inner())" */
+    size_t unheld;
+    bool auditing;     /* the sample in hand is an audited one */
+    int depth;         /* of the open ranges */
+    char ranges[4096]; /* the first of them, as "outer(inner())" */
 } fake_device;
 
 extern fake_device fake;

@@ -14,6 +14,9 @@ const char *fake_run(const pb_op *op, const pb_job *job);
 /* Registers the blurs that make a beginner's mistakes, block by block as a kernel would. */
 void fake_register_mistakes(void);
 
+/* Registers kernels that follow another definition or layout than they are asked to. */
+void fake_register_misreadings(void);
+
 /* Registers the probes that a floor needs: `fast` and `slow` for each mover, `fast` for fma. */
 void fake_register_probes(void);
 

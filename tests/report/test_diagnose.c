@@ -26,7 +26,7 @@ static void the_classic_mistakes_are_told_apart(void **state) {
     static const char *const cases[][3] = {
         {"early_return", "where: only in the blocks that overhang", "return before the barrier"},
         {"short_grid", "where: only in the blocks that overhang", "grid is probably rounded down"},
-        {"full_window", "where: only at the border", "divided by the full window"},
+        {"full_window", "where: only at the border", "cause: it matches --border zero"},
     };
     static const int radii[] = {1, 2, 7};
     for (int i = 0; i < COUNT(cases) * COUNT(radii); i++) {
@@ -42,7 +42,7 @@ static void other_mistakes_get_their_own_hints(void **state) {
     (void)state;
     static const char *const cases[][3] = {
         {"no_halo", "where: along the tile seams", "the halo"},
-        {"rounds", "where: everywhere", "the rounding differs"},
+        {"rounds", "where: everywhere", "cause: it matches --rounding nearest"},
         {"shifted", "where: everywhere", "shifted by a pixel"},
         {"idle", "where: everywhere", "never written"},
         {"too_coarse", "where: over the whole image", "coarser than it states"},
@@ -54,8 +54,6 @@ static void other_mistakes_get_their_own_hints(void **state) {
         assert_contains(text, cases[i][1]);
         assert_contains(text, cases[i][2]);
     }
-    assert_contains(run_program("conv", 1, "--size 9x9 --radius 1 --variant flipped").err,
-                    "neither flipped nor transposed");
 }
 
 static void a_mistake_of_timing_gets_its_own_hint_and_no_pixels(void **state) {
@@ -88,8 +86,13 @@ static void the_image_shows_where(void **state) {
     snprintf(path, sizeof path, "new/difference-blur-short_grid%s", pb_image_extension());
     assert_contains(text, path);
     pb_image image = read_image(path);
-    const uint8_t *right = pb_row_u8(image, 0);
-    const uint8_t *unwritten = pb_row_u8(image, image.height - 1);
+    const size_t panel = (pb_row_bytes(image) + 24) / 3; /* with the gap after it */
+    const uint8_t *top = pb_row_u8(image, 0);
+    const uint8_t *bottom = pb_row_u8(image, image.height - 1);
+    assert_memory_equal(top, top + panel, panel / 2);
+    assert_memory_not_equal(bottom, bottom + panel, panel / 2);
+    const uint8_t *right = top + 2 * panel;
+    const uint8_t *unwritten = bottom + 2 * panel;
     assert_true(right[0] == right[1] && right[1] == right[2]);
     assert_true(unwritten[0] > 200 && unwritten[1] > 200 && unwritten[2] < 100);
     pb_image_free(&image);

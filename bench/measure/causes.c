@@ -1,0 +1,149 @@
+#include "bench/measure/causes.h"
+
+#include "bench/plan/axes.h"
+
+/* A search may compute references of this many pixels in all. */
+static const double most_pixels = 2e8;
+
+pb_result pb_retry(pb_lab *lab, const pb_case *item) {
+    if (lab->crashed) {
+        return (pb_result){.item = *item, .status = PB_SKIPPED};
+    }
+    const pb_result result = pb_measure(lab->operands, item, PB_GOAL_VERIFY, (pb_effort){0});
+    lab->crashed = result.crashed;
+    return result;
+}
+
+pb_case pb_on_image(pb_case item, int pattern, pb_extent size) {
+    item.problem.pattern = pattern;
+    item.problem.size = size;
+    item.problem.unguarded = false;
+    return item;
+}
+
+static pb_status status_on(pb_lab *lab, const pb_case *item, int pattern, pb_extent size) {
+    const pb_case moved = pb_on_image(*item, pattern, size);
+    return pb_retry(lab, &moved).status;
+}
+
+static bool is_confirmed(pb_lab *lab, const pb_match *match, const pb_problem *failure) {
+    const pb_variant tolerant = pb_tolerant(match->item.variant, match->tolerance);
+    pb_case item = match->item;
+    item.variant = &tolerant;
+    return match->twist != PB_STRAIGHT ||
+           (pb_retry(lab, &item).status == PB_OK &&
+            status_on(lab, &item, failure->pattern, failure->size) == PB_OK);
+}
+
+/* Runs the case, and looks for the definition that its output follows. */
+static bool try_case(pb_lab *lab, const pb_case *item, double *budget, pb_match *match) {
+    const pb_result result = pb_retry(lab, item);
+    pb_image got;
+    *budget -= pb_area(item->problem.size);
+    *match = (pb_match){.item = *item};
+    return result.status == PB_OK || (result.status == PB_WRONG && !result.hint &&
+                                      !pb_operands_result(lab->operands, item->variant, &got) &&
+                                      pb_find_match(lab->operands, item, got, budget, match));
+}
+
+/* What changes how the variant is run, where a definition only changes how it is judged. */
+static const int settings[] = {PB_RADIUS, PB_CHANNELS, PB_LAYOUT, PB_BLOCK};
+enum { SETTINGS = sizeof settings / sizeof *settings, MOST_CHANGES = 2 };
+
+static pb_values other_values(const pb_lab *lab, int axis, const pb_case *item) {
+    const pb_op *op = item->problem.op;
+    const unsigned untold = item->variant->untold;
+    const bool any_radius = op->max_radius && !(op->has_mask && lab->operands->inputs->mask_path);
+    pb_values others = {0};
+    if (axis == PB_CHANNELS && untold & PB_UNTOLD_CHANNELS) {
+        const pb_names names = pb_all_channels(op);
+        for (int i = 0; i < names.count; i++) {
+            others.items[others.count++] = pb_values_of(axis, names.items[i]).items[0];
+        }
+    } else if (axis == PB_RADIUS && untold & PB_UNTOLD_RADIUS && any_radius) {
+        others = pb_values_of(axis, "1,2,3,4,5,6,7,8,10");
+    } else if (axis == PB_LAYOUT && op->choices & PB_ANY_LAYOUT) {
+        others = pb_values_of(axis, "packed");
+    } else if (axis == PB_BLOCK && item->block.x) {
+        others = pb_values_of(axis, "16x16,32x32,8x8");
+    }
+    pb_values all = {1, {pb_value_in(axis, item)}};
+    for (int i = 0; i < others.count; i++) {
+        if (!pb_has_value(&all, others.items[i])) {
+            all.items[all.count++] = others.items[i];
+        }
+    }
+    return all;
+}
+
+/* Sets the nth combination. Returns how many settings it changes, or -1 past the last. */
+static int combine(const pb_values lists[SETTINGS], size_t nth, pb_case *item) {
+    int changes = 0;
+    for (int s = 0; s < SETTINGS; s++) {
+        const size_t place = nth % (size_t)lists[s].count;
+        pb_set_value(settings[s], lists[s].items[place], item);
+        changes += place > 0;
+        nth /= (size_t)lists[s].count;
+    }
+    return nth == 0 ? changes : -1;
+}
+
+bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, pb_match *match) {
+    pb_values lists[SETTINGS];
+    for (int s = 0; s < SETTINGS; s++) {
+        lists[s] = other_values(lab, settings[s], subject);
+    }
+    double budget = most_pixels;
+    pb_case item = *subject;
+    for (int wanted = 0; wanted <= MOST_CHANGES; wanted++) {
+        int changes = 0;
+        for (size_t nth = 0; budget > 0 && (changes = combine(lists, nth, &item)) >= 0; nth++) {
+            if (changes != wanted || !try_case(lab, &item, &budget, match)) {
+                continue;
+            }
+            /* What passes unchanged is a failure that comes and goes, and no flag explains it. */
+            if (changes == 0 && !match->twist && match->tolerance == 0 &&
+                pb_same_problem(&match->item.problem, &subject->problem)) {
+                if (pb_retry(lab, subject).status == PB_OK) {
+                    return false;
+                }
+            } else if (is_confirmed(lab, match, &failure->problem)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool swaps_axes(pb_lab *lab, const pb_case *item) {
+    enum { SHORT = 69, LONG = 197 };
+    const int noise = PB_PATTERN_noise;
+    return status_on(lab, item, noise, (pb_extent){SHORT, SHORT}) == PB_OK &&
+           status_on(lab, item, noise, (pb_extent){LONG, LONG}) == PB_OK &&
+           status_on(lab, item, noise, (pb_extent){LONG, SHORT}) == PB_WRONG &&
+           status_on(lab, item, noise, (pb_extent){SHORT, LONG}) == PB_WRONG;
+}
+
+static bool overflows(pb_lab *lab, const pb_case *item) {
+    const pb_extent size = item->problem.size;
+    if (status_on(lab, item, PB_PATTERN_dark, size) != PB_OK) {
+        return false;
+    }
+    const pb_case white = pb_on_image(*item, PB_PATTERN_white, size);
+    const pb_result result = pb_retry(lab, &white);
+    const pb_difference *difference = &result.difference;
+    return result.status == PB_WRONG && item->problem.op->max_radius &&
+           2 * difference->wrong > difference->judged &&
+           difference->first.got < 0.9 * difference->first.expected;
+}
+
+const char *pb_find_cause(pb_lab *lab, const pb_case *subject) {
+    if (swaps_axes(lab, subject)) {
+        return "x and y are swapped: it is right on square images, and wrong on wide and on tall "
+               "ones. A grid is (blocks across, blocks down), and a row is `width` pixels long.";
+    }
+    return overflows(lab, subject)
+               ? "an overflow: it is right on a dark image, and too low on a white one. Add up in "
+                 "an int or a float, not in the type of the pixels."
+               : NULL;
+}

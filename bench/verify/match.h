@@ -1,0 +1,19 @@
+/* The definition under which a wrong result would have been right. */
+#ifndef PB_MATCH_H
+#define PB_MATCH_H
+
+#include "bench/data/operands.h"
+#include "bench/verify/twists.h"
+
+typedef struct {
+    pb_case item;
+    pb_twist twist;
+    double tolerance; /* 0, or the one that it needs: a level more than the definition's */
+} pb_match;
+
+/* Tries borders, roundings, clamps, sigmas, grey weights and twists, the fewest changes first.
+ * `operands` hold the problem of `item`. Each try takes its pixels from `budget`. */
+bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,
+                   pb_match *match);
+
+#endif

@@ -1,0 +1,84 @@
+#include "bench/verify/twists.h"
+
+#include <string.h>
+
+/* Where a kernel looks for sample i of an image. */
+typedef size_t (*placing)(pb_image image, size_t i);
+
+static size_t as_bgr(pb_image image, size_t i) {
+    const size_t channel = i % (size_t)image.channels;
+    return channel < 3 ? i - channel + (2 - channel) : i;
+}
+
+static size_t as_planes(pb_image image, size_t i) {
+    const size_t channels = (size_t)image.channels;
+    return i % channels * image.width * pb_row_count(image) + i / channels;
+}
+
+static size_t backwards(pb_image image, size_t i) {
+    return (size_t)image.width * image.height - 1 - i;
+}
+
+static size_t by_columns(pb_image image, size_t i) {
+    return i % image.width * image.width + i / image.width;
+}
+
+static const struct {
+    placing in, out, mask;
+    const char *text;
+} twists[PB_TWISTS] = {
+    [PB_BGR] = {.in = as_bgr, .text = "it swaps red and blue, as for BGR. Pixels here are RGB."},
+    [PB_PLANAR] = {as_planes, as_planes,
+                   .text =
+                       "it takes the channels for planes, one after the other. Here they are "
+                       "interleaved: sample c of a pixel is at (y * width + x) * channels + c."},
+    [PB_FLIPPED] = {.mask = backwards,
+                    .text = "it flips the mask, as a convolution in mathematics does. Here weight "
+                            "[j + r][i + r] goes with the pixel at (x + i, y + j)."},
+    [PB_TRANSPOSED] = {.mask = by_columns,
+                       .text = "it transposes the mask. Weight [j + r][i + r] goes with the pixel "
+                               "at (x + i, y + j)."},
+};
+
+bool pb_twist_applies(pb_twist twist, const pb_args *args) {
+    return (!twists[twist].in || args->in.channels >= 3) && (!twists[twist].mask || args->mask);
+}
+
+const char *pb_twist_text(pb_twist twist) {
+    return twists[twist].text;
+}
+
+/* A new image: `from` as the kernel reads it, or as it writes it. No memory: it was not to be had.
+ */
+static pb_image rearranged(pb_image from, placing place, bool writing) {
+    const size_t bytes = pb_sample_bytes(from.type);
+    pb_image to = from;
+    to.data = NULL;
+    const size_t count = pb_image_alloc(&to) ? pb_image_bytes(from) / bytes : 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = place ? place(from, i) : i;
+        memcpy((uint8_t *)to.data + (writing ? other : i) * bytes,
+               (const uint8_t *)from.data + (writing ? i : other) * bytes, bytes);
+    }
+    return to;
+}
+
+bool pb_compute_twisted(const pb_op *op, const pb_args *args, pb_twist twist) {
+    if (twist == PB_STRAIGHT) {
+        return pb_compute(op, args);
+    }
+    const int side = 2 * args->radius + 1;
+    pb_image mask = pb_shape(PB_F32, side, side, 1);
+    mask.data = (void *)args->mask;
+    mask = args->mask ? rearranged(mask, twists[twist].mask, false) : mask;
+    pb_args read = *args;
+    read.in = rearranged(args->in, twists[twist].in, false);
+    read.mask = mask.data;
+    bool done = read.in.data && (read.mask || !args->mask) && pb_compute(op, &read);
+    pb_image written = done ? rearranged(args->out, twists[twist].out, true) : (pb_image){0};
+    done = written.data && memcpy(args->out.data, written.data, pb_image_bytes(written));
+    pb_image_free(&written);
+    pb_image_free(&read.in);
+    pb_image_free(&mask);
+    return done;
+}
