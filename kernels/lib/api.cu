@@ -128,6 +128,18 @@ static Status run(const pix_plan *plan, const void *in, size_t in_pitch, size_t 
     return plan->method->enqueue(image_at(in, from), image_at(out, to), stream);
 }
 
+static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
+                          cudaStream_t stream) {
+    if (plan == nullptr) {
+        return refuse("the plan is NULL");
+    }
+    pix_view from;
+    pix_view to;
+    PIX_TRY(refuse(pix_read_tensor(in, &plan->in, false, &from)));
+    PIX_TRY(refuse(pix_read_tensor(out, &plan->out, plan->op == PIX_HISTOGRAM, &to)));
+    return run(plan, from.data, from.pitch, from.stride, to.data, to.pitch, to.stride, stream);
+}
+
 } // namespace pix
 
 pix_status pix_plan_create(pix_plan **plan, const pix_desc *desc) {
@@ -160,6 +172,11 @@ pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *
 pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
                            void *out, size_t out_pitch, size_t out_stride, cudaStream_t stream) {
     return pix::report(pix::run(plan, in, in_pitch, in_stride, out, out_pitch, out_stride, stream));
+}
+
+pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
+                          cudaStream_t stream) {
+    return pix::report(pix::run_tensors(plan, in, out, stream));
 }
 
 const char *pix_last_message(void) {

@@ -31,6 +31,15 @@ pix_buffer pix_output_of(const pix_desc *desc);
 /* Puts a shape in memory. A pitch or a stride of 0 becomes the default. */
 const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t stride);
 
+typedef struct {
+    void *data;
+    size_t pitch, stride;
+} pix_view;
+
+/* A DLTensor of that shape, as the arguments of a run. `counts`: it holds a histogram. */
+const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool counts,
+                            pix_view *view);
+
 /* Whether two placed buffers share a byte. Crops that lie side by side do not. */
 bool pix_overlap(const pix_buffer *a, const pix_buffer *b);
 

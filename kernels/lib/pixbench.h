@@ -96,6 +96,11 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
                            void *out, size_t out_pitch, size_t out_stride,
                            struct CUstream_st *stream);
 
+/* The same on two `DLTensor`s of DLPack, which are only borrowed. Their types and shapes must be
+ * the plan's: images, rows, pixels and channels, of which any that is 1 may be left out. */
+pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
+                          struct CUstream_st *stream);
+
 /* Why the calling thread's last failed call failed. The text stays valid. */
 const char *pix_last_message(void);
 

@@ -1,0 +1,74 @@
+/* Where the rows of a DLPack tensor lie in memory. */
+#include "arguments.h"
+
+/* The layout of DLPack's DLTensor, and those of its codes that matter here. */
+typedef struct {
+    void *data;
+    int32_t device_type, device;
+    int32_t dimensions;
+    uint8_t type, bits;
+    uint16_t lanes;
+    const int64_t *extents, *strides; /* in samples; NULL: those of a C array */
+    uint64_t byte_offset;
+} tensor;
+
+enum { CUDA = 2, CUDA_PINNED = 3, CUDA_MANAGED = 13 };
+enum { SIGNED, UNSIGNED, FLOAT };
+enum { IMAGES, ROWS, PIXELS, CHANNELS, AXES };
+
+static const char *check_samples(const tensor *t, const pix_buffer *buffer, bool counts) {
+    if (t->device_type != CUDA && t->device_type != CUDA_PINNED && t->device_type != CUDA_MANAGED) {
+        return "a tensor is not on a CUDA device";
+    }
+    const int type = buffer->sample_bytes == 1 || counts ? UNSIGNED : FLOAT;
+    const bool fits = t->type == type || (counts && t->type == SIGNED);
+    return fits && t->bits == 8 * buffer->sample_bytes && t->lanes == 1
+               ? NULL
+               : "a tensor's type is not that of the operation";
+}
+
+/* An axis of extent 1 may be left out, and has no stride. */
+static bool find_strides(const tensor *t, const int64_t extents[AXES], int64_t strides[AXES]) {
+    int axis = AXES - 1;
+    int64_t compact = 1;
+    for (int d = t->dimensions - 1; d >= 0; compact *= t->extents[d--]) {
+        while (axis >= 0 && extents[axis] == 1) {
+            axis--;
+        }
+        if (t->extents[d] == 1) {
+            continue;
+        }
+        if (axis < 0 || t->extents[d] != extents[axis]) {
+            return false;
+        }
+        strides[axis--] = t->strides ? t->strides[d] : compact;
+    }
+    return compact == extents[IMAGES] * extents[ROWS] * extents[PIXELS] * extents[CHANNELS];
+}
+
+const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool counts,
+                            pix_view *view) {
+    const tensor *t = dltensor;
+    const char *wrong = t ? check_samples(t, buffer, counts) : "a tensor is NULL";
+    if (wrong) {
+        return wrong;
+    }
+    const int channels = buffer->pixel_bytes / buffer->sample_bytes;
+    const int64_t extents[AXES] = {buffer->images, buffer->height, buffer->width, channels};
+    int64_t strides[AXES] = {[PIXELS] = channels, [CHANNELS] = 1};
+    if (!find_strides(t, extents, strides)) {
+        return "a tensor's shape is not that of the operation";
+    }
+    if (strides[PIXELS] != channels || strides[CHANNELS] != 1) {
+        return "the samples of a row are not side by side, as after a transpose, a step or a "
+               "slice of the channels; make a contiguous copy";
+    }
+    if ((extents[ROWS] > 1 && strides[ROWS] <= 0) ||
+        (extents[IMAGES] > 1 && strides[IMAGES] <= 0)) {
+        return "a tensor's rows or images are reversed or repeated; make a contiguous copy";
+    }
+    *view = (pix_view){(char *)t->data + t->byte_offset,
+                       (size_t)strides[ROWS] * (size_t)buffer->sample_bytes,
+                       (size_t)strides[IMAGES] * (size_t)buffer->sample_bytes};
+    return NULL;
+}
