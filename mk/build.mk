@@ -1,6 +1,6 @@
 # The binaries and the library. Sources are found by wildcard, so a new variant or operation needs no edit here.
 
-# pixbench has every kernel, and pixbench-NAME those of kernels/NAME/ and the floor's.
+# One program, which under the name pixbench-NAME runs the kernels of kernels/NAME/.
 NAMES := $(filter-out common lib,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.)))
 PROGRAMS := pixbench $(NAMES:%=pixbench-%)
 BINARIES := $(PROGRAMS:%=$(BUILD)/bin/%)
@@ -26,10 +26,12 @@ LIBRARY_VERSION := 1
 STATIC_LIBRARY := $(if $(NVCC),$(BUILD)/lib/libpixbench.a)
 SHARED_LIBRARY := $(if $(NVCC),$(BUILD)/lib/libpixbench.so.$(LIBRARY_VERSION))
 # Variants register themselves from constructors, which a linker would not fetch from an archive.
-kernels_of = $(if $(filter pixbench,$1),$(KERNELS),$(filter kernels/$(1:pixbench-%=%)/% \
-    kernels/device/%,$(KERNELS)))
-parts = $(BUILD)/obj/$1.o $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $2) $(CORE) \
-    $(if $(filter %/tuned.cu,$2),$(STATIC_LIBRARY))
+parts = $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $1) $(CORE) $(STATIC_LIBRARY) \
+    $(BUILD)/flags/link
+# What a user's kernel is built with: a CUDA file is linked with harness.a by the commands in
+# `compile` and `link`, and Python loads harness.so.
+KIT := $(BUILD)/lib/pixbench
+KIT_FILES := $(addprefix $(KIT)/,harness.so $(if $(NVCC),harness.a compile link))
 
 # Results, charts and prose change no binary, so they do not make a commit dirty. git archive fills
 # in mk/commit.
@@ -72,11 +74,11 @@ link_binary = $(call link,$(CC) $(CFLAGS) $(OPENMP),$(CUDA_LIBS))
 
 # Make starts prerequisites in order. Named first, the long compilations overlap all the others.
 SLOW_OBJECTS := $(call objects,$(call named,banded% conv.cu thrust% cub%,$(LIBRARY_KERNELS) $(KERNELS)))
-EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/*/*.cu tests/*/*.cu))
+EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/mistakes/*.cu tests/*/*.cu))
 
 .PHONY: all library examples notes FORCE
 .SECONDEXPANSION:
-all: $(SLOW_OBJECTS) $(BINARIES) $(SHARED_LIBRARY)
+all: $(SLOW_OBJECTS) $(BINARIES) $(SHARED_LIBRARY) $(KIT_FILES)
 library: $(STATIC_LIBRARY) $(SHARED_LIBRARY)
 	$(if $(NVCC),,$(error The library needs nvcc. Install the CUDA toolkit, or set CUDA_HOME))
 examples: $(call objects,$(EXAMPLES))
@@ -85,8 +87,29 @@ notes:
 	$(if $(ARCH_ERROR),$(error $(ARCH_ERROR)))
 	@$(if $(strip $(NOTES)),printf '%s\n' $(NOTES),:)
 
-$(BINARIES): $(BUILD)/bin/%: $$(call parts,$$*,$$(call kernels_of,$$*)) $(BUILD)/flags/link
+$(BUILD)/bin/pixbench: $(call objects,$(MAIN)) $(call parts,$(KERNELS))
 	$(link_binary)
+
+# A hard link, since a profiler may follow a symbolic one and lose the name.
+$(NAMES:%=$(BUILD)/bin/pixbench-%): $(BUILD)/bin/pixbench
+	@ln -f $< $@
+
+# PyTorch brings a cuDNN of its own, and one process cannot hold two.
+$(KIT)/harness.so: $(call parts,$(filter-out $(call named,cudnn%,$(KERNELS)),$(KERNELS))) mk/harness.map
+	$(call link,$(CC) -shared $(CFLAGS) $(OPENMP) -u pb_hosted_main \
+	    -Wl$(comma)--no-undefined$(comma)--version-script=mk/harness.map,$(CUDA_LIBS))
+
+$(KIT)/harness.a: $(call objects,$(MAIN) $(CORE_SOURCES) $(DEVICE_LAYER) $(DEVICE_KERNELS) $(KERNELS)) \
+    $(BUILD)/flags/link
+	$(archive)
+
+# The second lines hold the warnings for a file that is written for pixbench, and the libraries.
+write_lines = mkdir -p $(@D) && printf '%s\n' $(call quote,$1) $(call quote,$2) >$(NEW) && mv $(NEW) $@
+$(KIT)/compile: $(BUILD)/flags/cu
+	@$(call write_lines,$(NVCC) $(CU_CODE),$(CU_WARNINGS))
+
+$(KIT)/link: $(BUILD)/flags/link $(BUILD)/flags/c
+	@$(call write_lines,$(CC) $(CFLAGS) $(OPENMP) $(LDFLAGS),$(CUDA_LIBS) $(HOST_LIBS) $(LDLIBS))
 
 $(CORE): $(call objects,$(CORE_SOURCES)) $(BUILD)/flags/link
 	$(archive)
@@ -100,14 +123,10 @@ $(SHARED_LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C)) $(BUILD)/flag
 	    -Wl,--version-script=mk/library/exports.map $(filter %.o,$^) $(RUNTIME_LIBS) -lm -o $(NEW) && \
 	    mv $(NEW) $@ && ln -sf $(@F) $(basename $@)
 
-$(PROGRAMS:%=$(BUILD)/obj/%.o): $(BUILD)/obj/%.o: $(MAIN) $(BUILD)/flags/c | notes
-	$(call compile,CC,$(CC) $(C_FLAGS) $(CFLAGS) $(patsubst pixbench-%,-DPB_COMMAND='"%"',$(*:pixbench=)))
-
-C_SOURCES := $(CORE_SOURCES) $(sort $(DEVICE_LAYER) bench/device/none.c) $(LIBRARY_C)
+C_SOURCES := $(MAIN) $(CORE_SOURCES) $(sort $(DEVICE_LAYER) bench/device/none.c) $(LIBRARY_C)
 $(call objects,$(C_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/c | notes
 	$(call compile,CC,$(CC) $(C_FLAGS) $(OWN_FLAGS) $(CFLAGS))
 
-$(call objects,$(LIBRARY_C)): OWN_FLAGS := -fPIC
 $(call objects,$(CUDA_LAYER)): $(BUILD)/flags/device
 $(call objects,$(CUDA_LAYER)): OWN_FLAGS := $(CUDA_C_FLAGS)
 $(call objects,bench/report/version.c): $(BUILD)/flags/version
@@ -117,4 +136,4 @@ CU_SOURCES := $(DEVICE_KERNELS) $(LIBRARY_KERNELS) $(KERNELS) $(EXAMPLES)
 $(call objects,$(CU_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/cu | notes
 	$(call compile,NVCC,$(NVCC) $(CU_FLAGS))
 
--include $(wildcard $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(CU_SOURCES) $(PROGRAMS))))
+-include $(wildcard $(patsubst %.o,%.d,$(call objects,$(C_SOURCES) $(CU_SOURCES))))

@@ -65,9 +65,11 @@ UNNAMED_ARCHS := $(if $(word 16,$(ARCHS)),-DTHRUST_DISABLE_ABI_NAMESPACE \
 NVCCFLAGS ?= -O3
 STRICT_NVCC := -Werror all-warnings -Xptxas -warn-spills,-warn-lmem-usage,-Werror
 # In C++, -Wextra objects to the fields that a PB_VARIANT leaves at zero.
-CU_FLAGS := -std=c++17 -I. $(PEER_INCLUDES) -lineinfo $(GENCODE) -Wno-deprecated-gpu-targets \
-    $(UNNAMED_ARCHS) $(addprefix -Xcompiler ,$(WARNINGS) -Wno-missing-field-initializers -fPIC) \
-    $(if $(CUDAHOSTCXX),-ccbin $(CUDAHOSTCXX)) $(if $(filter 1,$(WERROR)),$(STRICT_NVCC)) $(NVCCFLAGS)
+CU_WARNINGS := $(addprefix -Xcompiler ,$(WARNINGS) -Wno-missing-field-initializers) \
+    $(if $(filter 1,$(WERROR)),$(STRICT_NVCC))
+CU_CODE := -std=c++17 $(PEER_INCLUDES) -lineinfo $(GENCODE) -Wno-deprecated-gpu-targets \
+    $(UNNAMED_ARCHS) -Xcompiler -fPIC $(if $(CUDAHOSTCXX),-ccbin $(CUDAHOSTCXX)) $(NVCCFLAGS)
+CU_FLAGS := -I. $(CU_WARNINGS) $(CU_CODE)
 
 NOTES := $(if $(CARDS)$(CUDA_ARCH)$(ARCH_ERROR),,\
         'No GPU answers here, so kernels are built for $(ARCHS). CUDA_ARCH chooses others.') \

@@ -33,8 +33,8 @@ CC_VERSION := $(shell echo __clang_major__ __clang_minor__ __GNUC__ __GNUC_MINOR
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
 C_LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I. $(FOUND_CODECS:%=-DHAVE_%)
 # The references must round alike on every processor, so no multiply and add may be fused.
-C_FLAGS := $(C_LANGUAGE) $(WARNINGS) -ffp-contract=off $(or $(OPENMP),-Wno-unknown-pragmas) $(CPPFLAGS)
-HOST_LIBS := $(foreach name,$(FOUND_CODECS),$($(name))) -lm
+C_FLAGS := $(C_LANGUAGE) $(WARNINGS) -fPIC -ffp-contract=off $(or $(OPENMP),-Wno-unknown-pragmas) $(CPPFLAGS)
+HOST_LIBS := $(foreach name,$(FOUND_CODECS),$($(name))) -lm -lpthread
 
 # One line for each thing left out. scripts/plot speaks for gnuplot.
 NOTES := $(foreach codec,$(MISSING_CODECS),'Left out: $(call field,3,$(codec)) files. \

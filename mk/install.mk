@@ -1,8 +1,10 @@
 # Installation and the source tarball.
 
-TOOLS := bench plot compare profile
+TOOLS := bench plot compare profile py
 INSTALL_ROOT := $(call quote,$(call path,$(DESTDIR))$(or $(call path,$(PREFIX)),/usr/local))
 SCRIPT_FILES = $(TOOLS) $(shell cd scripts && find */ -name __pycache__ -prune -o -type f -print)
+KIT_HEADERS := $(if $(NVCC),$(wildcard ref/*.h kernels/*.h kernels/*.cuh kernels/common/*.cuh \
+    kernels/lib/pixbench.h))
 
 PACKAGE_FILES := pkgconfig/pixbench.pc $(addprefix cmake/pixbench/pixbench-config,.cmake -version.cmake)
 RUNTIME_FLAGS = $(patsubst %/libcudart_static.a,-L% -lcudart_static,$(RUNTIME_LIBS))
@@ -21,7 +23,12 @@ install-library: library
 
 install: all $(if $(NVCC),install-library)
 	@mkdir -p $(INSTALL_ROOT)/bin
-	@install -m 755 $(BINARIES) $(INSTALL_ROOT)/bin
+	@install -m 755 $(BUILD)/bin/pixbench $(INSTALL_ROOT)/bin
+	@set -e; cd $(INSTALL_ROOT)/bin; for name in $(NAMES); do ln -f pixbench pixbench-$$name; done
+	@install -D -m 644 -t $(INSTALL_ROOT)/lib/pixbench $(KIT_FILES)
+	@set -e; for file in $(KIT_HEADERS); do \
+	    install -D -m 644 $$file $(INSTALL_ROOT)/lib/pixbench/include/$$file; \
+	done
 	@set -e; for tool in $(TOOLS); do install -m 755 mk/launcher $(INSTALL_ROOT)/bin/pixbench-$$tool; done
 	@set -e; for file in $(SCRIPT_FILES); do \
 	    install -D -m 644 scripts/$$file $(INSTALL_ROOT)/share/pixbench/$$file; \
@@ -32,7 +39,7 @@ uninstall:
 	rm -f $(foreach name,$(PROGRAMS) $(TOOLS:%=pixbench-%),$(INSTALL_ROOT)/bin/$(name))
 	rm -f $(addprefix $(INSTALL_ROOT)/lib/,libpixbench.a libpixbench.so libpixbench.so.$(LIBRARY_VERSION) \
 	    $(PACKAGE_FILES)) $(INSTALL_ROOT)/include/pixbench.h
-	rm -rf $(INSTALL_ROOT)/share/pixbench $(INSTALL_ROOT)/lib/cmake/pixbench
+	rm -rf $(addprefix $(INSTALL_ROOT)/,share/pixbench lib/pixbench lib/cmake/pixbench)
 
 dist:
 	@mk/dist $(BUILD)/dist $(call quote,$(COMMIT))

@@ -7,10 +7,10 @@ C_FILES = $(shell find $(wildcard ref kernels bench tests examples) -name '*.[ch
     -o -name '*.cuh')
 scripts_in = $(shell grep -rIls '^$(hash)!.*$1' scripts mk .ci)
 SHELL_FILES = $(call scripts_in,\b\(ba\)\?sh$$)
-PYTHON_FILES = $(wildcard scripts/pixbench) $(call scripts_in,python3$$)
+PYTHON_FILES = $(wildcard scripts/pixbench mk/*.py examples/python) $(call scripts_in,python3$$)
 
-TIDY_C := $(C_SOURCES) $(MAIN) $(wildcard tests/*/*.c examples/*/*.c)
-TIDY_CU := $(CU_SOURCES)
+TIDY_C := $(C_SOURCES) $(wildcard tests/*/*.c examples/*/*.c)
+TIDY_CU := $(CU_SOURCES) $(if $(NVCC),$(wildcard examples/course/*.cu))
 CCCL := $(if $(NVCC),$(call header,cccl,$(CUDA_ROOT)))
 
 .PHONY: lint lint-includes lint-format lint-scripts tidy format $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))

@@ -24,15 +24,26 @@ $(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
     $$(call test_objects,$$(wildcard tests/*/$$*.c) $(TEST_SUPPORT)) $(BUILD)/tests/core.a
 	$(call link,$(TEST_CC),-lcmocka)
 
+# Python is not built with the sanitizers, so its harness on the fake device is built without.
+FAKE_HARNESS := $(if $(CMOCKA),$(BUILD)/tests/fake/lib/pixbench/harness.so)
+$(FAKE_HARNESS): tests/hosting/fake_harness.c $(wildcard tests/fake/*) tests/support/testing.c $(CORE)
+	$(call link,$(CC) -shared $(C_FLAGS) $(CFLAGS) -Wno-deprecated-declarations -u pb_hosted_main \
+	    $(filter %.c,$^),-lcmocka)
+
+test_hosting.py: $(FAKE_HARNESS)
+
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
 LIBRARY_TEST := $(if $(NVCC),$(BUILD)/tests/bin/library)
 GPU_TESTS := $(if $(NVCC),PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
-    PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
+    PIXBENCH_BUILD=$(call quote,$(abspath $(BUILD))) PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
     $(PYTHON) -m unittest discover -s tests/gpu,:)
-$(GPU_TEST_BINARIES): $(BUILD)/tests/bin/%: \
-    $(call parts,%,$(filter kernels/device/%,$(KERNELS)) $(filter-out examples/my_blur.cu,$(EXAMPLES))) $(BUILD)/flags/link
+$(BUILD)/tests/bin/pixbench: $(call objects,$(MAIN)) \
+    $(call parts,$(filter kernels/device/%,$(KERNELS)) $(filter-out examples/my_blur.cu,$(EXAMPLES)))
 	$(link_binary)
+
+$(GPU_TEST_BINARIES): $(BUILD)/tests/bin/pixbench
+	@ln -f $< $@
 
 $(LIBRARY_TEST): tests/gpu/library.c $(call objects,bench/device/none.c) $(CORE) $(SHARED_LIBRARY) \
     $(BUILD)/flags/device
@@ -44,11 +55,11 @@ UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(
     PYTHONPATH=tests/support $(PYTHON) -m unittest
 
 # What needs the card comes last and alone, and the kernels' verdict ends the output.
-test: $(RUN_BINARIES) $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST))
+test: all $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST))
 	$(if $(KERNEL),,@$(GPU_TESTS))
 	@$(SUITE) --test
 
-test-gpu: $(GPU_TEST_BINARIES) $(LIBRARY_TEST)
+test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST)
 	@$(GPU_TESTS)
 
 ifeq ($(CMOCKA),)

@@ -10,15 +10,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pixbench.tool import SCRIPTS, FailureError, InputError
+from pixbench import places
+from pixbench.tool import FailureError, InputError
 
-BUILT = SCRIPTS.parent / "build/bin"
 # A copy of what the binaries say, so that results open where nothing is built.
 STORED = Path(__file__).with_name("catalogue.json")
 
 
 class Facts(NamedTuple):
-    """The fields of --describe. The defaults serve an operation that no binary here knows."""
+    """The fields of --describe. The defaults serve an unknown operation, or an older binary."""
 
     name: str
     command: str = ""
@@ -33,6 +33,7 @@ class Facts(NamedTuple):
     stage: str = ""
     headline: Sequence[int] = ()
     usual: Mapping[str, str] = {}  # of the choices, by column
+    types: Sequence[str] = ("u8", "u8")  # of the input and the output
 
 
 def ask(folder: Path, *flags: str) -> Any:
@@ -40,7 +41,11 @@ def ask(folder: Path, *flags: str) -> Any:
     program = folder.absolute() / "pixbench"
     if not os.access(program, os.X_OK):
         raise InputError(f"no binaries in {folder}: run `make`, or name their folder with --bin")
-    done = subprocess.run([program, *flags, "--describe"], capture_output=True, check=False)
+    return ask_program([str(program)], *flags)
+
+
+def ask_program(command: Sequence[str], *flags: str) -> Any:
+    done = subprocess.run([*command, *flags, "--describe"], capture_output=True, check=False)
     if done.returncode:
         error = InputError if done.returncode == InputError.status else FailureError
         raise error(done.stderr.decode(errors="replace").replace("pixbench: ", "", 1).strip())
@@ -50,7 +55,7 @@ def ask(folder: Path, *flags: str) -> Any:
 @functools.lru_cache(maxsize=None)
 def _description() -> Any:
     try:
-        return ask(Path(os.environ.get("PIXBENCH_BIN", BUILT)))
+        return ask(places.binaries())
     except (FailureError, OSError):
         return json.loads(STORED.read_bytes())
 
@@ -59,7 +64,7 @@ def _description() -> Any:
 def operations() -> dict[str, Facts]:
     """In the order in which they run."""
     every = _description()["operations"]
-    return {op["name"]: Facts(*(op[field] for field in Facts._fields)) for op in every}
+    return {op["name"]: Facts(**{f: op[f] for f in Facts._fields if f in op}) for op in every}
 
 
 def facts(op: str) -> Facts:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pixbench import catalogue, sheet
+from pixbench import catalogue, peers, sheet
 from pixbench.tool import InputError, warn
 
 FORMAT = 2
 STATUSES = ("ok", "wrong", "error", "skipped")
 SIZE_NAMES = {(1280, 720): "720p", (1920, 1080): "1080p", (3840, 2160): "4k", (7680, 4320): "8k"}
 # For a file whose `role` column was deleted.
-PEERS = ("npp", "cub", "thrust", "cudnn")
+PEERS = ("npp", "cub", "thrust", "cudnn", *peers.NAMES)
 ROLE_BY_NAME = {"cpu": "cpu", "tuned": "tuned", **dict.fromkeys(PEERS, "peer")}
 
 WHOLE = ("radius", "width", "height", "channels")
@@ -24,7 +24,7 @@ NUMERIC = (
     *("psnr_db", "median_us", "p25_us", "p75_us", "samples", "ci_pct", "floor_us"),
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
-    *("min_us", "tick_us", "contended", "sigma", "batch"),
+    *("min_us", "tick_us", "contended", "sigma", "batch", "includes_host"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
 # The `sweep` of --library's rows, and their folder in a run's. Only format 2's columns tell them

@@ -13,10 +13,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pixbench import catalogue, results
+from pixbench.places import TOOLS
 from pixbench.plotting import card, library, operation, ranking, words
 from pixbench.results import Problem, Row, Run
 from pixbench.text import NONE, Table, byte_size, figure, percent, times
-from pixbench.tool import SCRIPTS, InputError, warn
+from pixbench.tool import InputError, warn
 
 PUBLISHED = ("h100", "h200")
 FULL_SIZE, ODD_SIZE = "8k", "7679x4319"
@@ -258,7 +259,7 @@ def fill(page: Path, runs: Sequence[Run]) -> str:
 
 
 def main() -> int:
-    root = SCRIPTS.parent
+    root = TOOLS.parent
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("pages", type=Path, nargs="*", metavar="PAGE", help="(README.md and docs/**/*.md)")

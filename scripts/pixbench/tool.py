@@ -12,8 +12,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
-SCRIPTS = Path(__file__).resolve().parents[1]
-
 
 class FailureError(Exception):
     """Something went wrong while running."""

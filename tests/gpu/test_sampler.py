@@ -18,7 +18,7 @@ TINY = "--size 4x4 --channels 1"
 DIAGNOSES = {
     "early_return": "return before the barrier",
     "short_grid": "grid is probably rounded down",
-    "full_window": "divided by the full window",
+    "full_window": "it matches --border zero",
     "own_stream": "it works on another stream",
     "missing_join": "it works on another stream",
     "work_in_setup": "it does work in setup",

@@ -11,21 +11,18 @@ from suite_fixtures import BINARIES, HOSTILE, ScratchTree, write
 # A binary hands over to its mock. With no arguments it prints what it was built from.
 MAIN = """
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
-#ifdef PB_COMMAND
-#define NAME "pixbench-" PB_COMMAND
-#else
-#define NAME "pixbench"
-#endif
 extern const char *commit;
 int main(int argc, char **argv) {
-    return argc > 1 ? execvp(NAME, argv) : puts(commit) < 0;
+    return argc > 1 ? execvp(strrchr(argv[0], '/') + 1, argv) : puts(commit) < 0;
 }
 """
 SOURCES = {
     "bench/report/version.c": "const char *commit = PB_COMMIT;",
     "bench/device/none.c": "int no_device;",
     "bench/device/cuda.c": "int device;",
+    "bench/cli/program.c": "int pb_hosted_main;",
     "ref/blur.h": "",
     "ref/blur.c": '#include "ref/blur.h"\nint blur;',
     "kernels/blur/naive.cu": '#include "ref/blur.h"\nint naive;',
@@ -202,14 +199,18 @@ class Running(MakeCase):
 
     def test_a_kernel_from_outside_is_linked_into_binaries_of_its_own(self):
         kernel = self.scratch / "my kernels" / f"{HOSTILE}.cu"
-        write(kernel, '\ufeff#include "own.h"\r\n#include "ref/blur.h"\r\nchar mine[] = TEXT;\r\n')
+        write(
+            kernel,
+            '\ufeff#include "own.h"\r\n#include "ref/blur.h"\r\n'
+            "char mine[] __attribute__((retain, used)) = TEXT;\r\n",
+        )
         for text in (b"first text", b"second text"):
             write(kernel.with_name("own.h"), f'#define TEXT "{text.decode()}"\n')
             self.make("test", f"KERNEL={kernel}", MOCK_USER="1")
             [binary] = self.tree.glob("build/user/*/bin/pixbench-blur")
             self.assertIn(text, binary.read_bytes())
         self.assertEqual(len(self.calls("pixbench-", "--check")), 1)
-        self.assertEqual(self.names_in("build/bin"), [])
+        self.assertNotIn(b"second text", (self.tree / "build/bin/pixbench").read_bytes())
 
     def test_a_kernel_that_cannot_be_built_is_named(self):
         write(self.scratch / "mine.cu", "\n#error on purpose\n")

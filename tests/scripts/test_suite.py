@@ -1,10 +1,11 @@
 """scripts/bench on mock binaries, which play a machine with several cards, with none, or broken."""
 
 import os
+import shlex
 import signal
 import unittest
 
-from suite_fixtures import BINARIES, HOSTILE, ScratchTree, write
+from suite_fixtures import BINARIES, HOSTILE, MOCK, ScratchTree, write
 
 
 class SuiteCase(ScratchTree):
@@ -13,6 +14,13 @@ class SuiteCase(ScratchTree):
         for name in (*BINARIES, "compute-sanitizer"):
             self.add_program(name)
         self.command = ["scripts/bench", f"--bin={self.mock / 'bin'}"]
+        # Any file compiles, and links into a mock that goes by the name that it is given.
+        write(self.mock / "program", '#!/bin/sh\nexec "${0##*/}" "$@"\n')
+        copy = f'for last; do :; done; install {shlex.quote(str(self.mock / "program"))} "$last"'
+        write(self.mock / "lib/pixbench/compile", "true\n\n")
+        write(self.mock / "lib/pixbench/link", f"sh -c {shlex.quote(copy)}\n\n")
+        for name in ("mine.cu", "empty.cu"):
+            write(self.tree / name, "")
 
     def bench(self, *flags, **settings):
         return self.finish([*self.command, *flags], **settings)
@@ -57,7 +65,7 @@ class Benchmarks(SuiteCase):
         output = self.bench(MOCK_CARDS="")
         self.assertRegex(output, "^No GPU.*no driver is installed")
         self.assertRegex(self.names_in("results")[0], "^cpu-")
-        short = ["--variant cpu --quick" in sweep for sweep in self.sweeps()]
+        short = ["--quick --variant cpu" in sweep for sweep in self.sweeps()]
         self.assertEqual(short, [True, True])
 
     def test_what_needs_a_gpu_never_becomes_a_cpu_run(self):
@@ -116,6 +124,27 @@ class Benchmarks(SuiteCase):
         )
         self.assertEqual(self.names_in("results"), [])
 
+    def test_the_python_peers_run_in_a_process_of_their_own_where_installed(self):
+        write(self.mock / "site/cupy.py", "")
+        write(self.mock / "lib/pixbench/harness.so", "")
+        host = [*MOCK, "pixbench"]
+        write(
+            self.tree / "scripts/py",
+            f"import os, sys\nos.execv(sys.executable, {host!r} + sys.argv[1:])",
+        )
+        self.environment["PYTHONPATH"] = str(self.mock / "site")
+        for flags, files in (
+            ("--op=blur", ["blur.csv", "py.csv"]),
+            ("--op=blur --quick", ["blur.csv"]),
+            ("--op=blur --variant=tuned", ["blur.csv"]),
+            ("--op=blur --variant=CuPy,tuned", ["blur.csv", "py.csv"]),
+            ("--op=blur --variant=cupy", ["py.csv"]),
+        ):
+            with self.subTest(flags):
+                self.bench("--label=x", *flags.split())
+                self.assertEqual([n for n in self.names_in("results/x") if ".csv" in n], files)
+        self.assertIn("has no torch", self.bench("--variant=torch", status=2))
+
     def test_a_users_kernel_narrows_the_run_also_without_a_gpu(self):
         self.bench("--kernel=mine.cu", MOCK_USER="1")
         [sweep] = self.sweeps("pixbench-blur")
@@ -123,7 +152,7 @@ class Benchmarks(SuiteCase):
         self.assertIn("--yours", sweep)
         self.bench("--kernel=mine.cu", MOCK_USER="1", MOCK_CARDS="")
         [sweep] = self.sweeps()
-        self.assertIn("--lenient --op blur --variant cpu --quick", sweep)
+        self.assertIn("--lenient --op blur --quick --variant cpu", sweep)
 
 
 class Faults(SuiteCase):

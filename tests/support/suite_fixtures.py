@@ -36,7 +36,7 @@ class ScratchTree(unittest.TestCase):
         for tool in ("plot", "compare", "profile"):
             call = f"os.execv(sys.executable, {[*MOCK, tool]!r} + sys.argv[1:])"
             write(self.tree / "scripts" / tool, f"#!/usr/bin/env python3\nimport os, sys\n{call}\n")
-        self.add_program("python3", [sys.executable])
+        self.add_program("python3", [sys.executable, "-S"])  # without the Python peers
         self.environment = {
             "PATH": f"{self.mock / 'bin'}:{os.environ['PATH']}",
             "HOME": str(self.scratch),

@@ -12,7 +12,7 @@ import sys
 import time
 
 NAME, *WORDS = sys.argv[1:]
-ROLES = {"blur": ["cpu", "tuned"], "gray": ["cpu", "tuned"], "device": ["probe"]}
+ROLES = {"blur": ["cpu", "tuned", "cupy"], "gray": ["cpu", "tuned"], "device": ["probe"]}
 
 
 def value(flag):
@@ -115,7 +115,17 @@ def nvcc():
         print(*(f"sm_{number}" for number in offered), sep="\n")
     else:
         includes = [word for word in WORDS if word.startswith("-I")]
-        os.execvp("cc", ["cc", "-x", "c", *includes, *WORDS[WORDS.index("-MMD") :]])
+        os.execvp(
+            "cc",
+            [
+                "cc",
+                "-fPIC",
+                "-x",
+                "c",
+                *includes,
+                *WORDS[WORDS.index("-MMD" if "-MMD" in WORDS else "-c") :],
+            ],
+        )
 
 
 def sbatch():

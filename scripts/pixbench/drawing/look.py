@@ -43,6 +43,10 @@ VARIANTS = {
     "cub": Style("#117733", DIAMOND - 1),
     "thrust": Style("#44aa99", PLUS),
     "cudnn": Style("#225555", STAR),
+    "cvcuda": Style("#76b900", SQUARE - 1),
+    "cucim": Style("#7400ff", DOWN - 1),
+    "cupy": Style("#6b8e6b", UP - 1),
+    "torch": Style("#b2182b", PENTAGON - 1),
     "tuned": Style("#d55e00", CIRCLE, width=3),
 }
 SPARE_COLOURS = ("#000000", "#7b3fe4", "#997700", "#ee3377", "#6699cc")

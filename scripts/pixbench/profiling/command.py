@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from pixbench import catalogue, results
+from pixbench.kernel import building
 from pixbench.profiling import counters, ncu
 from pixbench.results import Row
 from pixbench.tool import FailureError, InputError, create_unique, make_folder, warn
@@ -17,7 +18,7 @@ case of --showcase. $NCU names another ncu."""
 
 def parse() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG, allow_abbrev=False)
-    parser.add_argument("--bin", type=Path, required=True, metavar="DIR", help="the binaries")
+    building.add_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the report")
     parser.add_argument("--op", required=True, help="one operation, such as blur")
     return parser.parse_known_args()
@@ -72,7 +73,7 @@ def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
 def main() -> int:
     args, flags = parse()
     op = args.op.strip().lower()
-    program = find_program(args.bin, op, flags)
+    program = find_program(building.binaries_for(args, op), op, flags)
     tool = ncu.find()
     make_folder(args.out)
     folder = create_unique(args.out, op)

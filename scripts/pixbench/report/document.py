@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -20,6 +21,10 @@ from pixbench.tool import warn
 
 LONG_TABLE = 14  # lines; a longer one starts folded
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+PANELS = (
+    "Its output, the expected one, and the difference: red is too high, blue too low, and yellow "
+    "was never written."
+)
 SVG_UNQUOTED = " !$'()*+,/:;<=>?@"  # in a data URL between double quotes
 
 
@@ -46,7 +51,7 @@ def _findings(every: Iterable[Finding]) -> str:
     )
 
 
-def _image(path: Path) -> str:
+def _image(path: Path, caption: str) -> str:
     try:
         data = path.read_bytes()
     except OSError as error:
@@ -55,15 +60,29 @@ def _image(path: Path) -> str:
     if not data.startswith(PNG_SIGNATURE):
         warn(f"left out {path}: not a PNG file")
         return ""
-    name = escape(path.stem if path.stem == "before" else f"after {path.stem}")
+    name = escape(caption)
     source = "data:image/png;base64," + base64.b64encode(data).decode()
     return f'<figure><img alt="{name}" src="{source}"><figcaption>{name}</figcaption></figure>\n'
 
 
 def _images(results: Path) -> str:
     paths = (results / "pictures").glob("[!.]*.png")
-    figures = "".join(map(_image, sorted(paths, key=lambda p: (p.stem != "before", p.name))))
+    figures = "".join(
+        _image(path, path.stem if path.stem == "before" else f"after {path.stem}")
+        for path in sorted(paths, key=lambda p: (p.stem != "before", p.name))
+    )
     return figures and f'<div class="pictures">\n{figures}</div>\n'
+
+
+def _diagnoses(results: Path) -> str:
+    parts = []
+    for path in sorted(results.glob("diagnosis-*.txt")):
+        title, _, text = path.read_text(errors="replace").partition("\n")
+        text = re.sub(r"(?m)^  (image: .*\n)?", "", text)
+        image = path.with_name(path.stem.replace("diagnosis", "difference", 1) + ".png")
+        parts += [f"<h3>{escape(title.rstrip(':'))}</h3>\n<pre>{escape(text)}</pre>\n"]
+        parts += [_image(image, PANELS)] if image.exists() else []
+    return "".join(parts)
 
 
 def _header(studio: Studio, excuse: str, results: Path) -> str:
@@ -109,7 +128,7 @@ def _parts(
         "other, or when the middle halves of their samples come within a tick of the timer.</p>\n"
     )
     parts = [
-        ("failures", "Failures", _findings(facts.failures(studio.run))),
+        ("failures", "Failures", _findings(facts.failures(studio.run)) + _diagnoses(results)),
         *opening,
         ("findings", "Findings", answers and answers + rule),
         ("pictures", "Before and after", _images(results)),

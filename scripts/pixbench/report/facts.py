@@ -80,6 +80,9 @@ def caveats(run: Run) -> Iterator[Finding]:
     if contended := [row for row in timed if row.contended]:
         text = "Another process was on the card while these cases or their floors were timed."
         yield Finding("Contended", text, _listing(contended, "contended", "may be too slow"))
+    if waiting := [row for row in timed if row.number("includes_host")]:
+        text = "These wait for the card, or launch too slowly to be queued ahead of it."
+        yield Finding("Host time", text, _listing(waiting, "includes_host", "includes the host's"))
     differing = [row for row in timed if row.text("differs")]
     for title, text, rows, column in (
         ("Skipped", "These cases could not run here.", skipped, "reason"),

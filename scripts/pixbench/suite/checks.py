@@ -9,6 +9,7 @@ import re
 import shutil
 
 from pixbench.suite import folders
+from pixbench.suite.plan import Command
 from pixbench.suite.process import FAILED, OK, Runner
 from pixbench.tool import FailureError, create_unique
 
@@ -29,20 +30,20 @@ def _under(tool: str, command: list[str]) -> list[str]:
 
 
 def verify(
-    runner: Runner, args: argparse.Namespace, commands: dict[str, list[str]], cards: list[str]
+    runner: Runner, args: argparse.Namespace, commands: list[Command], cards: list[str]
 ) -> int:
     """One at a time with live output, or several with the output of each kept together."""
     sanitize = args.mode == "sanitize"
     jobs = args.jobs or (len(os.sched_getaffinity(0)) if sanitize else 1)
     checks = [
         (
-            f"pixbench-{name} on GPU {card}" + f" under {tool}" * sanitize,
+            f"{command.title} on GPU {card}" + f" under {tool}" * sanitize,
             tool,
-            _under(tool, [*command, "--device", card]),
+            _under(tool, [*command.words, "--device", card]),
         )
         for tool in (list(CLEAN) if sanitize else [""])
         for card in cards
-        for name, command in commands.items()
+        for command in commands
     ]
     folder = create_unique(args.results, f"check-{folders.timestamp()}")
     where, statuses = f"--diagnosis={folder}", {}
@@ -62,5 +63,5 @@ def verify(
     failed = [title for title, status in statuses.items() if status != OK]
     print(f"\nFAILED: {', '.join(failed)}" if failed else "\nEvery check passed.")
     if folder.exists():
-        print(f"Images of the differences are in {folder}.")
+        print(f"The diagnoses, with their images, are in {folder}.")
     return max(statuses.values())

@@ -5,19 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-from pixbench import catalogue
-from pixbench.results import LIBRARY
+from pixbench import places
+from pixbench.kernel import building
 from pixbench.suite import checks, folders
+from pixbench.suite.plan import Plan, as_typed, make_plan
 from pixbench.suite.process import FAILED, OK, USAGE, Runner
-from pixbench.tool import SCRIPTS, FailureError, InputError, warn
+from pixbench.tool import FailureError, InputError, warn
 
-# With one of these a binary would write somewhere else, or do something other than a sweep.
-FOR_ONE_BINARY = re.compile("--(csv|output|previews|profile|grid|list|cards|version|diagnosis)")
 MODES = {
     "check": "no timing: verify every variant on awkward shapes",
     "test": "--check, but it is no failure to have no GPU",
@@ -26,74 +23,41 @@ MODES = {
 
 
 def parse() -> tuple[argparse.Namespace, list[str]]:
-    epilog = (
-        "Any other flag, such as --op, --input or --quick, goes to the binaries: see their --help."
-    )
+    epilog = "Any other flag, such as --radius or --quick, goes to the binaries: see their --help."
     parser = argparse.ArgumentParser("pixbench-bench", None, __doc__, epilog, allow_abbrev=False)
     add = parser.add_argument
     add("--label", default="", help="the run's name (default: the card and the time)")
     add("--device", default="", metavar="N|all", help="the card (default: 0)")
     add("--results", type=Path, default="results", metavar="DIR", help="default: results")
     add("--plots", type=Path, default="plots", metavar="DIR", help="default: plots")
-    add("--bin", type=Path, default=catalogue.BUILT, metavar="DIR", help="the binaries")
+    building.add_options(parser)
     for mode, text in MODES.items():
         add(f"--{mode}", dest="mode", action="store_const", const=mode, default="bench", help=text)
     add("--jobs", type=int, default=0, metavar="N", help="binaries to check at a time")
-    add("--kernel", default="", help=argparse.SUPPRESS)  # from make: the file that they hold
+    add(
+        "--op", default="", metavar="LIST", help="operations; with --call, the one that it computes"
+    )
+    add(
+        "--variant",
+        default="",
+        metavar="LIST",
+        help="variants (default: all, or yours and its rivals)",
+    )
     args, flags = parser.parse_known_args()
     folders.check_label(args.label)
     if args.jobs < 0:
         raise InputError("--jobs cannot be negative")
     args.device = args.device.strip().lower()
     # No shell has seen ARGS, so a file's ~ is still there.
-    return args, [
+    return args, ["--op", args.op] * bool(args.op) + [
         re.sub(r"(^|(?<==))~[^/]*(?=/)", lambda m: os.path.expanduser(m[0]), word, count=1)
         for word in flags
     ]
 
 
-class Plan(NamedTuple):
-    flags: list[str]
-    roles: dict[str, list[str]]  # of the variants that will run, by operation
-    commands: dict[str, list[str]]  # by the file of their rows: NAME for pixbench-NAME's
-    names_variants: bool
-
-
-def _as_typed(path: Path) -> str:
-    """The short way to start a program. Every row stores it, and rows get published."""
-    on_path = shutil.which(path.name)
-    if on_path and path.samefile(on_path):
-        return path.name
-    if Path.cwd() in path.parents:
-        path = path.relative_to(Path.cwd())
-    return str(path) if len(path.parts) > 1 else f"./{path}"
-
-
-def make_plan(args: argparse.Namespace, flags: list[str]) -> Plan:
-    """pixbench checks the flags against all operations. Each binary then takes what applies."""
-    answer = catalogue.ask(args.bin, *flags)
-    for flag in answer["given"]:
-        if FOR_ONE_BINARY.fullmatch(flag):
-            raise InputError(f"{flag} does not fit a run of the whole suite: give it to one binary")
-    planned = [op for op in answer["operations"] if op["planned"]]
-    programs = {op["command"]: _as_typed(args.bin / f"pixbench-{op['command']}") for op in planned}
-    commands = {name: [program, "--lenient", *flags] for name, program in programs.items()}
-    if not flags:
-        commands[f"{LIBRARY}/tuned"] = [_as_typed(args.bin / "pixbench"), "--library"]
-    roles = {op["name"]: op["planned"] for op in planned}
-    if args.kernel and not roles:
-        known = ", ".join(op["name"] for op in answer["operations"] if not op["probe"])
-        raise InputError(
-            f"{args.kernel} registers no variant that these flags choose. End it with PB_VARIANT("
-            f".op = ..., .name = ..., .launch = ...) and no .role, as examples/my_blur.cu does; "
-            f".op is one of: {known}"
-        )
-    return Plan(flags, roles, commands, "--variant" in answer["given"])
-
-
 def choose_cards(runner: Runner, args: argparse.Namespace) -> tuple[dict[str, str], str]:
     """Names by number, or none and the reason. A broken driver is an error."""
-    answer = runner.run([_as_typed(args.bin / "pixbench"), "--cards"])
+    answer = runner.run([as_typed(args.bin / "pixbench"), "--cards"])
     reason = re.sub(r"^pixbench: (no GPU: )?", "", answer.err).strip().rstrip(".")
     if answer.status != OK:
         raise FailureError(reason)
@@ -109,7 +73,7 @@ def explain_no_gpu(args: argparse.Namespace, plan: Plan, reason: str) -> None:
     """Says what happens instead, or refuses where nothing else would answer the request."""
     if args.mode in ("check", "sanitize"):
         raise FailureError(f"no GPU to check the kernels on: {reason}")
-    if plan.names_variants and not any("cpu" in roles for roles in plan.roles.values()):
+    if args.variant and not any("cpu" in roles for roles in plan.roles.values()):
         raise FailureError(f"no GPU to run the chosen variants on: {reason}")
     unrun = f"{args.kernel} is built but not run" if args.kernel else "no kernel is run"
     instead = " A short sweep of the CPU references follows." if args.mode == "bench" else ""
@@ -119,12 +83,12 @@ def explain_no_gpu(args: argparse.Namespace, plan: Plan, reason: str) -> None:
 def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> int:
     """A wrong kernel or a crash spoils one binary's run; bad usage would spoil them all."""
     status = OK
-    for name, command in plan.commands.items():
+    for command in plan.commands:
         if status != USAGE and not runner.stopped_by:
-            print(f"\npixbench-{name}" if "/" not in name else f"\npixbench {command[1]}")
-            (folder / name).parent.mkdir(exist_ok=True)
-            files = [f"--csv={folder / name}.csv", f"--diagnosis={folder}"]
-            status = max(status, runner.run([*command, *device, *files], show=True).status)
+            print(f"\n{command.title}")
+            (folder / command.file).parent.mkdir(exist_ok=True)
+            files = [f"--csv={folder / command.file}.csv", f"--diagnosis={folder}"]
+            status = max(status, runner.run([*command.words, *device, *files], show=True).status)
     return FAILED if runner.stopped_by else status
 
 
@@ -142,7 +106,7 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
         return status or USAGE
-    previews = [_as_typed(args.bin / "pixbench"), *plan.flags, f"--previews={folder.path}/pictures"]
+    previews = [*plan.previewer, f"--previews={folder.path}/pictures"]
     if cause := runner.run(previews).err.strip():
         warn(f"left out before and after images: {cause}")
     if status == OK:
@@ -151,23 +115,25 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     else:
         ending = "was interrupted" if runner.stopped_by else "had failures"
         warn(f"the run {ending}; its rows are in {folder.path}")
-    plot = [sys.executable, str(SCRIPTS / "plot"), str(folder.path), str(folder.plots)]
+    plot = [sys.executable, str(places.TOOLS / "plot"), str(folder.path), str(folder.plots)]
     return max(status, min(runner.run(plot, show=True, anyway=True).status, FAILED))
 
 
 def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
     timed = args.mode == "bench"
-    plan = make_plan(args, [*flags, *["--yours"] * bool(args.kernel), *["--check"] * (not timed)])
+    yours = building.binaries_for(args, args.op)
+    modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
+    plan = make_plan(args, yours, [*flags, *modes])
     cards: dict[str, str] = {}
-    if not (timed and plan.names_variants and all(r == ["cpu"] for r in plan.roles.values())):
+    if not (timed and args.variant and all(r == ["cpu"] for r in plan.roles.values())):
         cards, reason = choose_cards(runner, args)
         if not cards:
             explain_no_gpu(args, plan, reason)
             if not timed:
                 return OK
             ops = ["--op", ",".join(plan.roles)] * bool(args.kernel)
-            args.kernel = ""
-            plan = make_plan(args, [*flags, *ops, "--variant", "cpu", "--quick"])
+            args.kernel, args.variant = "", "cpu"
+            plan = make_plan(args, args.bin, [*flags, *ops, "--quick"])
     if not plan.commands:
         raise InputError("no case ran: no operation takes all of these flags")
     folders.require_writable(args.results)

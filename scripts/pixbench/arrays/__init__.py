@@ -1,0 +1,1 @@
+"""The library on the arrays of PyTorch, CuPy and JAX."""

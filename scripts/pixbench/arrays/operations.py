@@ -1,0 +1,96 @@
+"""The library's operations. docs/python.md has the rules that they share.
+
+An image is (height, width) or (height, width, channels), and a batch (batch, height, width,
+channels). A keyword that is None has the operation's usual value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pixbench.arrays import library, plans
+from pixbench.arrays.plans import Array
+
+
+def blur(
+    x: Array,
+    radius: int,
+    *,
+    border: str | None = None,
+    rounding: str | None = None,
+    like: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The mean of a square window of uint8, by default over the pixels inside, rounded down."""
+    return plans.run(x, out, (library.BLUR, radius, like, border, rounding))
+
+
+def gauss(
+    x: Array,
+    radius: int | None = None,
+    *,
+    sigma: float | None = None,
+    border: str | None = None,
+    like: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """A Gaussian blur of uint8. Either of radius and sigma follows from the other, by 3 sigma."""
+    if radius is None and sigma is None:
+        raise TypeError("gauss needs a radius, a sigma or both")
+    if sigma is not None and not sigma > 0:
+        raise ValueError(f"sigma={sigma} is not positive")
+    sigma = None if radius == 0 else sigma
+    return plans.run(x, out, (library.GAUSS, radius or 0, like, border, None, None, None, sigma))
+
+
+def _listed(values: Any) -> Any:
+    return values.tolist() if hasattr(values, "tolist") else values
+
+
+def conv(
+    x: Array,
+    mask: Any,
+    *,
+    border: str | None = None,
+    clamp: bool | str | None = None,
+    like: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Filters float32 with an odd square mask, not flipped, and by default clamps to [0, 1]."""
+    rows = _listed(mask)
+    if len(rows) % 2 == 0 or any(isinstance(r, (int, float)) or len(r) != len(rows) for r in rows):
+        raise ValueError("the mask is not a square with an odd number of rows")
+    weights = tuple([weight for row in rows for weight in row])
+    clamp = ("off", "on")[clamp] if isinstance(clamp, bool) else clamp
+    return plans.run(x, out, (library.CONV, len(rows) // 2, like, border, None, weights, clamp))
+
+
+def gray(
+    x: Array,
+    *,
+    weights: Sequence[float] | None = None,
+    rounding: str | None = None,
+    like: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """RGB uint8 to grey, by default BT.601 rounded down. An image loses its last axis."""
+    three = None if weights is None else tuple(_listed(weights))
+    if three is not None and len(three) != 3:
+        raise ValueError("gray takes three weights: red, green and blue")
+    return plans.run(x, out, (library.GRAY, 0, like, None, rounding, three))
+
+
+def histogram(x: Array, *, out: Array | None = None) -> Array:
+    """256 int32 counts for each image of one channel: uint8, or float32 in [0, 1]."""
+    return plans.run(x, out, (library.HISTOGRAM,))
+
+
+def histeq(x: Array, *, like: str | None = None, out: Array | None = None) -> Array:
+    """Histogram equalization of uint8, with 1 or 3 channels. `out` may be `x`."""
+    return plans.run(x, out, (library.HISTEQ, 0, like))
+
+
+def radial(x: Array, radius: int, *, out: Array | None = None) -> Array:
+    """A zoom blur of uint8, over `radius` percent of the way to the centre."""
+    return plans.run(x, out, (library.RADIAL, radius))

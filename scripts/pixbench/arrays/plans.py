@@ -1,0 +1,141 @@
+"""Makes, caches and runs the library's plans."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import operator
+import weakref
+from typing import Any, NamedTuple, TypeVar
+
+from pixbench import driver
+from pixbench.arrays import frameworks, library
+from pixbench.arrays.library import CONV, GRAY, HISTOGRAM, tensor_in
+
+Array = TypeVar("Array")
+CACHED_PLANS = 1024
+BINS = 256
+
+
+class Definition(NamedTuple):
+    """Callers pass a plain tuple of its first fields, which is quicker to make."""
+
+    op: int
+    radius: int = 0
+    like: str | None = None
+    border: str | None = None
+    rounding: str | None = None
+    weights: tuple[float, ...] | None = None
+    clamp: str | None = None
+    sigma: float | None = None
+
+
+def _choice(name: str, value: str | None) -> int:
+    known = library.NAMES[name]
+    if value is not None and value not in known:
+        raise ValueError(f"{name}={value!r} is not one of {', '.join(known)}")
+    return 0 if value is None else 1 + known.index(value)
+
+
+def _whole(name: str, value: int) -> int:
+    if abs(operator.index(value)) >= 2**31:
+        raise ValueError(f"the {name} is too large")
+    return value
+
+
+def _extents(shape: tuple[int, ...]) -> dict[str, int]:
+    full = {2: (1, *shape, 1), 3: (1, *shape), 4: shape}.get(len(shape))
+    if full is None or full[3] not in (1, 3, 4) or 0 in full:
+        raise ValueError(
+            f"the shape {shape} is not (height, width), (height, width, channels) or (batch, "
+            "height, width, channels), with 1, 3 or 4 channels and no extent of 0. For planes, "
+            "such as (channels, height, width), pass x[..., None]"
+        )
+    return {n: _whole(n, e) for n, e in zip(("batch", "height", "width", "channels"), full)}
+
+
+class Plan:
+    def __init__(self, kind: type, shape: tuple[int, ...], dtype: Any, what: Definition) -> None:
+        name = str(dtype).rpartition(".")[2]
+        wanted = {CONV: ["float32"], HISTOGRAM: ["uint8", "float32"]}.get(what.op, ["uint8"])
+        if name not in wanted:
+            raise TypeError(f"this operation takes {' or '.join(wanted)}, not {name}")
+        weights = what.weights and (ctypes.c_float * len(what.weights))(*what.weights)
+        description = library.Description(
+            size=ctypes.sizeof(library.Description),
+            op=what.op,
+            type=_choice("type", name),
+            radius=_whole("radius", what.radius),
+            sigma=what.sigma or 0,
+            weights=weights,
+            **_extents(shape),
+            **{n: _choice(n, getattr(what, n)) for n in ("border", "rounding", "clamp", "like")},
+        )
+        self.shape, self.dtype = shape, dtype  # of the result
+        if what.op == GRAY:
+            self.shape = shape[:2] if len(shape) == 3 else (*shape[:3], 1)
+        elif what.op == HISTOGRAM:
+            self.shape, self.dtype = (*shape[:-3], BINS), frameworks.of(kind).dtype("int32")
+        self.handle, calls = ctypes.c_void_p(), library.load()
+        if status := calls.pix_plan_create(ctypes.byref(self.handle), ctypes.byref(description)):
+            library.fail(status)
+        weakref.finalize(self, calls.pix_plan_destroy, self.handle).atexit = False
+        self.run = calls.pix_run_dlpack
+        self.has_scratch = calls.pix_plan_scratch(self.handle) > 0
+
+
+@functools.lru_cache(maxsize=CACHED_PLANS)
+def _plan(
+    kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...], _stream: int | None
+) -> Plan:
+    with driver.on_device(device):
+        return Plan(kind, tuple(shape), dtype, Definition(*what))
+
+
+def _enqueue(
+    plan: Plan, on: frameworks.Framework, x: Any, out: Any, stream: int
+) -> tuple[int, Any]:
+    if out is None:
+        out = on.empty(x, plan.shape, plan.dtype)
+    capsules = on.export(x), on.export(out)
+    source, target = tensor_in(capsules[0], b"dltensor"), tensor_in(capsules[1], b"dltensor")
+    return plan.run(plan.handle, source, target, stream), out
+
+
+def _check_out(plan: Plan, on: frameworks.Framework, device: int, out: Any) -> None:
+    if out.dtype != plan.dtype:
+        raise TypeError(f"`out` has the type {out.dtype}, and the result has {plan.dtype}")
+    if [n for n in out.shape if n != 1] != [n for n in plan.shape if n != 1]:
+        raise ValueError(f"`out` has the shape {tuple(out.shape)}, and the result has {plan.shape}")
+    if on.device(out) != device:
+        raise ValueError(f"`out` is not on the input's device, GPU {device}")
+
+
+def run(image: Array, out: Array | None, what: tuple[Any, ...]) -> Array:
+    x: Any = image
+    result: Array
+    kind: Any = type(x)
+    on = frameworks.of(kind)
+    device = on.device(x)
+    if device < 0:
+        raise ValueError("the array is not on a CUDA device; move it to one first")
+    if out is not None and (on.functional or frameworks.of(type(out)) is not on):  # type: ignore[arg-type]
+        raise TypeError("`out` must be an array of the input's framework, and JAX's cannot change")
+    stream = on.stream(device)
+    plan = _plan(kind, device, x.shape, x.dtype, what, None)
+    if plan.has_scratch:  # which two streams must not share
+        plan = _plan(kind, device, x.shape, x.dtype, what, stream)
+    if not on.functional:
+        status, result = _enqueue(plan, on, x, out, stream)
+        if not status:
+            return result
+    # The slow way: another device is current, an argument is wrong, or the call has to wait.
+    if out is not None:
+        _check_out(plan, on, device, out)
+    with driver.on_device(device):
+        status, result = _enqueue(plan, on, x, out, stream)
+        if status:
+            library.fail(status)
+        if on.functional:
+            driver.wait_for_default_stream()
+    return result

@@ -1,0 +1,1 @@
+"""Runs the C harness inside Python, with Python functions as variants."""

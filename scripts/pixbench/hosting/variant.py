@@ -1,0 +1,109 @@
+"""A variant that is written in Python, and the case that it is given."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Callable, NamedTuple
+
+from pixbench.hosting import interface
+from pixbench.hosting.frameworks import Borrowed, Framework, Memory
+
+# Enqueues the whole operation. It returns the result, or None after filling `out`.
+Launch = Callable[[], Any]
+
+
+def memory_of(image: interface.Image, batch: int) -> Memory:
+    """(height, width), and channels after them where there are several. Planes come first; a batch
+    has all four axes. A table of counts is (256,), or (batch, 256)."""
+    typestr = interface.TYPES[image.type]
+    sample = int(typestr[2:])
+    axes = (
+        (image.planes, image.pitch * image.height, image.planes > 1),
+        (image.height, image.pitch, "i" not in typestr),
+        (image.width, image.channels * sample, True),
+        (image.channels, sample, image.channels > 1 or (batch > 1 and "i" not in typestr)),
+    )
+    shape, strides = zip(*(axis[:2] for axis in axes if axis[2]))
+    return Memory(image.data, typestr, shape, strides)
+
+
+class Case(NamedTuple):
+    """A function may ask for any of these by name. Arrays and the stream are its framework's."""
+
+    image: Any
+    out: Any
+    aux: Any
+    mask: Any
+    host_mask: list[list[float]]
+    width: int
+    height: int
+    channels: int
+    radius: int
+    in_pitch: int  # bytes
+    out_pitch: int
+    stream: Any
+    border: str
+    rounding: str
+    clamp: bool
+    sigma: float
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, job: interface.Job, framework: Framework) -> Case:
+        choices, side = job.choices, 2 * job.radius + 1
+        arrays = [
+            framework.view(Borrowed(memory_of(each, choices.batch))) if each.data else None
+            for each in (job.image, job.out, job.aux)
+        ]
+        mask = job.mask and Borrowed(Memory(job.mask, "<f4", (side, side), (4 * side, 4)))
+        parts = (choices.weights >> interface.WEIGHT_BITS * c for c in range(3))
+        weights = tuple(part % 2**interface.WEIGHT_BITS / interface.WEIGHT_PARTS for part in parts)
+        usual_sigma = 0.3 * (job.radius - 1) + 0.8 if choices.like else job.radius / 3
+        return cls(
+            image=arrays[0],
+            out=arrays[1],
+            aux=arrays[2],
+            mask=mask and framework.view(mask),
+            host_mask=[job.host_mask[y * side : (y + 1) * side] for y in range(side * bool(mask))],
+            width=job.image.width,
+            height=job.image.height,
+            channels=max(job.image.channels, job.out.channels),
+            radius=job.radius,
+            in_pitch=job.image.pitch,
+            out_pitch=job.out.pitch,
+            stream=framework.stream(job.stream),
+            border=interface.BORDERS[choices.border],
+            rounding=interface.ROUNDINGS[choices.rounding],
+            clamp=choices.clamp != interface.CLAMP_OFF,
+            sigma=choices.sigma or usual_sigma,
+            weights=weights if choices.weights else (0.299, 0.587, 0.114),
+        )
+
+    def bell(self) -> list[float]:
+        """The Gaussian's weights along one axis."""
+        taps = range(-self.radius, self.radius + 1)
+        heights = [math.exp(-0.5 * (i / self.sigma) ** 2) if i else 1.0 for i in taps]
+        return [height / sum(heights) for height in heights]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The fields mean what those of pb_variant do."""
+
+    op: str
+    name: str
+    idea: str
+    framework: str
+    # Untimed: the ways to do the job, by name. A single one needs no name.
+    setup: Callable[[Case], Mapping[str, Launch]]
+    role: int = interface.PEER
+    refuses: Callable[[interface.Job], str] = lambda _: ""
+    note: str = ""
+    tolerance: float = 0
+    own_border: str = ""  # where it has another than the operation's usual
+    unclamped: bool = False
+    follows: int = interface.ANY_LAYOUT
+    untold: int = 0
+    module: str = ""  # that a peer needs besides its framework

@@ -1,0 +1,1 @@
+"""Turns a file that a user brings into binaries that hold its kernel."""

@@ -1,0 +1,112 @@
+"""NVIDIA's CV-CUDA, through its Python operators that write into a given tensor."""
+
+from __future__ import annotations
+
+from typing import Any, Callable
+
+from pixbench.hosting import interface
+from pixbench.hosting.variant import Case, Launch, Variant
+
+# From the module and a case: an operator, and its arguments after the output and the input.
+Operator = Callable[[Any, Case], "tuple[Any, ...]"]
+
+
+def _launcher(case: Case, operator: Any, *arguments: Any) -> dict[str, Launch]:
+    import cvcuda
+
+    stream = cvcuda.as_stream(case.stream.ptr)
+
+    def launch() -> None:
+        operator(*arguments, stream=stream)
+
+    return {"": launch}
+
+
+def _on_tensors(choose: Operator) -> Callable[[Case], dict[str, Launch]]:
+    def setup(case: Case) -> dict[str, Launch]:
+        import cvcuda
+
+        operator, *arguments = choose(cvcuda, case)
+        images = (x[None] if x.ndim == 1 else x for x in (case.out, case.image))
+        tensors = [cvcuda.as_tensor(x if x.ndim == 3 else x[..., None], "HWC") for x in images]
+        return _launcher(case, operator, *tensors, *arguments)
+
+    return setup
+
+
+def _window(case: Case) -> tuple[int, int]:
+    return 2 * case.radius + 1, 2 * case.radius + 1
+
+
+def _conv(case: Case) -> dict[str, Launch]:
+    """It has conv2d only for batches of images."""
+    import cupy
+    import cvcuda
+
+    out, image = (cvcuda.as_images([x], cvcuda.Format.RGBf32) for x in (case.out, case.image))
+    mask = cvcuda.as_images([case.mask[..., None]], cvcuda.Format.F32)
+    centre = cvcuda.as_tensor(cupy.full((1, 2), -1, "int32"), "NC")
+    return _launcher(case, cvcuda.conv2d_into, out, image, mask, centre, cvcuda.Border.CONSTANT)
+
+
+def _only_grey(job: interface.Job) -> str:
+    return "" if job.image.channels == 1 and job.image.type == 0 else "it takes only grey bytes"
+
+
+def _only_like_opencv(job: interface.Job) -> str:
+    return _only_grey(job) or ("" if job.choices.like else "it equalizes only --like opencv")
+
+
+def _peer(
+    op: str, operator: str, setup: Callable[[Case], dict[str, Launch]], **more: Any
+) -> Variant:
+    return Variant(op, "cvcuda", f"CV-CUDA's {operator}", "cupy", setup, module="cvcuda", **more)
+
+
+WITHIN_ONE = "rounds differently: within 1 level"
+VARIANTS = [
+    _peer(
+        "blur",
+        "averageblur",
+        _on_tensors(lambda cv, c: (cv.averageblur_into, _window(c), (-1, -1), cv.Border.REPLICATE)),
+        note=f"repeats edge pixels; {WITHIN_ONE}",
+        tolerance=1,
+        own_border="replicate",
+    ),
+    _peer(
+        "gauss",
+        "gaussian",
+        _on_tensors(
+            lambda cv, c: (cv.gaussian_into, _window(c), (c.sigma,) * 2, cv.Border.REPLICATE)
+        ),
+        follows=interface.ANY_LAYOUT | interface.ANY_SIGMA,
+    ),
+    _peer(
+        "conv",
+        "conv2d",
+        _conv,
+        note="does not clamp",
+        unclamped=True,
+        follows=interface.ANY_LAYOUT | interface.ANY_CLAMP,
+    ),
+    _peer(
+        "gray",
+        "cvtcolor",
+        _on_tensors(lambda cv, _: (cv.cvtcolor_into, cv.ColorConversion.RGB2GRAY)),
+        note=WITHIN_ONE,
+        tolerance=1,
+    ),
+    _peer(
+        "histogram",
+        "histogram",
+        _on_tensors(lambda cv, _: (cv.histogram_into,)),
+        refuses=_only_grey,
+    ),
+    _peer(
+        "histeq",
+        "histogrameq",
+        _on_tensors(lambda cv, _: (cv.histogrameq_into,)),
+        refuses=_only_like_opencv,
+        follows=interface.ANY_LAYOUT | interface.ANY_LIKE,
+    ),
+]

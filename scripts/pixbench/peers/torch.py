@@ -1,0 +1,146 @@
+"""PyTorch, in two ways: its own operators one by one, and torch.compile of plain arithmetic on
+shifted views, which it fuses. It is given the interleaved image, as every variant is."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from typing import Any, Callable
+
+from pixbench.hosting import interface
+from pixbench.hosting.bridge import describe
+from pixbench.hosting.variant import Case, Launch, Variant
+from pixbench.tool import warn
+
+MOST_TERMS = 225  # in one compiled sum; compiling takes seconds for every hundred
+
+
+def _functional() -> Any:
+    return importlib.import_module("torch.nn.functional")
+
+
+def _planes(case: Case) -> Any:
+    """A view as (1, channels, height, width), which PyTorch calls channels-last."""
+    return case.image.view(case.height, case.width, -1).permute(2, 0, 1)[None]
+
+
+def _pixels(planes: Any) -> Any:
+    return planes[0].permute(1, 2, 0)
+
+
+def _ways(
+    eager: Launch, fusable: Callable[[Any], Any], terms: int, image: Any
+) -> dict[str, Launch]:
+    import torch
+
+    if terms > MOST_TERMS:
+        return {"eager": eager}
+    # Each case is a new shape, and past a few of those Dynamo would stop compiling in silence.
+    with torch._dynamo.config.patch(recompile_limit=2**16, accumulated_recompile_limit=2**16):
+        compiled = functools.partial(torch.compile(fusable, dynamic=False, fullgraph=True), image)
+        try:
+            compiled()
+        except Exception as error:
+            warn(f"left out torch.compile: {describe(error).splitlines()[0]}")
+            return {"eager": eager}
+    return {"eager": eager, "compiled": compiled}
+
+
+def _shifted(padded: Any, axis: int, side: int) -> list[Any]:
+    return [padded.narrow(axis, i, padded.shape[axis] - side + 1) for i in range(side)]
+
+
+def _blur(case: Case) -> dict[str, Launch]:
+    import torch
+
+    r, side, pool = case.radius, 2 * case.radius + 1, _functional().avg_pool2d
+    pad, planes = _functional().pad, _planes(case)
+
+    def inside(extent: int) -> Any:
+        at = torch.arange(extent, dtype=torch.int32, device=planes.device)
+        return (at + r).clamp(max=extent - 1) - (at - r).clamp(min=0) + 1
+
+    down, across = inside(case.height)[:, None, None], inside(case.width)[:, None]
+
+    def eager() -> Any:
+        rows = pool(planes.float(), (1, side), 1, (0, r), divisor_override=1)
+        sums = _pixels(pool(rows, (side, 1), 1, (r, 0), divisor_override=1))
+        return (sums.int() // (down * across)).byte()
+
+    def fusable(x: Any) -> Any:
+        rows = sum(_shifted(pad(x.int(), (0, 0, r, r)), 1, side))
+        return (sum(_shifted(pad(rows, (0, 0, 0, 0, r, r)), 0, side)) // (down * across)).byte()
+
+    return _ways(eager, fusable, 2 * side, _pixels(planes))
+
+
+def _correlate(planes: Any, weights: Any, padding: int = 0) -> Any:
+    """TF32, which is cuDNN's default, would miss the tolerance."""
+    import torch
+
+    with torch.backends.cudnn.flags(enabled=True, benchmark=True, allow_tf32=False):
+        return _functional().conv2d(planes, weights, padding=padding, groups=planes.shape[1])
+
+
+def _for_channels(case: Case, weights: Any) -> Any:
+    return weights.expand(case.channels, 1, *weights.shape).contiguous()
+
+
+def _gauss(case: Case) -> dict[str, Launch]:
+    r, bell, pad, planes = case.radius, case.bell(), _functional().pad, _planes(case)
+    weights = planes.new_empty(0).float().new_tensor([bell])
+    across, down = _for_channels(case, weights), _for_channels(case, weights.T)
+
+    def eager() -> Any:
+        padded = pad(planes.float(), (r, r, r, r), "replicate")
+        return _pixels(_correlate(_correlate(padded, across), down)).round().byte()
+
+    def fusable(x: Any) -> Any:
+        for axis, padding in ((3, (r, r, 0, 0)), (2, (0, 0, r, r))):
+            views = _shifted(pad(x.float(), padding, "replicate"), axis, len(bell))
+            x = sum([weight * view for weight, view in zip(bell, views)])
+        return _pixels(x).round().byte()
+
+    return _ways(eager, fusable, 2 * len(bell), planes)
+
+
+def _conv(case: Case) -> dict[str, Launch]:
+    r, side, pad, planes = case.radius, 2 * case.radius + 1, _functional().pad, _planes(case)
+    weights, flat = _for_channels(case, case.mask), [w for row in case.host_mask for w in row]
+
+    def eager() -> Any:
+        return _pixels(_correlate(planes, weights, r)).clamp_(0, 1)
+
+    def fusable(x: Any) -> Any:
+        rows = _shifted(pad(x, (0, 0, r, r, r, r)), 0, side)
+        views = [view for row in rows for view in _shifted(row, 1, side)]
+        total: Any = sum([weight * view for weight, view in zip(flat, views)])
+        return total.clamp(0, 1)
+
+    return _ways(eager, fusable, side * side, _pixels(planes))
+
+
+def _gray(case: Case) -> dict[str, Launch]:
+    def luma(x: Any) -> Any:
+        red, green, blue = x.int().unbind(2)
+        return ((299 * red + 587 * green + 114 * blue) // 1000).byte()
+
+    return _ways(functools.partial(luma, case.image), luma, 3, case.image)
+
+
+VARIANTS = [
+    Variant(
+        op,
+        "torch",
+        f"the faster of PyTorch's {operators} and torch.compile",
+        "torch",
+        setup,
+        follows=interface.ANY_LAYOUT | more,
+    )
+    for op, operators, setup, more in (
+        ("blur", "avg_pool2d", _blur, 0),
+        ("gauss", "conv2d", _gauss, interface.ANY_SIGMA),
+        ("conv", "conv2d", _conv, 0),
+        ("gray", "arithmetic", _gray, 0),
+    )
+]

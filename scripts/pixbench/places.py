@@ -1,0 +1,27 @@
+"""Where the rest of pixbench lies: in a checkout, under a prefix, or inside a wheel's package."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+if (PACKAGE / "prefix").is_dir():
+    PREFIX = PACKAGE / "prefix"
+    TOOLS = PREFIX / "share/pixbench"
+else:
+    TOOLS = PACKAGE.parent
+    PREFIX = TOOLS.parent / "build" if TOOLS.name == "scripts" else TOOLS.parents[1]
+
+
+def binaries() -> Path:
+    return Path(os.environ.get("PIXBENCH_BIN") or PREFIX / "bin")
+
+
+def libraries(beside: Path) -> Path:
+    """Those that were built with the binaries in this folder."""
+    return beside.resolve().parent / "lib"
+
+
+def kit(beside: Path) -> Path:
+    """What a user's kernel is built with; mk/build.mk lists it."""
+    return libraries(beside) / "pixbench"

@@ -1,0 +1,99 @@
+"""The commands that a run of the suite consists of."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pixbench import catalogue, peers, places
+from pixbench.kernel import calls
+from pixbench.results import LIBRARY
+from pixbench.tool import InputError
+
+# With one of these a binary would write somewhere else, or do something other than a sweep.
+FOR_ONE_BINARY = re.compile("--(csv|output|previews|profile|grid|list|cards|version|diagnosis)")
+
+
+class Command(NamedTuple):
+    title: str
+    file: str  # of its rows, without .csv
+    words: list[str]
+
+
+class Plan(NamedTuple):
+    roles: dict[str, list[str]]  # of the variants that will run, by operation
+    commands: list[Command]
+    previewer: list[str]
+
+
+def as_typed(path: Path) -> str:
+    """The short way to start a program. Every row stores it, and rows get published."""
+    on_path = shutil.which(path.name)
+    if on_path and path.samefile(on_path):
+        return path.name
+    if Path.cwd() in path.parents:
+        path = path.relative_to(Path.cwd())
+    return str(path) if len(path.parts) > 1 else f"./{path}"
+
+
+def _planned(answer: Any) -> list[Any]:
+    for flag in answer["given"]:
+        if FOR_ONE_BINARY.fullmatch(flag):
+            raise InputError(f"{flag} does not fit a run of the whole suite: give it to one binary")
+    return [op for op in answer["operations"] if op["planned"]]
+
+
+def _binaries(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
+    """pixbench checks the flags against all operations. Each binary then takes what applies."""
+    planned = _planned(catalogue.ask(folder, *flags))
+    program = as_typed(folder / "pixbench")
+    commands = [
+        Command(f"pixbench-{n}", n, [as_typed(folder / f"pixbench-{n}"), "--lenient", *flags])
+        for n in dict.fromkeys(op["command"] for op in planned)
+    ]
+    library = Command("pixbench --library", f"{LIBRARY}/tuned", [program, "--library"])
+    if "--library" in flags:
+        commands = [library._replace(words=[program, *flags])]
+    elif not flags:
+        commands.append(library)
+    if args.kernel and not planned:
+        known = ", ".join(calls.image_operations())
+        raise InputError(
+            f"{args.kernel} registers no variant that these flags choose. Say what it computes and "
+            "how to call it, as in OP=gray CALL='to_grey(out, in, width, height)'; or end it with "
+            "PB_VARIANT(.op = ..., .name = ..., .launch = ...) and no .role, as "
+            f"examples/my_blur.cu does. The operations are: {known}"
+        )
+    return Plan({op["name"]: op["planned"] for op in planned}, commands, [program, *flags])
+
+
+def _python_peers(names: list[str], flags: list[str], strict: bool) -> Plan:
+    host = [sys.executable, str(places.TOOLS / "py")]
+    flags = [*flags, "--variant", ",".join(names)]
+    planned = _planned(catalogue.ask_program(host, *flags, *["--lenient"] * (not strict)))
+    commands = [Command("pixbench-py", "py", [*host, "--lenient", *flags])] * bool(planned)
+    return Plan({op["name"]: op["planned"] for op in planned}, commands, [*host, *flags])
+
+
+def make_plan(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
+    """The Python peers run in a process of their own, so that no framework disturbs the rest."""
+    named = re.findall(r"[^,\s]+", args.variant.lower())
+    hosted = [name for name in named if name in peers.NAMES and not args.kernel.endswith(".py")]
+    if absent := set(peers.NAMES).intersection(named).difference(peers.installed()):
+        raise InputError(f"--variant: {sys.executable} has no {', '.join(sorted(absent))}")
+    if hosted and hosted == named and not args.kernel:
+        return _python_peers(hosted, flags, strict=True)
+    others = ",".join(name for name in named if name not in hosted) if hosted else args.variant
+    plan = _binaries(args, folder, [*flags, *["--variant", others] * bool(others)])
+    short = args.kernel or args.mode == "sanitize" or {"--quick", "--library"}.intersection(flags)
+    if not named and not short and (places.kit(folder) / "harness.so").exists():
+        hosted = peers.installed()
+    if hosted:
+        ops = ["--op", ",".join(plan.roles)] * bool(args.kernel)
+        shared = [flag for flag in flags if flag != "--yours"]
+        plan.commands.extend(_python_peers(hosted, [*shared, *ops], strict=False).commands)
+    return plan

@@ -1,0 +1,196 @@
+"""`import pixbench` on a card, with whichever frameworks are installed."""
+
+import itertools
+import os
+import sys
+import time
+import unittest
+from unittest import mock
+
+from test_brought import BUILT, needs
+from test_sampler import CARD, CARDS, ROOT
+
+sys.path.insert(0, str(ROOT / "scripts"))
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+
+# isort: split
+import pixbench
+
+DEVICE = int(CARD[1])
+
+
+@unittest.skipUnless(CARDS, "no GPU")
+class OnTheCard(unittest.TestCase):
+    def setUp(self):
+        patch = mock.patch.dict(os.environ, PIXBENCH_BIN=str(BUILT))
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def row(self, function, op="blur", **flags):
+        flags = {"size": "2001x1001", "name": "mine", "variant": "mine", "device": DEVICE, **flags}
+        self.result = pixbench.bench(function, op=op, **flags)
+        [row] = self.result.rows
+        return row
+
+
+@needs("torch")
+class Torch(OnTheCard):
+    def setUp(self):
+        super().setUp()
+        import torch
+
+        self.torch = torch
+        torch.manual_seed(1)
+        torch.cuda.set_device(DEVICE)
+
+    def noise(self, *shape):
+        return self.torch.randint(256, shape, dtype=self.torch.uint8, device="cuda")
+
+    def mean(self, x, radius=2):
+        pool = self.torch.nn.functional.avg_pool2d
+        return pool(x.float()[None], 2 * radius + 1, 1, radius, count_include_pad=False)[0].byte()
+
+    def test_the_host_stays_out_of_the_time_or_is_reported(self):
+        def slow_host(x):
+            floats = x.float()
+            time.sleep(0.001)
+            return self.mean(floats)
+
+        def waits(x):
+            self.torch.cuda.synchronize()
+            return self.mean(x)
+
+        plain, slow, waiting = (
+            self.row(f, framework="torch") for f in (self.mean, slow_host, waits)
+        )
+        self.assertEqual([row["includes_host"] for row in (plain, slow, waiting)], [0, 0, 1])
+        if not plain["contended"]:
+            self.assertLess(slow["median_us"], plain["median_us"] + 100)
+        self.assertIn("its times include the host's", str(self.result))
+
+    def test_a_side_stream_gets_no_time_unless_it_is_forked_and_joined(self):
+        cuda = self.torch.cuda
+        side = cuda.Stream()
+        for forks, joins, fills in itertools.product((False, True), repeat=3):
+
+            def returning(x, forks=forks, joins=joins, to=None):
+                if forks:
+                    side.wait_stream(cuda.current_stream())
+                with cuda.stream(side):
+                    result = pixbench.blur(x, 2, out=to)
+                if joins:
+                    cuda.current_stream().wait_stream(side)
+                return result
+
+            def filling(x, out, run=returning):
+                run(x, to=out)
+
+            with self.subTest(forks=forks, joins=joins, fills=fills):
+                row = self.row(filling if fills else returning, framework="torch", size="8k")
+                self.assertEqual(row["status"], "ok" if forks and joins else "wrong", self.result)
+                self.assertEqual("another stream" in row.get("reason", ""), "median_us" not in row)
+
+    def test_every_operation_passes_the_harness_on_crops_and_batches(self):
+        for op, function, flags in (
+            (
+                "blur",
+                lambda x, out: pixbench.blur(x, 4, border="reflect101", out=out),
+                {"radius": 4, "border": "reflect101", "channels": 3},
+            ),
+            ("gauss", lambda x: pixbench.gauss(x, sigma=1.5), {"sigma": 1.5}),
+            (
+                "conv",
+                lambda x, host_mask: pixbench.conv(x, host_mask, clamp=False),
+                {"radius": 2, "clamp": False},
+            ),
+            (
+                "gray",
+                lambda x: pixbench.gray(x, weights=(0.2, 0.7, 0.1)),
+                {"weights": (0.2, 0.7, 0.1)},
+            ),
+            ("histogram", lambda x: pixbench.histogram(x), {"pattern": "smooth"}),
+            ("histeq", lambda x: pixbench.histeq(x, like="opencv"), {"like": "opencv"}),
+            ("radial", lambda x, out: pixbench.radial(x, 8, out=out), {}),
+        ):
+            for batch in (None, 3) if op != "histogram" else (None,):
+                with self.subTest(op, batch=batch):
+                    case = {"size": "301x77", "layout": "crop", "batch": batch, "check": True}
+                    row = self.row(function, op, framework="torch", **case, **flags)
+                    self.assertEqual(row["status"], "ok", self.result)
+
+    def test_a_crop_is_blurred_into_a_crop_and_nothing_else_is_written(self):
+        x, canvas = self.noise(300, 500), self.noise(200, 400)
+        expected = canvas.clone()
+        expected[7:108, 3:304] = self.mean(x[11:112, 5:306], 4)
+        pixbench.blur(x[11:112, 5:306], radius=4, out=canvas[7:108, 3:304])
+        self.assertTrue(canvas.equal(expected))
+
+    def test_a_call_can_be_captured(self):
+        x, graph = self.noise(90, 130), self.torch.cuda.CUDAGraph()
+        pixbench.blur(x, 2)
+        with self.torch.cuda.graph(graph):
+            result = pixbench.blur(x, 2)
+        x.copy_(self.noise(90, 130))
+        graph.replay()
+        self.assertTrue(result.equal(self.mean(x)))
+
+    def test_what_cannot_work_raises(self):
+        x = self.noise(8, 9, 3)
+        for kind, words, image, keywords in (
+            (TypeError, "takes uint8, not float32", x.float(), {}),
+            (TypeError, "not builtins.list", [[1]], {}),
+            (ValueError, "not on a CUDA device", x.cpu(), {}),
+            (ValueError, "x\\[..., None\\]", x.permute(2, 0, 1), {}),
+            (ValueError, "contiguous copy", x[:, ::2], {}),
+            (ValueError, "is not one of zero", x, {"border": "wrap"}),
+            (ValueError, "radius", x, {"radius": -1}),
+            (TypeError, "integer", x, {"radius": 1.5}),
+            (ValueError, "overlaps", x, {"out": x}),
+            (ValueError, "`out` has the shape", x, {"out": x[1:].clone()}),
+            (TypeError, "`out` has the type", x, {"out": x.float()}),
+            (ValueError, "not on the input's device", x, {"out": x.cpu()}),
+        ):
+            with self.subTest(words), self.assertRaisesRegex(kind, words):
+                pixbench.blur(image, **{"radius": 1, **keywords})
+
+
+@needs("cupy")
+class CuPy(OnTheCard):
+    def test_the_library_follows_the_current_stream(self):
+        for function in (
+            lambda x: pixbench.blur(x, 2),
+            lambda x, out: pixbench.blur(x, 2, out=out),
+        ):
+            row = self.row(function, framework="cupy", layout="crop")
+            self.assertEqual((row["status"], row["includes_host"]), ("ok", 0), self.result)
+
+
+@needs("numba_cuda")
+class Numba(OnTheCard):
+    def test_a_kernel_on_its_default_stream_is_timed(self):
+        from numba import cuda
+
+        @cuda.jit
+        def luma(rgb, grey):
+            x, y = cuda.grid(2)
+            if y < grey.shape[0] and x < grey.shape[1]:
+                grey[y, x] = (299 * rgb[y, x, 0] + 587 * rgb[y, x, 1] + 114 * rgb[y, x, 2]) // 1000
+
+        def gray(x, out, width, height):
+            luma[(width // 16 + 1, height // 16 + 1), (16, 16)](x, out)
+
+        self.assertEqual(self.row(gray, "gray", framework="numba")["status"], "ok", self.result)
+
+
+@needs("jax_cuda13_plugin")
+class Jax(OnTheCard):
+    def test_a_result_is_a_new_array_and_cannot_be_traced(self):
+        import jax
+
+        x = jax.numpy.zeros((5, 5), "uint8", device=jax.devices()[DEVICE]).at[2, 2].set(255)
+        first, second = pixbench.blur(x, 1), pixbench.blur(x // 2, 1)
+        self.assertEqual((first[2].tolist(), int(second[2, 2])), ([0, 28, 28, 28, 0], 14))
+        with self.assertRaisesRegex(TypeError, "cannot change"):
+            pixbench.blur(x, 1, out=first)
+        with self.assertRaisesRegex(TypeError, "concrete array"):
+            jax.jit(lambda y: pixbench.blur(y, 1))(x)
