@@ -24,6 +24,10 @@ print(json.dumps(args), file=open("calls.json", "a"))
 plan = json.load(open("plan.json"))
 if "--import" in args:
     sys.exit(print(open("export.csv").read(), end=""))
+for asked, error in plan.get("lacks", {}).items():
+    if any(asked in word for word in args):
+        print("==ERROR==", error)
+        sys.exit(9)
 print(plan["says"])
 if plan["profiles"]:
     pathlib.Path(args[args.index("--export") + 1].replace("%%", "%")).write_text("report")
@@ -122,6 +126,14 @@ class Profile(ToolTest):
         done = self.profile(rows=rows, launches=LAUNCHES[:3], plan={"status": 1}, status=1)
         self.assertIn("3 pixels differ", done.stderr)
         self.assertEqual(self.cells(done, "kernels"), [["1"]])
+
+    def test_a_card_that_refuses_some_counters_is_asked_for_fewer(self):
+        jetson = {"dram__": "Failed to find metric dram__bytes.sum"}
+        mig = dict.fromkeys(("dram__", "Memory", "SpeedOfLight"), "Cannot profile shared GPU units")
+        for lacks, tries in (({}, 0), (jetson, 1), (mig, 2)):
+            done = self.profile(plan={"lacks": lacks})
+            self.assertEqual(done.stderr.count("trying again"), tries)
+            self.assertEqual(self.cells(done, "kernels"), [["1", "2"]])
 
     def test_missing_permission_is_explained(self):
         plan = {"says": "==ERROR== ERR_NVGPUCTRPERM - The user...", "profiles": False, "status": 1}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,19 +14,33 @@ from pathlib import Path
 
 from pixbench.tool import FailureError, warn
 
-# A section passes over the counters that a chip lacks. A metric named outright is an error there,
-# so those below exist on every chip from Turing to Blackwell.
-SECTIONS = (
-    *("SpeedOfLight", "LaunchStats", "Occupancy", "SchedulerStats", "WarpStateStats"),
-    *("ComputeWorkloadAnalysis", "MemoryWorkloadAnalysis", "MemoryWorkloadAnalysis_Chart"),
-    "SourceCounters",
-)
 DRAM_BYTES = "dram__bytes.sum"
 BANK_CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
 SHARED_WAVEFRONTS = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
 # Not every release has these in a section, and their names differ between chips.
 DRAM_DIRECTIONS = "regex:dram__bytes_[a-z_]*.sum$"
-METRICS = (DRAM_BYTES, DRAM_DIRECTIONS, BANK_CONFLICTS, SHARED_WAVEFRONTS)
+SM_SECTIONS = ("LaunchStats", "Occupancy", "SchedulerStats", "WarpStateStats", "SourceCounters")
+SECTIONS = (
+    *SM_SECTIONS,
+    "SpeedOfLight",
+    "ComputeWorkloadAnalysis",
+    "MemoryWorkloadAnalysis",
+    "MemoryWorkloadAnalysis_Chart",
+)
+SM_METRICS = (BANK_CONFLICTS, SHARED_WAVEFRONTS)
+# A section passes over the counters that a chip lacks, but a metric named outright is an error.
+# So each of these asks for less: Jetson and DGX Spark have no DRAM counters, and a MIG slice may
+# not read those of the units that it shares.
+REQUESTS = (
+    ("", SECTIONS, (DRAM_BYTES, DRAM_DIRECTIONS, *SM_METRICS)),
+    ("without the counters of DRAM", SECTIONS, SM_METRICS),
+    (
+        "with only those of the multiprocessors",
+        SM_SECTIONS,
+        ("gpu__time_duration.sum", *SM_METRICS),
+    ),
+)
+UNAVAILABLE = re.compile(r"==ERROR==.*(?i:metric|shared|\bMIG\b)")
 
 NO_PERMISSION = """this user may not read the card's performance counters (ERR_NVGPUCTRPERM).
 The driver keeps them for administrators. Any one of these opens them:
@@ -62,17 +77,10 @@ def _literal(path: Path) -> str:
     return str(path.absolute()).replace("%", "%%")
 
 
-def collect(ncu: str, program: list[str], report: Path) -> int:
-    """Profiles the program's `profile` ranges into the report. Returns ncu's exit status."""
-    command = [
-        *(ncu, "--clock-control", "none", "--nvtx", "--nvtx-include", "pixbench@profile/"),
-        *(word for section in SECTIONS for word in ("--section", section)),
-        *("--metrics", ",".join(METRICS)),
-        *("--import-source", "yes", "--force-overwrite", "--export", _literal(report)),
-        *program,
-    ]
+def _run(command: list[str]) -> tuple[int, str]:
+    """Its status and its errors."""
     warn(shlex.join(command))
-    refused = False
+    errors = ""
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -81,12 +89,29 @@ def collect(ncu: str, program: list[str], report: Path) -> int:
         errors="replace",
     ) as process:
         for line in process.stdout or ():
-            refused |= "ERR_NVGPUCTRPERM" in line
+            errors += line * line.startswith("==ERROR==")
             if not line.startswith("==PROF==") or sys.stderr.isatty():
                 sys.stderr.write(line)
-    if refused:
-        raise FailureError(NO_PERMISSION)
-    return process.returncode
+    return process.returncode, errors
+
+
+def collect(ncu: str, program: list[str], report: Path) -> int:
+    """Profiles the program's `profile` ranges into the report. Returns ncu's exit status."""
+    for less, sections, metrics in REQUESTS:
+        if less:
+            warn(f"this card does not give all those counters; trying again {less}")
+        command = [
+            *(ncu, "--clock-control", "none", "--nvtx", "--nvtx-include", "pixbench@profile/"),
+            *(word for section in sections for word in ("--section", section)),
+            *("--metrics", ",".join(metrics)),
+            *("--import-source", "yes", "--force-overwrite", "--export", _literal(report)),
+        ]
+        status, errors = _run([*command, *program])
+        if "ERR_NVGPUCTRPERM" in errors:
+            raise FailureError(NO_PERMISSION)
+        if not UNAVAILABLE.search(errors):
+            break
+    return status
 
 
 def export(ncu: str, report: Path, raw: Path) -> None:
