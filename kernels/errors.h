@@ -2,6 +2,9 @@
 #ifndef PB_ERRORS_H
 #define PB_ERRORS_H
 
+/* Starts a message that skips the case, for what a variant cannot know before its setup. */
+#define PB_SKIP "skip: "
+
 /* Passes on the message of a function that returns one. */
 #define PB_TRY(call)                                                                               \
     do {                                                                                           \

@@ -67,6 +67,7 @@ typedef struct {
     size_t bytes;
 } pb_copy;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): users' initialisers fix the order */
 typedef struct {
     const char *op;
     const char *name; /* lower-case letters, digits and underscores */

@@ -4,6 +4,7 @@
 #include "bench/data/files/image_file.h"
 #include "bench/device/clock.h"
 #include "bench/measure/floor.h"
+#include "bench/measure/timeout.h"
 #include "bench/measure/watchdog.h"
 #include "bench/report/csv.h"
 #include "bench/report/diagnose.h"
@@ -139,7 +140,10 @@ static bool run_next_case(run *r) {
     const pb_case *item = &r->plan->cases[r->done];
     const pb_effort effort = {.quick = request->quick, .sensors = true, .energy = request->energy};
     pb_progress_show(r->done, r->plan->count, item);
-    pb_result result = pb_measure(&r->operands, item, r->goal, effort);
+    pb_result result = {*item, PB_SKIPPED, PB_TIMEOUT_REASON, .halo = -1};
+    if (!r->device.has_timeout || !pb_may_time_out(item, r->results, r->done)) {
+        result = pb_measure(&r->operands, item, r->goal, effort);
+    }
     result.floor = r->results[r->done].floor;
     if (pb_failed(&result)) {
         note_failure(r, &result);

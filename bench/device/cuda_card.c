@@ -66,16 +66,19 @@ const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]) {
 static const char *describe(int index, pb_device *device) {
     struct cudaDeviceProp properties;
     int driver = 0;
+    int timeout = 0;
     char bus_id[32];
     PB_CUDA(cudaGetDeviceProperties(&properties, index));
     PB_CUDA(cudaDriverGetVersion(&driver));
     PB_CUDA(cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, index));
+    PB_CUDA(cudaDeviceGetAttribute(&timeout, cudaDevAttrKernelExecTimeout, index));
     *device = (pb_device){
         .card = {.compute_capability = 10 * properties.major + properties.minor,
                  .multiprocessors = properties.multiProcessorCount,
                  .shared_bytes = properties.sharedMemPerBlockOptin,
                  .l2_bytes = (size_t)properties.l2CacheSize},
         .memory_bytes = properties.totalGlobalMem,
+        .has_timeout = timeout != 0,
     };
     snprintf(device->name, sizeof device->name, "%s", properties.name);
     snprintf(device->driver, sizeof device->driver, "CUDA %d.%d", driver / 1000,

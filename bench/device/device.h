@@ -19,7 +19,8 @@ typedef struct {
     pb_card card;
     size_t memory_bytes;
     struct CUstream_st *stream;
-    double tick_us; /* of the events' timer; left for the caller to measure */
+    bool has_timeout; /* on kernels, as where it drives a display */
+    double tick_us;   /* of the events' timer; left for the caller to measure */
 } pb_device;
 
 typedef enum { PB_GPU_PRESENT, PB_GPU_ABSENT, PB_GPU_BROKEN } pb_gpu_state;

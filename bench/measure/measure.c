@@ -244,6 +244,8 @@ static void conclude_from(const char *cause, pb_result *result) {
         char reason[sizeof result->reason + sizeof result->detail];
         snprintf(reason, sizeof reason, "it crashed the CUDA context: %s", cause);
         conclude(result, PB_ERROR, reason);
+    } else if (strncmp(cause, PB_SKIP, strlen(PB_SKIP)) == 0) {
+        conclude(result, PB_SKIPPED, cause + strlen(PB_SKIP));
     } else {
         conclude(result, strcmp(cause, PB_OUT_OF_MEMORY) == 0 ? PB_SKIPPED : PB_ERROR, cause);
     }

@@ -75,7 +75,7 @@ static size_t distance(pb_args args, pb_image got, pb_match *candidate) {
 
 bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,
                    pb_match *match) {
-    pb_selection tries;
+    pb_selection tries = {0};
     pb_args args = operands->args;
     if (item->variant->differs.min_psnr > 0 || !pb_image_alloc(&args.out)) {
         return false;

@@ -191,7 +191,7 @@ static const char *setup(pb_job *job) {
         PB_TRY(gather_plans(net, CUDNN_HEUR_MODE_FALLBACK));
     }
     if (net->plans.empty()) {
-        return "cuDNN has no single-precision engine for this size, pitch and mask";
+        return PB_SKIP "cuDNN has no single-precision engine for this card, size, pitch and mask";
     }
     return bind_memory(net, job);
 }

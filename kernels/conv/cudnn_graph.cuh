@@ -15,6 +15,13 @@ static inline const char *cudnn_message(cudnnStatus_t status, const char *call) 
     if (status == CUDNN_STATUS_SUCCESS) {
         return nullptr;
     }
+#if CUDNN_MAJOR >= 9
+    if (status == CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH) {
+#else
+    if (status == CUDNN_STATUS_ARCH_MISMATCH) {
+#endif
+        return PB_SKIP "this cuDNN does not support the card";
+    }
     static char message[160];
     (void)snprintf(message, sizeof message, "%.*s failed with %s (CUDNN_LOGLEVEL_DBG=2 says more)",
                    (int)strcspn(call, "("), call, cudnnGetErrorString(status));

@@ -300,6 +300,25 @@ static void a_variant_may_not_take_anothers_name(void **state) {
     assert_contains(blur(2, "--list").err, "'naive' has a name that is taken");
 }
 
+static double slow_windows(const pb_variant *variant, const pb_job *job, bool cold) {
+    (void)variant, (void)cold;
+    return 2e4 * (2 * job->radius + 1) * (2 * job->radius + 1);
+}
+
+static void a_display_s_time_limit_is_not_reached(void **state) {
+    (void)state;
+    for (int limited = 0; limited < 2; limited++) {
+        fake_reset();
+        fake.has_timeout = limited;
+        fake.time_us = slow_windows;
+        const char *text =
+            run_program("blur", 0, "--variant tuned --size 9x9 --channels 1 --radius 1,3,4 --quick")
+                .out;
+        assert_contains(text, "980000");
+        assert_contains(text, limited ? "skipped  it may run into the time limit" : "1620000");
+    }
+}
+
 int main(void) {
     fake_register_variants();
     fake_register_probes();
@@ -325,6 +344,7 @@ int main(void) {
         PROGRAM_TEST(every_table_shows_a_declared_difference),
         PROGRAM_TEST(under_a_profiler_no_time_is_published),
         PROGRAM_TEST(probes_have_no_cpu_variant_and_no_floor),
+        PROGRAM_TEST(a_display_s_time_limit_is_not_reached),
         PROGRAM_TEST(a_variant_may_not_take_anothers_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

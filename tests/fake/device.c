@@ -52,7 +52,8 @@ bool pb_device_open(int index, pb_device *device, pb_error *error) {
     *device = (pb_device){.driver = "driver 1",
                           .toolkit = "toolkit 2",
                           .card = {90, 4, 48 << 10, FAKE_L2_BYTES},
-                          .memory_bytes = fake.memory_bytes};
+                          .memory_bytes = fake.memory_bytes,
+                          .has_timeout = fake.has_timeout};
     pb_device_name(index, device->name);
     fake.opened = index;
     fake.is_open = true;

@@ -16,6 +16,7 @@ typedef struct {
     pb_gpu_state state;
     int cards;
     size_t memory_bytes;
+    bool has_timeout;
     double tick_us;          /* of the timer; 0: it is exact */
     bool (*contended)(void); /* NULL: never */
     /* The next sample. NULL: FAKE_US. */

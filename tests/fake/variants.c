@@ -195,6 +195,11 @@ static const char *take_too_much(pb_job *job) {
     return pb_device_alloc(&more, SIZE_MAX);
 }
 
+static const char *find_no_support(pb_job *job) {
+    PB_TRY(take_flag(job));
+    return PB_SKIP "not on this card";
+}
+
 static const char *fail_to_give_back(pb_job *job) {
     (void)job;
     return "teardown failed";
@@ -297,6 +302,7 @@ static const pb_variant variants[] = {
 
     {"blur", "refuses", .refuses = refuse, .launch = blur},
     {"blur", "greedy", .setup = take_too_much, .launch = blur, .teardown = give_back},
+    {"blur", "unsupported", .setup = find_no_support, .launch = blur, .teardown = give_back},
     {"blur", "bad_launch", .launch = bad_launch},
     {"blur", "bad_teardown", .launch = blur, .teardown = fail_to_give_back},
     {"blur", "crash", .launch = crash},

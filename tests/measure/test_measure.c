@@ -94,6 +94,7 @@ static void what_cannot_run_is_skipped_with_the_reason(void **state) {
     (void)state;
     assert_untimed(small_blur("refuses"), PB_SKIPPED, "needs a newer card");
     assert_untimed(small_blur("greedy"), PB_SKIPPED, "out of memory");
+    assert_untimed(small_blur("unsupported"), PB_SKIPPED, "not on this card");
     fake.memory_bytes = 400000;
     assert_untimed(case_of(&pb_op_blur, "tuned", 300, 200, 1), PB_SKIPPED, "out of memory");
     assert_timed(small_blur("tuned"));
