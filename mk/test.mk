@@ -35,9 +35,10 @@ test_hosting.py: $(FAKE_HARNESS)
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
 LIBRARY_TEST := $(if $(NVCC),$(BUILD)/tests/bin/library)
-GPU_TESTS := $(if $(NVCC),PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
+# A process for each module: a framework that has started keeps the card open for good.
+GPU_TESTS := $(if $(NVCC),set -e; for module in $(notdir $(wildcard tests/gpu/test_*.py)); do PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
     PIXBENCH_BUILD=$(call quote,$(abspath $(BUILD))) PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
-    $(PYTHON) -m unittest discover -s tests/gpu,:)
+    $(PYTHON) -m unittest discover -s tests/gpu -p $$module; done,:)
 $(BUILD)/tests/bin/pixbench: $(call objects,$(MAIN)) \
     $(call parts,$(filter kernels/device/%,$(KERNELS)) $(filter-out examples/my_blur.cu,$(EXAMPLES)))
 	$(link_binary)

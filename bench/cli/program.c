@@ -12,10 +12,12 @@
 #include "kernels/registry.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static int refuse(const char *why) {
     pb_say("%s", why);
@@ -182,19 +184,35 @@ const char *pb_command_of(const char *program) {
     return first ? first->command : NULL;
 }
 
+/* A library that starts during a run may keep the stream that it finds. So this one is never
+ * closed, and leads to standard error between runs. */
+static FILE *open_log(const char *path) {
+    static FILE *stream;
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    stream = stream ? stream : fopen("/dev/null", "we");
+    const bool opened = file >= 0 && stream && dup2(file, fileno(stream)) >= 0;
+    if (file >= 0) {
+        close(file);
+    }
+    return opened ? stream : NULL;
+}
+
 int pb_hosted_main(int argc, char **argv, const char *log) {
     FILE *const out = stdout;
     FILE *const err = stderr;
-    FILE *const file = log ? fopen(log, "w") : NULL;
+    FILE *const file = log ? open_log(log) : NULL;
     if (file) {
         stdout = stderr = file;
     }
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     const locale_t hosts = uselocale(plain);
-    const int status = pb_main(pb_command_of(argv[0]), argc, argv);
+    const int status = pb_main(pb_command_of(argv[0]), argc, argv); /* which flushes */
     uselocale(hosts);
     freelocale(plain);
     stdout = out;
     stderr = err;
-    return file && fclose(file) != 0 ? PB_EXIT_FAILED : status;
+    if (file) {
+        dup2(STDERR_FILENO, fileno(file));
+    }
+    return status;
 }

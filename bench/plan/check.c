@@ -260,7 +260,7 @@ static void add_all(checks *c, bool first) {
     } else {
         add_full(c, first);
     }
-    add_trial(c, &spot_check, COSTLY_TOO);
+    add_trial(c, &spot_check, first || c->named->values[PB_CHANNELS].count ? COSTLY_TOO : EVERYONE);
 }
 
 static int draw(uint64_t *seed, int count) {

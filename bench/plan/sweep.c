@@ -79,14 +79,15 @@ static bool is_open(const sweep *s, int axis) {
     return !is_named(s, axis) && s->all.values[axis].count > 1;
 }
 
-/* The cases of the README's table, in grey and in RGB. */
+/* The cases of the README's table. */
 static bool is_headline(const sweep *s, const pb_problem *problem) {
     const pb_values *sizes = &s->all.values[PB_SIZE];
     const pb_values radii = pb_values_of(PB_RADIUS, s->all.operation->headline);
     return (!is_open(s, PB_SIZE) ||
             pb_same_extent(problem->size, sizes->items[sizes->count - 1])) &&
            (!is_open(s, PB_RADIUS) || pb_has_value(&radii, (pb_extent){problem->radius, 0})) &&
-           (!is_open(s, PB_CHANNELS) || problem->channels <= 3) &&
+           (!is_open(s, PB_CHANNELS) ||
+            problem->channels == s->all.values[PB_CHANNELS].items[0].x) &&
            (!is_open(s, PB_PATTERN) || problem->pattern == PB_PATTERN_noise);
 }
 

@@ -88,14 +88,12 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
 }
 
 // A kernel that met such an address would fail, and take the caller's whole context with it.
-static Status check_reachable(const void *data, int device) {
+static Status find_device(pix_view *view) {
     cudaPointerAttributes memory = {};
-    PIX_TRY(cudaPointerGetAttributes(&memory, data));
-    if (memory.type == cudaMemoryTypeUnregistered) {
-        return refuse("a buffer is in ordinary host memory, or has been freed");
-    }
-    return refuse(memory.type == cudaMemoryTypeDevice && memory.device != device
-                      ? "a buffer is on another device than the plan"
+    PIX_TRY(cudaPointerGetAttributes(&memory, view->data));
+    view->device = memory.type == cudaMemoryTypeDevice ? memory.device : -1;
+    return refuse(memory.type == cudaMemoryTypeUnregistered
+                      ? "a buffer is in ordinary host memory, or has been freed"
                       : nullptr);
 }
 
@@ -105,16 +103,17 @@ static Image image_at(const void *data, const pix_buffer &buffer) {
             buffer.height,   buffer.width * buffer.pixel_bytes};
 }
 
-static Status run(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
-                  void *out, size_t out_pitch, size_t out_stride, cudaStream_t stream) {
+// A tensor says where it lies, which saves asking the driver.
+static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
+                  cudaStream_t stream) {
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
     pix_buffer from = plan->in;
     pix_buffer to = plan->out;
-    PIX_TRY(refuse(pix_place(&from, in, in_pitch, in_stride)));
-    PIX_TRY(refuse(pix_place(&to, out, out_pitch, out_stride)));
-    const bool in_place = in == out && from.pitch == to.pitch && from.stride == to.stride;
+    PIX_TRY(refuse(pix_place(&from, in.data, in.pitch, in.stride)));
+    PIX_TRY(refuse(pix_place(&to, out.data, out.pitch, out.stride)));
+    const bool in_place = in.data == out.data && from.pitch == to.pitch && from.stride == to.stride;
     if (!(in_place && plan->op == PIX_HISTEQ) && pix_overlap(&from, &to)) {
         return {PIX_OVERLAP, "the output overlaps the input; only histeq can run in place"};
     }
@@ -123,9 +122,13 @@ static Status run(const pix_plan *plan, const void *in, size_t in_pitch, size_t 
     if (device != plan->device) {
         return refuse("the plan was made for another device than this thread's current one");
     }
-    PIX_TRY(check_reachable(in, device));
-    PIX_TRY(check_reachable(out, device));
-    return plan->method->enqueue(image_at(in, from), image_at(out, to), stream);
+    for (pix_view *view : {&in, &out}) {
+        PIX_TRY(located ? Status() : find_device(view));
+        if (view->device >= 0 && view->device != device) {
+            return refuse("a buffer is on another device than the plan");
+        }
+    }
+    return plan->method->enqueue(image_at(in.data, from), image_at(out.data, to), stream);
 }
 
 static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
@@ -137,7 +140,7 @@ static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
     pix_view to;
     PIX_TRY(refuse(pix_read_tensor(in, &plan->in, false, &from)));
     PIX_TRY(refuse(pix_read_tensor(out, &plan->out, plan->op == PIX_HISTOGRAM, &to)));
-    return run(plan, from.data, from.pitch, from.stride, to.data, to.pitch, to.stride, stream);
+    return run(plan, from, to, true, stream);
 }
 
 } // namespace pix
@@ -171,7 +174,8 @@ pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *
 
 pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
                            void *out, size_t out_pitch, size_t out_stride, cudaStream_t stream) {
-    return pix::report(pix::run(plan, in, in_pitch, in_stride, out, out_pitch, out_stride, stream));
+    return pix::report(pix::run(plan, {(void *)in, in_pitch, in_stride},
+                                {out, out_pitch, out_stride}, false, stream));
 }
 
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,

@@ -34,6 +34,7 @@ const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t
 typedef struct {
     void *data;
     size_t pitch, stride;
+    int device; /* negative: any device can reach it */
 } pix_view;
 
 /* A DLTensor of that shape, as the arguments of a run. `counts`: it holds a histogram. */

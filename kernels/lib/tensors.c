@@ -69,6 +69,7 @@ const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool
     }
     *view = (pix_view){(char *)t->data + t->byte_offset,
                        (size_t)strides[ROWS] * (size_t)buffer->sample_bytes,
-                       (size_t)strides[IMAGES] * (size_t)buffer->sample_bytes};
+                       (size_t)strides[IMAGES] * (size_t)buffer->sample_bytes,
+                       t->device_type == CUDA ? t->device : -1};
     return NULL;
 }

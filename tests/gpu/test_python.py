@@ -61,7 +61,7 @@ class Torch(OnTheCard):
             return self.mean(x)
 
         plain, slow, waiting = (
-            self.row(f, framework="torch") for f in (self.mean, slow_host, waits)
+            self.row(f, framework="torch", radius=2) for f in (self.mean, slow_host, waits)
         )
         self.assertEqual([row["includes_host"] for row in (plain, slow, waiting)], [0, 0, 1])
         if not plain["contended"]:
@@ -169,6 +169,11 @@ class CuPy(OnTheCard):
 class Numba(OnTheCard):
     def test_a_kernel_on_its_default_stream_is_timed(self):
         from numba import cuda
+
+        try:
+            cuda.jit("void()")(lambda: None)
+        except Exception as error:
+            self.skipTest(f"this Numba cannot compile: {error}")
 
         @cuda.jit
         def luma(rgb, grey):

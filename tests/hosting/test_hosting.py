@@ -205,6 +205,16 @@ class Bench(Hosted):
             with self.subTest(words), self.assertRaisesRegex(ValueError, words):
                 self.bench(function, **flags)
 
+    def test_a_library_may_keep_the_stream_that_it_finds_during_a_run(self):
+        libc, kept = ctypes.CDLL(None), []
+
+        def keeps(x, out, radius):
+            kept.append(ctypes.c_void_p(ctypes.c_void_p.in_dll(libc, "stderr").value))
+            fills(x, out, radius)
+
+        self.bench(keeps, radius=1)
+        self.assertTrue(os.path.sameopenfile(libc.fileno(kept[0]), 2))
+
     def test_a_taken_name_is_changed_and_rows_can_be_saved(self):
         with tempfile.NamedTemporaryFile("r") as file:
             self.bench(fills, name="Tuned", radius=1, csv=file.name)

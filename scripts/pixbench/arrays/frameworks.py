@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import operator
 from typing import Any, Callable, NamedTuple
 
 CUDA = 2  # in DLPack's list of devices
@@ -11,35 +12,37 @@ LEGACY_STREAM, NO_STREAM = 1, -1
 
 
 class Framework(NamedTuple):
-    name: str
     device: Callable[[Any], int]  # negative: no CUDA device
     stream: Callable[[int], int]
     export: Callable[[Any], object]  # a capsule, for use on that stream
-    empty: Callable[[Any, Any, Any], Any]  # from an array of that device, a shape and a type
+    # From the result's shape and type, and whether they are the input's: what makes it of an input.
+    maker: Callable[[tuple[int, ...], Any, bool], Callable[[Any], Any]]
     dtype: Callable[[str], Any]
     # Its arrays are values, and its stream is hidden. So a call takes no `out`, and waits.
     functional: bool = False
 
 
 def _torch(torch: Any) -> Framework:
+    def maker(shape: tuple[int, ...], dtype: Any, alike: bool) -> Callable[[Any], Any]:
+        return torch.empty_like if alike else lambda x: x.new_empty(shape, dtype=dtype)
+
     # torch.cuda.current_stream and Tensor.__dlpack__ take longer than all the rest of a call.
     return Framework(
-        "torch",
-        lambda x: x.get_device() if x.is_cuda else -1,
-        lambda device: torch._C._cuda_getCurrentRawStream(device),
+        operator.methodcaller("get_device"),
+        getattr(torch._C, "_cuda_getCurrentRawStream", int),  # A build for the CPU has none.
         torch.utils.dlpack.to_dlpack,
-        lambda x, shape, dtype: x.new_empty(shape, dtype=dtype),
+        maker,
         lambda name: getattr(torch, name),
     )
 
 
 def _cupy(cupy: Any) -> Framework:
+    current, new = cupy.cuda.get_current_stream, cupy.ndarray
     return Framework(
-        "cupy",
-        lambda x: x.device.id,
-        lambda device: cupy.cuda.get_current_stream(device).ptr,
-        lambda x: x.__dlpack__(stream=NO_STREAM),
-        lambda _, shape, dtype: cupy.ndarray(shape, dtype),
+        operator.attrgetter("data.device_id"),
+        lambda device: current(device).ptr,
+        operator.methodcaller("__dlpack__", stream=NO_STREAM),
+        lambda shape, dtype, _: lambda _: new(shape, dtype),
         cupy.dtype,
     )
 
@@ -52,11 +55,10 @@ def _jax(jax: Any) -> Framework:
         return int(number) if kind == CUDA else -1
 
     return Framework(
-        "jax",
         device,
         lambda _: 0,
         lambda x: x.__dlpack__(stream=LEGACY_STREAM),
-        lambda x, shape, dtype: jax.numpy.zeros(shape, dtype, device=x.device),
+        lambda shape, dtype, _: jax.jit(lambda _: jax.numpy.zeros(shape, dtype), keep_unused=True),
         jax.numpy.dtype,
         functional=True,
     )

@@ -76,6 +76,8 @@ class Plan:
             self.shape = shape[:2] if len(shape) == 3 else (*shape[:3], 1)
         elif what.op == HISTOGRAM:
             self.shape, self.dtype = (*shape[:-3], BINS), frameworks.of(kind).dtype("int32")
+        alike = (self.shape, self.dtype) == (shape, dtype)
+        self.new_result = frameworks.of(kind).maker(self.shape, self.dtype, alike)
         self.handle, calls = ctypes.c_void_p(), library.load()
         if status := calls.pix_plan_create(ctypes.byref(self.handle), ctypes.byref(description)):
             library.fail(status)
@@ -92,16 +94,6 @@ def _plan(
         return Plan(kind, tuple(shape), dtype, Definition(*what))
 
 
-def _enqueue(
-    plan: Plan, on: frameworks.Framework, x: Any, out: Any, stream: int
-) -> tuple[int, Any]:
-    if out is None:
-        out = on.empty(x, plan.shape, plan.dtype)
-    capsules = on.export(x), on.export(out)
-    source, target = tensor_in(capsules[0], b"dltensor"), tensor_in(capsules[1], b"dltensor")
-    return plan.run(plan.handle, source, target, stream), out
-
-
 def _check_out(plan: Plan, on: frameworks.Framework, device: int, out: Any) -> None:
     if out.dtype != plan.dtype:
         raise TypeError(f"`out` has the type {out.dtype}, and the result has {plan.dtype}")
@@ -111,31 +103,38 @@ def _check_out(plan: Plan, on: frameworks.Framework, device: int, out: Any) -> N
         raise ValueError(f"`out` is not on the input's device, GPU {device}")
 
 
-def run(image: Array, out: Array | None, what: tuple[Any, ...]) -> Array:
+def run(image: Array, out: Array | None, what: tuple[Any, ...], on_device: bool = False) -> Array:
+    """Every step here is a noticeable part of a call, so all that can wait is left to a failure."""
     x: Any = image
-    result: Array
     kind: Any = type(x)
     on = frameworks.of(kind)
-    device = on.device(x)
+    device_of, stream_of, export, _, _, functional = on
+    device = device_of(x)
     if device < 0:
         raise ValueError("the array is not on a CUDA device; move it to one first")
-    if out is not None and (on.functional or frameworks.of(type(out)) is not on):  # type: ignore[arg-type]
-        raise TypeError("`out` must be an array of the input's framework, and JAX's cannot change")
-    stream = on.stream(device)
+    if functional and not on_device:
+        if out is not None:
+            raise TypeError("JAX's arrays cannot change, so there is no `out`")
+        with driver.on_device(device):
+            finished = run(image, None, what, on_device=True)
+            driver.wait_for_default_stream()
+        return finished
+    stream = stream_of(device)
     plan = _plan(kind, device, x.shape, x.dtype, what, None)
     if plan.has_scratch:  # which two streams must not share
         plan = _plan(kind, device, x.shape, x.dtype, what, stream)
-    if not on.functional:
-        status, result = _enqueue(plan, on, x, out, stream)
-        if not status:
-            return result
-    # The slow way: another device is current, an argument is wrong, or the call has to wait.
+    result: Array = plan.new_result(x) if out is None else out
+    if type(result) is not kind and frameworks.of(type(result)) is not on:  # type: ignore[arg-type]
+        raise TypeError("`out` is an array of another framework than the input")
+    source, target = export(x), export(result)
+    status = plan.run(
+        plan.handle, tensor_in(source, b"dltensor"), tensor_in(target, b"dltensor"), stream
+    )
+    if not status:
+        return result
     if out is not None:
         _check_out(plan, on, device, out)
-    with driver.on_device(device):
-        status, result = _enqueue(plan, on, x, out, stream)
-        if status:
-            library.fail(status)
-        if on.functional:
-            driver.wait_for_default_stream()
-    return result
+    if on_device:
+        library.fail(status)
+    with driver.on_device(device):  # Another one may be current.
+        return run(image, out, what, on_device=True)

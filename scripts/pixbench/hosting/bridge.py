@@ -14,7 +14,7 @@ from pixbench.hosting import frameworks, interface
 from pixbench.hosting.frameworks import Borrowed, Memory
 from pixbench.hosting.variant import Case, Launch, Variant, memory_of
 
-LONGEST_TRACEBACK = 2000  # bytes; its end is kept
+LONGEST_TRACEBACK = 2000  # bytes; the middle of a longer one is cut
 MESSAGES_KEPT = 8  # the harness may still hold one when it is given the next
 VECTOR = 16  # bytes, to which the harness's copy is aligned
 KINDS = {"u": "uint", "i": "int", "f": "float", "b": "bool", "c": "complex"}
@@ -25,7 +25,11 @@ def describe(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [f for f in report.stack if not f.filename.startswith(str(places.PACKAGE))]
     summary = f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(": ")
-    whole = "".join(report.format()).encode(errors="replace")[-LONGEST_TRACEBACK:]
+    whole = "".join(report.format()).encode(errors="replace")
+    if len(whole) > LONGEST_TRACEBACK:
+        whole = (
+            whole[: LONGEST_TRACEBACK // 3] + b"\n  ...\n" + whole[-2 * LONGEST_TRACEBACK // 3 :]
+        )
     return summary + ("\n" + whole.decode(errors="ignore") if report.stack else "")
 
 

@@ -12,7 +12,8 @@ from pixbench.hosting.bridge import describe
 from pixbench.hosting.variant import Case, Launch, Variant
 from pixbench.tool import warn
 
-MOST_TERMS = 225  # in one compiled sum; compiling takes seconds for every hundred
+# Of a compiled function. At 130 it takes half a minute to compile, and is slower than eager.
+MOST_TERMS = 64
 
 
 def _functional() -> Any:
@@ -35,14 +36,17 @@ def _ways(
 
     if terms > MOST_TERMS:
         return {"eager": eager}
-    # Each case is a new shape, and past a few of those Dynamo would stop compiling in silence.
-    with torch._dynamo.config.patch(recompile_limit=2**16, accumulated_recompile_limit=2**16):
+    try:
         compiled = functools.partial(torch.compile(fusable, dynamic=False, fullgraph=True), image)
-        try:
+        # Each case is a new shape, of which Dynamo would compile only the first few. And a pool of
+        # workers takes longer to start than one kernel does to compile.
+        limits = {"recompile_limit": 2**16, "accumulated_recompile_limit": 2**16}
+        inductor = importlib.import_module("torch._inductor.config")
+        with torch._dynamo.config.patch(limits), inductor.patch(compile_threads=1):
             compiled()
-        except Exception as error:
-            warn(f"left out torch.compile: {describe(error).splitlines()[0]}")
-            return {"eager": eager}
+    except Exception as error:
+        warn(f"left out torch.compile: {describe(error).splitlines()[0]}")
+        return {"eager": eager}
     return {"eager": eager, "compiled": compiled}
 
 

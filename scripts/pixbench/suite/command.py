@@ -106,7 +106,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
         return status or USAGE
-    previews = [*plan.previewer, f"--previews={folder.path}/pictures"]
+    previews = [as_typed(args.bin / "pixbench"), *plan.definition, "--lenient", "--variant=cpu"]
+    previews += [f"--op={','.join(plan.roles)}", f"--previews={folder.path}/pictures"]
     if cause := runner.run(previews).err.strip():
         warn(f"left out before and after images: {cause}")
     if status == OK:

@@ -27,7 +27,7 @@ class Command(NamedTuple):
 class Plan(NamedTuple):
     roles: dict[str, list[str]]  # of the variants that will run, by operation
     commands: list[Command]
-    previewer: list[str]
+    definition: list[str]  # the flags, but for those that choose who runs
 
 
 def as_typed(path: Path) -> str:
@@ -38,6 +38,10 @@ def as_typed(path: Path) -> str:
     if Path.cwd() in path.parents:
         path = path.relative_to(Path.cwd())
     return str(path) if len(path.parts) > 1 else f"./{path}"
+
+
+def _definition(flags: list[str]) -> list[str]:
+    return [flag for flag in flags if flag not in ("--yours", "--library")]
 
 
 def _planned(answer: Any) -> list[Any]:
@@ -68,7 +72,7 @@ def _binaries(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
             "PB_VARIANT(.op = ..., .name = ..., .launch = ...) and no .role, as "
             f"examples/my_blur.cu does. The operations are: {known}"
         )
-    return Plan({op["name"]: op["planned"] for op in planned}, commands, [program, *flags])
+    return Plan({op["name"]: op["planned"] for op in planned}, commands, _definition(flags))
 
 
 def _python_peers(names: list[str], flags: list[str], strict: bool) -> Plan:
@@ -76,7 +80,7 @@ def _python_peers(names: list[str], flags: list[str], strict: bool) -> Plan:
     flags = [*flags, "--variant", ",".join(names)]
     planned = _planned(catalogue.ask_program(host, *flags, *["--lenient"] * (not strict)))
     commands = [Command("pixbench-py", "py", [*host, "--lenient", *flags])] * bool(planned)
-    return Plan({op["name"]: op["planned"] for op in planned}, commands, [*host, *flags])
+    return Plan({op["name"]: op["planned"] for op in planned}, commands, _definition(flags))
 
 
 def make_plan(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
@@ -94,6 +98,7 @@ def make_plan(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
         hosted = peers.installed()
     if hosted:
         ops = ["--op", ",".join(plan.roles)] * bool(args.kernel)
-        shared = [flag for flag in flags if flag != "--yours"]
-        plan.commands.extend(_python_peers(hosted, [*shared, *ops], strict=False).commands)
+        plan.commands.extend(
+            _python_peers(hosted, [*_definition(flags), *ops], strict=False).commands
+        )
     return plan
