@@ -11,6 +11,9 @@ enum { FLUSH_TIMES_L2 = 3, LEAST_FLUSH_BYTES = 16 << 20 };
 enum { MOST_SPINS = 4, MOST_SPIN_CYCLES = 2048 };
 /* Well within the time that a blocking kernel lasts. */
 enum { RENEW_BLOCKER_US = 2000 };
+/* A sanitizer or a profiler may make each launch wait for the last. A blocking kernel then only
+ * wastes its time, and is given up after it has ended before so many launches in a row. */
+enum { MOST_FUTILE_BLOCKS = 5 };
 /* The driver gives busy processes turns of about 2 ms. */
 enum { WATCH_NS = 2500000, LEAST_TURN_NS = 100000 };
 
@@ -28,6 +31,7 @@ static struct {
     uint64_t draws;
     int blockers; /* since the last release */
     double blocked_at_us;
+    int futile_blocks;
     size_t unheld;
 } sampler;
 
@@ -43,6 +47,7 @@ static cudaError_t load_kernels(void) {
 cudaError_t pb_sampler_open(const pb_device *device) {
     const size_t wanted = FLUSH_TIMES_L2 * device->card.l2_bytes;
     sampler.stream = device->stream;
+    sampler.futile_blocks = 0;
     sampler.flush_bytes = wanted > LEAST_FLUSH_BYTES ? wanted : LEAST_FLUSH_BYTES;
     cudaError_t status = cudaMalloc(&sampler.zeros, sampler.flush_bytes);
     status = status ? status : cudaMemset(sampler.zeros, 0, sampler.flush_bytes);
@@ -79,6 +84,10 @@ static void dither(void) {
     }
 }
 
+static bool is_held(void) {
+    return sampler.pinned->gate.ended != sampler.blockers;
+}
+
 static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, bool cold, int at) {
     dither();
     if (cold) {
@@ -88,6 +97,9 @@ static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, 
      */
     PB_CUDA(cudaEventRecord(sampler.settled, sampler.stream));
     PB_CUDA(cudaEventRecord(sampler.starts[at], sampler.stream));
+    if (at == 0 && sampler.blockers > 0) {
+        sampler.futile_blocks = is_held() ? 0 : sampler.futile_blocks + 1;
+    }
     PB_TRY(variant->launch(job));
     PB_CUDA(cudaEventRecord(sampler.stops[at], sampler.stream));
     return NULL;
@@ -100,11 +112,9 @@ static void add_blocker(void) {
 
 static void block(void) {
     sampler.pinned->gate.released = sampler.pinned->gate.ended = sampler.blockers = 0;
-    add_blocker();
-}
-
-static bool is_held(void) {
-    return sampler.pinned->gate.ended != sampler.blockers;
+    if (sampler.futile_blocks < MOST_FUTILE_BLOCKS) {
+        add_blocker();
+    }
 }
 
 /* `cause` is that of a failure while the samples were enqueued, or NULL. */

@@ -121,9 +121,9 @@ static double uncertainty(const pb_result *result) {
     return result->timing.stats.ci_pct / 100 * median(result);
 }
 
-static void print_rank(FILE *to, const pb_result *result, const pb_result *best) {
+static void print_rank(FILE *to, const pb_result *result, const pb_result *best, int names) {
     const pb_case *item = &result->item;
-    fprintf(to, "  %-12s %-7s %10s", item->variant->name, pb_label_block(item->block).text,
+    fprintf(to, "  %-*s %-7s %10s", names, item->variant->name, pb_label_block(item->block).text,
             result_cell(result).text);
     if (result->status != PB_OK) {
         fprintf(to, "  %s\n", result->reason);
@@ -153,19 +153,21 @@ static int by_time(const void *a, const void *b) {
 static void print_ranking(FILE *to, const pb_inputs *inputs, span problem, bool warm) {
     const pb_result *ranked[PB_MAX_RANKED];
     size_t count = 0;
+    int names = 12; /* the width of their column */
     for (const pb_result *r = problem.first; r < problem.end; r++) {
         if (has_cache(r, warm)) {
             ranked[count++] = r;
+            names = (int)fmax(names, (double)strlen(r->item.variant->name));
         }
     }
     qsort((void *)ranked, count, sizeof *ranked, by_time);
     const pb_problem *p = &problem.first->item.problem;
     fprintf(to, "\n%s, %s, %s, %s\n", p->op->name, pb_label_problem(p).text,
             pb_image_name(inputs, p), warm ? "warm" : "cold");
-    fprintf(to, "  %-12s %-7s %10s %7s %9s %9s\n", "variant", "block", "median us", "+/-", "GB/s",
-            "of floor");
+    fprintf(to, "  %-*s %-7s %10s %7s %9s %9s\n", names, "variant", "block", "median us", "+/-",
+            "GB/s", "of floor");
     for (size_t i = 0; i < count; i++) {
-        print_rank(to, ranked[i], winner(problem, warm));
+        print_rank(to, ranked[i], winner(problem, warm), names);
     }
 }
 

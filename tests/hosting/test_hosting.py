@@ -256,9 +256,9 @@ class Files(Hosted):
             "def box_blur(x): pass\ndef toGray(x): pass\ndef _blur(x): pass\ndef test_blur(): pass"
         )
         self.assertEqual(
-            [(v.op, v.name) for v in self.found(two)], [("blur", "box_blur"), ("gray", "togray")]
+            [(v.op, v.name) for v in self.found(two)], [("blur", "box_blur"), ("gray", "to_gray")]
         )
-        self.assertEqual([v.name for v in self.found(two, "gray")], ["togray"])
+        self.assertEqual([v.name for v in self.found(two, "gray")], ["to_gray"])
         alone = "def smooth(x): pass\ndef main(): pass\nif __name__ == '__main__': 1 / 0"
         self.assertEqual([v.name for v in self.found(alone, "blur")], ["smooth"])
 

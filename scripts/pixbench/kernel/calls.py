@@ -25,7 +25,7 @@ def require_operation(op: str) -> catalogue.Facts:
 
 
 def variant_name(function: str, taken: Container[str]) -> str:
-    name = "_".join(re.findall("[a-z0-9]+", function.lower()))[:LONGEST_NAME] or "mine"
+    name = "_".join(re.findall("[A-Z]*[a-z0-9]+|[A-Z]+", function)).lower()[:LONGEST_NAME] or "mine"
     return f"my_{name}" if name in taken else name
 
 

@@ -22,13 +22,24 @@ def _launcher(case: Case, operator: Any, *arguments: Any) -> dict[str, Launch]:
     return {"": launch}
 
 
+def _three_axes(x: Any) -> Any:
+    """It refuses the stride of 0 that a new axis has."""
+    import cupy
+
+    shape, strides = x.shape, x.strides
+    if x.ndim == 1:
+        shape, strides = (1, *shape), (x.nbytes, *strides)
+    if x.ndim < 3:
+        shape, strides = (*shape, 1), (*strides, x.itemsize)
+    return cupy.ndarray(shape, x.dtype, x.data, strides)
+
+
 def _on_tensors(choose: Operator) -> Callable[[Case], dict[str, Launch]]:
     def setup(case: Case) -> dict[str, Launch]:
         import cvcuda
 
         operator, *arguments = choose(cvcuda, case)
-        images = (x[None] if x.ndim == 1 else x for x in (case.out, case.image))
-        tensors = [cvcuda.as_tensor(x if x.ndim == 3 else x[..., None], "HWC") for x in images]
+        tensors = [cvcuda.as_tensor(_three_axes(x), "HWC") for x in (case.out, case.image)]
         return _launcher(case, operator, *tensors, *arguments)
 
     return setup
@@ -44,7 +55,7 @@ def _conv(case: Case) -> dict[str, Launch]:
     import cvcuda
 
     out, image = (cvcuda.as_images([x], cvcuda.Format.RGBf32) for x in (case.out, case.image))
-    mask = cvcuda.as_images([case.mask[..., None]], cvcuda.Format.F32)
+    mask = cvcuda.as_images([_three_axes(case.mask)], cvcuda.Format.F32)
     centre = cvcuda.as_tensor(cupy.full((1, 2), -1, "int32"), "NC")
     return _launcher(case, cvcuda.conv2d_into, out, image, mask, centre, cvcuda.Border.CONSTANT)
 

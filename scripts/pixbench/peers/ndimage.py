@@ -22,9 +22,13 @@ def _setup(passes: Callable[[Case], Mapping[str, Pass]], op: str, case: Case) ->
     # Down the columns, channels are just more columns.
     rows, more_rows = (each.reshape(case.height, -1) for each in (case.image, between))
 
-    def launch(across: Pass, down: Pass) -> None:
+    # cuCIM writes packed rows, whatever the strides of its output.
+    out = case.out if case.out.flags.c_contiguous else cupy.empty_like(between)
+
+    def launch(across: Pass, down: Pass) -> Any:
         down(rows, weights, 0, more_rows, "nearest")
-        across(between, weights, 1, case.out, "nearest")
+        across(between, weights, 1, out, "nearest")
+        return None if out is case.out else out
 
     ways = passes(case)
     return {
