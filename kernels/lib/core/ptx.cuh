@@ -30,8 +30,12 @@ PIX_DEVICE void copy_async(void *to, const void *from, int bytes) {
 // The same near `end`, where an allocation may end. compute-sanitizer takes a short copy for one of
 // all 16 bytes, so a vector that passes `end` comes by plain loads.
 PIX_DEVICE void copy_before(const uint8_t *end, void *to, const uint8_t *from, int bytes) {
-    if (bytes > 0 && from + VECTOR_BYTES > end) {
-        *(uint4 *)to = load_first(from, bytes);
+    if ((uint32_t)(end - from) < VECTOR_BYTES) {
+        *(uint4 *)to = {};
+#pragma unroll 1
+        while (bytes-- > 0) {
+            ((uint8_t *)to)[bytes] = __ldg(from + bytes);
+        }
     } else {
         copy_async(to, from, bytes);
     }
