@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import os
 import re
 import shutil
 
@@ -34,7 +33,7 @@ def verify(
 ) -> int:
     """One at a time with live output, or several with the output of each kept together."""
     sanitize = args.mode == "sanitize"
-    jobs = args.jobs or (len(os.sched_getaffinity(0)) if sanitize else 1)
+    jobs = args.jobs or 1  # Processes take turns on a card, so more are seldom faster.
     checks = [
         (
             f"{command.title} on GPU {card}" + f" under {tool}" * sanitize,
