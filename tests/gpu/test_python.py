@@ -39,6 +39,8 @@ class Torch(OnTheCard):
         super().setUp()
         import torch
 
+        if not torch.cuda.is_available():
+            self.skipTest("this PyTorch cannot use the card")
         self.torch = torch
         torch.manual_seed(1)
         torch.cuda.set_device(DEVICE)

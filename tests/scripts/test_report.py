@@ -100,6 +100,16 @@ class Page(ToolTest):
         self.done = self.tool("plot", label, "out")
         return Parsed(self.folder / "out" / "index.html")
 
+    def test_a_diagnosis_is_shown_as_text_with_its_image(self):
+        (self.folder / "run").mkdir()
+        text = "Diagnosis of blur mine:\n  cause: <script>\n  image: elsewhere.png\n"
+        (self.folder / "run/diagnosis-blur-mine.txt").write_text(text)
+        (self.folder / "run/difference-blur-mine.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+        page = self.page([row("mine", None, status="wrong")])
+        self.assertIn("cause: <script>", page.text)
+        self.assertIn("Its output, the expected one", page.text)
+        self.assertNotIn("elsewhere.png", page.text)
+
     @unittest.skipUnless(gnuplot.installed(), "needs gnuplot")
     def test_it_holds_its_charts_and_images(self):
         images = self.folder / "run" / "pictures"

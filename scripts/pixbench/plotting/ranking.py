@@ -75,5 +75,6 @@ def finalists(rows: Iterable[Row]) -> list[Row]:
 
 
 def floor(rows: Iterable[Row]) -> float | None:
-    """Of one problem's rows."""
-    return min((row.floor for row in rows if row.floor), default=None)
+    """Of one problem's rows. A Python peer has one of its own process, which comes last."""
+    floors = ((row.role == "peer", row.floor) for row in rows if row.floor)
+    return min(floors, default=(False, None))[1]
