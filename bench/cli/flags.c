@@ -26,6 +26,7 @@ static const flag flags[] = {
     {"--mask", "FILE", PATH, AT(mask), "the convolution mask, as rows of numbers"},
     {"--output", "FILE", PATH, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
     {"--csv", "FILE", PATH, AT(csv), "a row for each case; - is standard output"},
+    {"--json", "FILE", PATH, AT(json), "the same rows with every sample, once the run ends"},
     {"--diagnosis", "DIR", PATH, AT(diagnosis),
      "where a wrong result's image (.) and diagnosis go"},
     {"--device", "N", NUMBER, AT(device), "the GPU (0); see --cards"},
@@ -181,9 +182,12 @@ static bool check_together(const pb_request *request, pb_error *error) {
     if (request->input && request->named[PB_PATTERN].count) {
         return pb_fail(error, "--input and --pattern both choose the image: give one of them");
     }
-    const pb_names beside_library =
-        pb_names_of("--library,--op,--radius,--channels,--csv,--diagnosis,--device,--quick,--"
-                    "energy,--lenient,--describe,--help");
+    if (request->csv && request->json && strcmp(request->csv, request->json) == 0) {
+        return pb_fail(error, "--csv and --json name the same file, %s", request->csv);
+    }
+    const pb_names beside_library = pb_names_of(
+        "--library,--op,--radius,--channels,--csv,--json,--diagnosis,--device,--quick,--"
+        "energy,--lenient,--describe,--help");
     for (int i = 0; request->library && i < request->given.count; i++) {
         if (pb_find_name(&beside_library, request->given.items[i]) < 0) {
             return pb_fail(error, "--library has its own cases, so %s does not go with it",

@@ -8,6 +8,7 @@
 #include "bench/measure/watchdog.h"
 #include "bench/report/csv.h"
 #include "bench/report/diagnose.h"
+#include "bench/report/json.h"
 #include "bench/report/messages.h"
 #include "bench/report/outcomes.h"
 #include "bench/report/quoting.h"
@@ -26,6 +27,7 @@ typedef struct {
     pb_goal goal;
     pb_provenance provenance;
     pb_csv csv;
+    pb_draft json;
     pb_device device;
     pb_operands operands;
     pb_floors floors;
@@ -66,12 +68,16 @@ static pb_goal goal_of(const pb_request *request) {
     if (request->mode == PB_MODE_PROFILE) {
         return PB_GOAL_PROFILE;
     }
-    const bool only_output = request->output && !request->csv;
+    const bool only_output = request->output && !request->csv && !request->json;
     return request->mode == PB_MODE_CHECK || only_output ? PB_GOAL_VERIFY : PB_GOAL_TIME;
 }
 
+static bool is_stdout(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
 static bool rows_take_stdout(const pb_request *request) {
-    return request->csv && strcmp(request->csv, "-") == 0;
+    return is_stdout(request->csv) || is_stdout(request->json);
 }
 
 /* An empty plan comes from a build without CUDA, and opening the card says so. */
@@ -271,13 +277,14 @@ static bool same_file(const char *a, const char *b) {
            x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
-/* Once the CSV is open, every file that two flags could both name exists. */
+/* Once the files of rows are open, every file that two flags could both name exists. */
 static bool files_are_distinct(const pb_request *request, pb_error *error) {
-    const char *const flags[] = {"--csv", "--output", "--input", "--mask"};
-    const char *const paths[] = {rows_take_stdout(request) ? NULL : request->csv, request->output,
+    const char *const flags[] = {"--csv", "--json", "--output", "--input", "--mask"};
+    const char *const paths[] = {is_stdout(request->csv) ? NULL : request->csv,
+                                 is_stdout(request->json) ? NULL : request->json, request->output,
                                  request->input, request->mask};
-    for (int written = 0; written < 2; written++) {
-        for (int other = written + 1; other < 4; other++) {
+    for (int written = 0; written < 3; written++) {
+        for (int other = written + 1; other < 5; other++) {
             if (same_file(paths[written], paths[other])) {
                 return pb_fail(error, "%s and %s name the same file, %s", flags[written],
                                flags[other], paths[other]);
@@ -298,7 +305,14 @@ static bool can_start(run *r, pb_error *error) {
                            error)) {
         return false;
     }
-    return !request->csv || pb_csv_open(request->csv, &r->csv, error);
+    if (request->json && !pb_draft_open(request->json, &r->json, error)) {
+        return false;
+    }
+    const bool opened = !request->csv || pb_csv_open(request->csv, &r->csv, error);
+    if (!opened && request->json) {
+        pb_draft_withdraw(&r->json);
+    }
+    return opened;
 }
 
 static int run_into_files(run *r) {
@@ -313,9 +327,15 @@ static int run_into_files(run *r) {
     } else {
         pb_say("%s", error.text);
     }
-    if (r->request->csv && !pb_csv_close(&r->csv, status == PB_EXIT_OK, &error)) {
+    const bool succeeded = status == PB_EXIT_OK;
+    if (r->request->csv && !pb_csv_close(&r->csv, succeeded, &error)) {
         pb_say("%s", error.text);
-        return PB_EXIT_FAILED;
+        status = PB_EXIT_FAILED;
+    }
+    if (r->request->json &&
+        !pb_json_close(&r->json, &r->provenance, r->results, r->done, succeeded, &error)) {
+        pb_say("%s", error.text);
+        status = PB_EXIT_FAILED;
     }
     return status;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_SAMPLES = 384, CARD_WARM_UP_US = 200000, CASE_WARM_UP_US = 2000 };
+enum { CARD_WARM_UP_US = 200000, CASE_WARM_UP_US = 2000 };
 enum { LEAST_CPU_SAMPLES = 3, CPU_BUDGETS = 5 };
 enum { LOOK_EVERY_US = 50000, TICK_SAMPLES = 16 * PB_MAX_BATCH };
 
@@ -19,14 +19,14 @@ typedef struct {
     double budget_us;
 } limits;
 
-static const limits thorough = {5, 64, MAX_SAMPLES, 30000};
+static const limits thorough = {5, 64, PB_MAX_SAMPLES, 30000};
 static const limits hasty = {3, 10, 42, 4000};
 
 typedef struct {
     limits limits;
     int count;
     double sum, tick_us;
-    double us[MAX_SAMPLES];
+    double us[PB_MAX_SAMPLES];
 } series;
 
 static pb_sighting last_look;
@@ -38,11 +38,19 @@ static void accept(series *s, int count) {
     }
 }
 
-static bool is_complete(series *s) {
+static pb_stats summary(series s) {
+    return pb_summarise(s.us, s.count, s.tick_us); /* sorts the copy */
+}
+
+static void keep(const series *s, pb_timing *timing) {
+    timing->stats = summary(*s);
+    memcpy(timing->us, s->us, sizeof s->us);
+}
+
+static bool is_complete(const series *s) {
     return s->count >= s->limits.most ||
            (s->count >= s->limits.least && s->sum >= s->limits.budget_us) ||
-           (s->count >= s->limits.enough &&
-            pb_summarise(s->us, s->count, s->tick_us).ci_pct <= stable_ci_pct);
+           (s->count >= s->limits.enough && summary(*s).ci_pct <= stable_ci_pct);
 }
 
 /* How many launches of `each_us` fill `span_us`, as a batch. */
@@ -134,7 +142,7 @@ const char *pb_time_gpu(const pb_device *device, const pb_variant *variant, cons
             read_sensors(&timing->sensors);
         }
     }
-    timing->stats = pb_summarise(s.us, s.count, s.tick_us);
+    keep(&s, timing);
     timing->includes_host = 2 * (pb_device_unheld() - unheld) > (size_t)s.count;
     return look_for_others(timing);
 }
@@ -169,6 +177,7 @@ const char *pb_time_cpu(const pb_op *op, const pb_args *args, pb_effort effort, 
         s.us[s.count] = pb_now_us() - start;
         accept(&s, 1);
     }
-    *timing = (pb_timing){.stats = pb_summarise(s.us, s.count, 0)};
+    *timing = (pb_timing){0};
+    keep(&s, timing);
     return NULL;
 }

@@ -13,8 +13,11 @@ typedef struct {
     bool energy;
 } pb_effort;
 
+enum { PB_MAX_SAMPLES = 384 };
+
 typedef struct {
-    pb_stats stats; /* in microseconds; no samples: not timed */
+    pb_stats stats;            /* in microseconds; no samples: not timed */
+    double us[PB_MAX_SAMPLES]; /* in the order in which they were taken */
     pb_sensors sensors;
     double joules;      /* 0: not measured */
     bool contended;     /* another process was on the card */

@@ -79,6 +79,10 @@ static void radius_of_window(const pb_request *request, const pb_operation *oper
     }
 }
 
+static const char usual_blocks[] =
+    "8x4,8x8,8x16,8x32,16x2,16x4,16x8,16x16,16x32,32x1,32x2,32x4,32x8,32x16,32x32,64x1,"
+    "64x2,64x4,64x8,64x16,128x1,128x2,128x4,128x8,256x1,256x2,256x4,512x1,512x2,1024x1";
+
 static const char *swept_blocks(const pb_operation *operation) {
     (void)operation;
     return "16x16,32x32";
@@ -113,8 +117,8 @@ const pb_axis pb_axes[] = {
     {"radius", "radii", PB_REFERENCE, AT(problem.radius),
      NULL, pb_parse_number, pb_label_number, swept_radii, takes_radius,
      .override = radius_of_window},
-    {"block", "block shapes (16x16,32x32)", PB_LAUNCH, AT(block),
-     NULL, pb_parse_block, pb_label_block, .swept = swept_blocks},
+    {"block", "block shapes (16x16,32x32), or all", PB_LAUNCH, AT(block),
+     NULL, pb_parse_block, pb_label_block, .swept = swept_blocks, .all = usual_blocks},
     {"cache", "cold, the default, flushes L2 for each sample", PB_LAUNCH, AT(warm),
      .names = "cold,warm"},
     {"border", "what a window finds outside the image", PB_REFERENCE, AT(problem.choices.border),
@@ -151,8 +155,17 @@ bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *er
     if (!pb_parse_names(text, &items, error)) {
         return false;
     }
+    const pb_names more = pb_names_of(pb_find_name(&items, "all") >= 0 ? a->all : NULL);
+    for (int i = 0; i < more.count; i++) {
+        if (!pb_add_name(&items, more.items[i])) {
+            return pb_fail(error, "with `all`, that is more than %d items", PB_MAX_ITEMS);
+        }
+    }
     values->count = 0;
     for (int i = 0; i < items.count; i++) {
+        if (a->all && strcmp(items.items[i], "all") == 0) {
+            continue;
+        }
         pb_extent value = {a->first + pb_find_name(&known, items.items[i]), 0};
         if (a->parse ? !a->parse(items.items[i], &value, error)
                      : !pb_require_name(&known, items.items[i], error)) {

@@ -43,6 +43,7 @@ typedef struct {
     unsigned choice; /* its member of a set of choices */
     int first;
     const char *form; /* NULL: its flag takes a list. Otherwise one value, written like this. */
+    const char *all;  /* the list that the item `all` stands for, if any */
 } pb_axis;
 
 /* In the order in which a sweep nests those of one scope, outermost first. */

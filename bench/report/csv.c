@@ -60,15 +60,19 @@ bool pb_csv_add(pb_csv *csv, const pb_provenance *run, const pb_result *result, 
     return added;
 }
 
+bool pb_close_rows(pb_draft *file, bool succeeded, pb_error *error) {
+    const bool stored = pb_draft_close(file, succeeded, error);
+    if (file->partial[0] && !(stored && succeeded)) {
+        pb_say("%s keeps the earlier run; the rows of this one are in %s", file->path,
+               file->partial);
+    }
+    return stored;
+}
+
 bool pb_csv_close(pb_csv *csv, bool succeeded, pb_error *error) {
     if (!succeeded && csv->rows == 0) {
         pb_draft_withdraw(&csv->file);
         return true;
     }
-    const bool stored = pb_draft_close(&csv->file, succeeded, error);
-    if (csv->file.partial[0] && !(stored && succeeded)) {
-        pb_say("%s keeps the earlier run; the rows of this one are in %s", csv->file.path,
-               csv->file.partial);
-    }
-    return stored;
+    return pb_close_rows(&csv->file, succeeded, error);
 }

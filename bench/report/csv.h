@@ -19,4 +19,7 @@ bool pb_csv_add(pb_csv *csv, const pb_provenance *run, const pb_result *result, 
  * no rows leaves nothing behind. */
 bool pb_csv_close(pb_csv *csv, bool succeeded, pb_error *error);
 
+/* Closes any file of rows in that way. */
+bool pb_close_rows(pb_draft *file, bool succeeded, pb_error *error);
+
 #endif

@@ -12,6 +12,7 @@ enum { FORMAT_OF_DEFAULTS = 1, FORMAT_OF_CHOICES = 2 };
 typedef struct {
     FILE *to;
     bool names; /* print the columns' names instead of their values */
+    bool json;
     int columns;
 } line;
 
@@ -38,13 +39,29 @@ pb_provenance pb_provenance_now(const pb_inputs *inputs, const char *command) {
 }
 
 /* Starts a field. False where that was all there is to print. */
-static bool wants_value(line *l, const char *name) {
-    fprintf(l->to, "%s%s", l->columns++ ? "," : "", l->names ? name : "");
-    return !l->names;
+static bool wants_value(line *l, const char *name, bool known) {
+    if (l->json) {
+        fprintf(l->to, "%s\"%s\": %s", l->columns++ ? ", " : "{", name, known ? "" : "null");
+    } else {
+        fprintf(l->to, "%s%s", l->columns++ ? "," : "", l->names ? name : "");
+    }
+    return known && !l->names;
+}
+
+static void put_json_string(FILE *to, const char *value) {
+    fputc('"', to);
+    for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
+        fprintf(to, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
+    }
+    fputc('"', to);
 }
 
 static void text(line *l, const char *name, const char *value) {
-    if (!wants_value(l, name) || !value || !*value) {
+    if (!wants_value(l, name, value && *value)) {
+        return;
+    }
+    if (l->json) {
+        put_json_string(l->to, value);
         return;
     }
     const char *quote = strpbrk(value, ",\"\r\n;\t") ? "\"" : "";
@@ -59,7 +76,7 @@ static void text(line *l, const char *name, const char *value) {
 }
 
 static void number(line *l, const char *name, bool known, int decimals, double value) {
-    if (wants_value(l, name) && known) {
+    if (wants_value(l, name, known)) {
         fprintf(l->to, "%.*f", decimals, value);
     }
 }
@@ -172,7 +189,9 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     put_explanation(&l, gpu, result, &cost);
     put_run(&l, run, &result->item.problem);
     put_later_columns(&l, run, gpu, result);
-    fputc('\n', l.to);
+    if (!l.json) {
+        fputc('\n', l.to);
+    }
 }
 
 void pb_print_header(FILE *to) {
@@ -183,4 +202,13 @@ void pb_print_header(FILE *to) {
 
 void pb_print_row(FILE *to, const pb_provenance *run, const pb_result *result) {
     put_line((line){.to = to}, run, result);
+}
+
+void pb_print_object(FILE *to, const pb_provenance *run, const pb_result *result) {
+    put_line((line){.to = to, .json = true}, run, result);
+    fputs(", \"samples_us\": [", to);
+    for (int i = 0; i < result->timing.stats.samples; i++) {
+        fprintf(to, "%s%.3f", i ? ", " : "", result->timing.us[i]);
+    }
+    fputs("]}", to);
 }

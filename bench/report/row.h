@@ -25,5 +25,7 @@ pb_provenance pb_provenance_now(const pb_inputs *inputs, const char *command);
 /* Each prints one line of CSV. */
 void pb_print_header(FILE *to);
 void pb_print_row(FILE *to, const pb_provenance *run, const pb_result *result);
+/* The same columns as a JSON object, and the samples. */
+void pb_print_object(FILE *to, const pb_provenance *run, const pb_result *result);
 
 #endif

@@ -1,5 +1,6 @@
 """The binaries as users and their scripts meet them, without a GPU."""
 
+import json
 import re
 import resource
 import shlex
@@ -34,6 +35,36 @@ ONE_CASE = "--variant cpu --size 9x7 --radius 1 --channels 1"
 
 def documented(page):
     return set(re.findall(r"`([-\w]+)", (ROOT / "docs" / page).read_text(encoding="utf-8")))
+
+
+class Extras(BinaryCase):
+    def test_json_has_the_rows_of_the_csv_and_every_sample(self):
+        name = 'a "b"\\\té.pgm'
+        self.write(name, b"P5 2 2 255 abcd")
+        flags = "--variant cpu --radius 1,2 --quick --csv a.csv --json -"
+        objects = json.loads(self.succeed("blur", flags, f"--input={name}"))
+        self.assertEqual(len(objects), 2)
+        for row, found in zip(self.rows("a.csv"), objects):
+            samples = found.pop("samples_us")
+            self.assertEqual((len(samples), min(samples)), (found["samples"], found["min_us"]))
+            self.assertEqual(list(found), list(row))
+            self.assertEqual((found["input"], found["floor_us"]), (name, None))
+            self.assertEqual(found["median_us"], float(row["median_us"]))
+
+    def test_no_file_is_lost_to_it(self):
+        self.write("old.json", b"earlier")
+        self.complaint(2, "blur", f"{ONE_CASE} --json old.json --csv old.json/a")
+        self.complaint(2, "blur", f"{ONE_CASE} --json old.json --csv ./old.json")
+        self.assertIn("the same file", self.complaint(2, "blur", f"{ONE_CASE} --json - --csv -"))
+        self.assertEqual((self.files(), self.read("old.json")), (["old.json"], b"earlier"))
+        self.complaint(1, "blur", f"{ONE_CASE} --json /dev/full")
+
+    def test_all_blocks_are_the_powers_of_two_from_32_to_1024_threads(self):
+        listed = re.findall(
+            r"(?m)^720p +(\d+)x(\d+)", self.succeed("gray", "--grid --size 720p --block 7x5,ALL")
+        )
+        sides = [(2**x, 2**y) for x in range(3, 11) for y in range(6) if 5 <= x + y <= 10]
+        self.assertEqual([(int(x), int(y)) for x, y in listed], [(7, 5), *sides])
 
 
 class Contract(BinaryCase):

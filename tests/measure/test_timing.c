@@ -46,6 +46,17 @@ static void sampling_goes_on_until_the_median_is_stable(void **state) {
     assert_true(noisy.ci_pct < 0.25);
 }
 
+static void the_samples_are_kept_in_their_order(void **state) {
+    (void)state;
+    pb_timing timing = time_case(100, 0.2, false, (pb_effort){0});
+    int falls = 0;
+    for (int i = 1; i < timing.stats.samples; i++) {
+        falls += timing.us[i] < timing.us[i - 1];
+    }
+    assert_true(falls > timing.stats.samples / 4);
+    assert_near(pb_summarise(timing.us, timing.stats.samples, 0).median, timing.stats.median, 0);
+}
+
 static void sampling_always_ends(void **state) {
     (void)state;
     assert_in_range(stats_of(5, 0.9).samples, 100, 1000);
@@ -117,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(the_warm_up_is_not_among_the_samples),
         BENCH_TEST(sampling_goes_on_until_the_median_is_stable),
+        BENCH_TEST(the_samples_are_kept_in_their_order),
         BENCH_TEST(sampling_always_ends),
         BENCH_TEST(any_speed_is_measured_within_its_noise),
         BENCH_TEST(quick_takes_fewer_samples),

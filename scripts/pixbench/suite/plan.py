@@ -15,7 +15,9 @@ from pixbench.results import LIBRARY
 from pixbench.tool import InputError
 
 # With one of these a binary would write somewhere else, or do something other than a sweep.
-FOR_ONE_BINARY = re.compile("--(csv|output|previews|profile|grid|list|cards|version|diagnosis)")
+FOR_ONE_BINARY = re.compile(
+    "--(csv|json|output|previews|profile|grid|list|cards|version|diagnosis)"
+)
 
 
 class Command(NamedTuple):
