@@ -57,7 +57,7 @@ static void put_json_string(FILE *to, const char *value) {
 }
 
 static void text(line *l, const char *name, const char *value) {
-    if (!wants_value(l, name, value && *value)) {
+    if (!wants_value(l, name, value && *value) || !value) {
         return;
     }
     if (l->json) {
