@@ -145,6 +145,11 @@ class Benchmarks(SuiteCase):
                 self.assertEqual([n for n in self.names_in("results/x") if ".csv" in n], files)
         self.assertIn("has no torch", self.bench("--variant=torch", status=2))
 
+    def test_the_library_s_sweep_alone_keeps_its_rows(self):
+        self.bench("--label=x", "--library")
+        self.assertEqual(self.names_in("results/x/library"), ["tuned.csv"])
+        self.assertEqual(self.names_in("plots/x"), ["index.html"])
+
     def test_a_users_kernel_narrows_the_run_also_without_a_gpu(self):
         self.bench("--kernel=mine.cu", MOCK_USER="1")
         [sweep] = self.sweeps("pixbench-blur")

@@ -75,7 +75,7 @@ class RunFolder:
         return self._plots / self.path.name
 
     def keep_if_it_has_rows(self) -> bool:
-        if any(path.read_bytes().count(b"\n") > 1 for path in self.path.glob("*.csv")):
+        if any(path.read_bytes().count(b"\n") > 1 for path in self.path.rglob("*.csv")):
             return True
         shutil.rmtree(self.path)
         return False
