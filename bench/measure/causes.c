@@ -14,6 +14,12 @@ pb_result pb_retry(pb_lab *lab, const pb_case *item) {
     return result;
 }
 
+bool pb_fetch_wrong(pb_lab *lab, const pb_case *item, pb_result *result, pb_image *got) {
+    *result = pb_retry(lab, item);
+    return result->status == PB_WRONG && !result->hint &&
+           !pb_operands_result(lab->operands, item->variant, got);
+}
+
 pb_case pb_on_image(pb_case item, int pattern, pb_extent size) {
     item.problem.pattern = pattern;
     item.problem.size = size;
@@ -37,13 +43,13 @@ static bool is_confirmed(pb_lab *lab, const pb_match *match, const pb_problem *f
 
 /* Runs the case, and looks for the definition that its output follows. */
 static bool try_case(pb_lab *lab, const pb_case *item, double *budget, pb_match *match) {
-    const pb_result result = pb_retry(lab, item);
+    pb_result result;
     pb_image got;
     *budget -= pb_area(item->problem.size);
     *match = (pb_match){.item = *item};
-    return result.status == PB_OK || (result.status == PB_WRONG && !result.hint &&
-                                      !pb_operands_result(lab->operands, item->variant, &got) &&
-                                      pb_find_match(lab->operands, item, got, budget, match));
+    return pb_fetch_wrong(lab, item, &result, &got)
+               ? pb_find_match(lab->operands, item, got, budget, match)
+               : result.status == PB_OK;
 }
 
 /* What changes how the variant is run, where a definition only changes how it is judged. */
@@ -69,9 +75,7 @@ static pb_values other_values(const pb_lab *lab, int axis, const pb_case *item) 
     }
     pb_values all = {1, {pb_value_in(axis, item)}};
     for (int i = 0; i < others.count; i++) {
-        if (!pb_has_value(&all, others.items[i])) {
-            all.items[all.count++] = others.items[i];
-        }
+        pb_add_value(&all, others.items[i]);
     }
     return all;
 }
@@ -102,8 +106,7 @@ bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, 
                 continue;
             }
             /* What passes unchanged is a failure that comes and goes, and no flag explains it. */
-            if (changes == 0 && !match->twist && match->tolerance == 0 &&
-                pb_same_problem(&match->item.problem, &subject->problem)) {
+            if (match->twist == PB_STRAIGHT && !pb_needs_flags(match, subject)) {
                 if (pb_retry(lab, subject).status == PB_OK) {
                     return false;
                 }

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Verifies a case. */
 pb_result pb_retry(pb_lab *lab, const pb_case *item);
+/* The same. False unless its values are wrong, and then they are in `got`. */
+bool pb_fetch_wrong(pb_lab *lab, const pb_case *item, pb_result *result, pb_image *got);
 /* The case on another image. It gets guards, which mostly keep a stray read from crashing. */
 pb_case pb_on_image(pb_case item, int pattern, pb_extent size);
 

@@ -171,9 +171,7 @@ bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *er
                      : !pb_require_name(&known, items.items[i], error)) {
             return false;
         }
-        if (!pb_has_value(values, value)) {
-            values->items[values->count++] = value;
-        }
+        pb_add_value(values, value);
     }
     return true;
 }

@@ -171,9 +171,7 @@ static void add_every_radius(checks *c) {
     for (int radius = 0; radius <= EVERY_RADIUS_UP_TO; radius++) {
         radii.items[radii.count++].x = radius;
     }
-    if (!pb_has_value(&radii, (pb_extent){limit, 0})) {
-        radii.items[radii.count++].x = limit;
-    }
+    pb_add_value(&radii, (pb_extent){limit, 0});
     for (int r = 0; r < radii.count; r++) {
         const int radius = radii.items[r].x;
         const pb_extent roomy =

@@ -191,3 +191,9 @@ pb_label pb_label_size(pb_extent size) {
     }
     return label;
 }
+
+void pb_add_value(pb_values *values, pb_extent value) {
+    if (!pb_has_value(values, value)) {
+        values->items[values->count++] = value;
+    }
+}

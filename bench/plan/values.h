@@ -56,6 +56,8 @@ pb_label pb_label_size(pb_extent size);
 pb_label pb_label_block(pb_extent block);
 
 bool pb_has_value(const pb_values *values, pb_extent value);
+/* Passes over a value that is there already. The list must have room. */
+void pb_add_value(pb_values *values, pb_extent value);
 
 static inline pb_values pb_one_value(int x, int y) {
     return (pb_values){1, {{x, y}}};

@@ -46,13 +46,6 @@ static pb_rules rules_in_force(const pb_diagnosis *d, const pb_case *item) {
     return pb_rules_for(item->problem.op, &d->lab.operands->args, item->variant);
 }
 
-/* Runs the case once more. False unless its values are wrong, and then in `got`. */
-static bool fetch_wrong(pb_diagnosis *d, const pb_case *item, pb_result *result, pb_image *got) {
-    *result = pb_retry(&d->lab, item);
-    return result->status == PB_WRONG && !result->hint &&
-           !pb_operands_result(d->lab.operands, item->variant, got);
-}
-
 /* The user's own image, or else one that the eye can read, if the mistake shows there. */
 static void save_image(pb_diagnosis *d, FILE *to, const pb_case *subject, const pb_case *failure) {
     const pb_case legible = failure->problem.pattern == PB_FROM_FILE
@@ -60,8 +53,8 @@ static void save_image(pb_diagnosis *d, FILE *to, const pb_case *subject, const 
                                 : pb_on_image(*subject, PB_PATTERN_testcard, testcard_size);
     pb_result result;
     pb_image got;
-    if (!(fetch_wrong(d, &legible, &result, &got) && result.difference.wrong) &&
-        !fetch_wrong(d, subject, &result, &got)) {
+    if (!(pb_fetch_wrong(&d->lab, &legible, &result, &got) && result.difference.wrong) &&
+        !pb_fetch_wrong(&d->lab, subject, &result, &got)) {
         return;
     }
     const path file = file_of(d, subject, "difference", pb_image_extension());
@@ -92,11 +85,9 @@ static void print_flags(FILE *to, const pb_case *before, const pb_case *item) {
 
 static void print_match(FILE *to, const pb_case *subject, const pb_match *match) {
     const pb_choices *choices = &match->item.problem.choices;
-    const bool flags = match->tolerance > 0 || !pb_same_extent(subject->block, match->item.block) ||
-                       !pb_same_problem(&subject->problem, &match->item.problem);
     if (match->twist != PB_STRAIGHT) {
         fprintf(to, "  cause: %s%s", pb_twist_text(match->twist),
-                flags ? " Apart from that, it matches" : "");
+                pb_needs_flags(match, subject) ? " Apart from that, it matches" : "");
     } else {
         fputs("  cause: it matches", to);
     }
@@ -161,9 +152,9 @@ static void look_closer(pb_diagnosis *d, FILE *to, const pb_result *failure) {
         pb_on_image(failure->item, PB_PATTERN_noise, pb_hint_size(&failure->item));
     pb_result result;
     pb_image got;
-    bool wrong = fetch_wrong(d, &noise, &result, &got);
+    bool wrong = pb_fetch_wrong(&d->lab, &noise, &result, &got);
     if (result.status != PB_WRONG && !result.crashed && failure->status == PB_WRONG) {
-        wrong = fetch_wrong(d, &failure->item, &result, &got);
+        wrong = pb_fetch_wrong(&d->lab, &failure->item, &result, &got);
     }
     if (wrong) {
         explain_values(d, to, &result, got, &failure->item);

@@ -10,12 +10,10 @@ enum { MOST_CHANGES = 4 };
 
 static void offer(pb_selection *tries, int axis, const pb_op *op, const char *list) {
     const pb_values more = pb_values_of(axis, list);
-    pb_values *values = &tries->values[axis];
     for (int i = 0; i < more.count; i++) {
         pb_error why;
-        if (pb_takes(axis, &(pb_request){0}, op, more.items[i], &why) &&
-            !pb_has_value(values, more.items[i])) {
-            values->items[values->count++] = more.items[i];
+        if (pb_takes(axis, &(pb_request){0}, op, more.items[i], &why)) {
+            pb_add_value(&tries->values[axis], more.items[i]);
         }
     }
 }
@@ -98,4 +96,9 @@ bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image go
     }
     pb_image_free(&args.out);
     return least != SIZE_MAX;
+}
+
+bool pb_needs_flags(const pb_match *match, const pb_case *item) {
+    return match->tolerance > 0 || !pb_same_extent(item->block, match->item.block) ||
+           !pb_same_problem(&item->problem, &match->item.problem);
 }

@@ -16,4 +16,7 @@ typedef struct {
 bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,
                    pb_match *match);
 
+/* Whether it takes other flags than those of `item`. A twist is no flag. */
+bool pb_needs_flags(const pb_match *match, const pb_case *item);
+
 #endif

@@ -30,11 +30,11 @@ static colour shade(const subject *s, panel which, int x, int row) {
     for (int c = 0; c < 3; c++) {
         const pb_sample sample = sample_at(s, x, row, c % s->expected.channels);
         const double value = which == GOT ? sample.got : sample.expected;
-        if (which == GOT && sample.verdict == PB_SAMPLE_UNWRITTEN && s->expected.type != PB_U8) {
+        const bool blank = which == GOT && sample.verdict == PB_SAMPLE_UNWRITTEN;
+        if (blank && s->expected.type != PB_U8) {
             return yellow;
         }
         const double share = value / (angle ? s->rules->period : s->white);
-        const bool blank = which == GOT && sample.verdict == PB_SAMPLE_UNWRITTEN;
         shown.rgb[c] = blank ? 0 : (uint8_t)lround(UINT8_MAX * fmin(fmax(share, 0), 1));
     }
     return shown;
