@@ -73,7 +73,7 @@ archive = $(call step,AR,$@) $(AR) qcs $(NEW) $(filter %.o,$^) && mv $(NEW) $@
 link_binary = $(call link,$(CC) $(CFLAGS) $(OPENMP),$(CUDA_LIBS))
 
 # Make starts prerequisites in order. Named first, the long compilations overlap all the others.
-SLOW_OBJECTS := $(call objects,$(call named,banded% conv.cu thrust% cub%,$(LIBRARY_KERNELS) $(KERNELS)))
+SLOW_OBJECTS := $(call objects,$(call named,banded% warpgroup% conv.cu thrust% cub%,$(LIBRARY_KERNELS) $(KERNELS)))
 EXAMPLES := $(if $(NVCC),$(wildcard examples/*.cu examples/mistakes/*.cu tests/*/*.cu))
 
 .PHONY: all library examples notes FORCE

@@ -205,7 +205,8 @@ static pb_job job_without_memory(const attempt *a) {
                     .block_y = a->item->block.y,
                     .stream = a->operands->device->stream,
                     .card = a->operands->device->card,
-                    .choices = shapes.choices};
+                    .choices = shapes.choices,
+                    .checking = a->goal == PB_GOAL_VERIFY};
 }
 
 static const char *refusal(const pb_variant *variant, const pb_job *job) {

@@ -24,7 +24,7 @@ typedef struct {
     char reason[256];
     char detail[2048]; /* the further lines of an error, such as a traceback */
     const char *hint;  /* as in pb_judgement */
-    char way[64];      /* the one that was taken, where the variant has several */
+    char way[192];     /* the one that was taken, where the variant has several */
     bool crashed;      /* an error that took the CUDA context with it: nothing more can run */
     pb_difference difference;
     pb_timing timing;

@@ -1,8 +1,13 @@
-// A `tuned` variant is a plan of libpixbench, through its public header alone.
+// A `tuned` variant is a plan of libpixbench, through its public header alone. The plan chooses its
+// kernel by measuring. A check tries every choice instead, each as a way.
 #pragma once
 
+#include "kernels/errors.h"
 #include "kernels/lib/pixbench.h"
 #include "kernels/variant.h"
+
+#include <string>
+#include <vector>
 
 static_assert((int)PB_BORDER_CLIP == PIX_BORDER_CLIP &&
                   (int)PB_ROUND_NEAREST == PIX_ROUND_NEAREST &&
@@ -13,13 +18,44 @@ static inline const char *pb_library_message(pix_status status) {
     return status == PIX_OK ? nullptr : pix_last_message();
 }
 
+struct pb_library_way {
+    pix_plan *plan;
+    std::string name;
+};
+using pb_library_ways = std::vector<pb_library_way>;
+
+static inline const pb_library_way &pb_library_way_of(const pb_job *job, int way) {
+    return (*(const pb_library_ways *)job->state)[way];
+}
+
+// On skewed rows several choices come to the same kernel, which is kept once.
+static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int *choices) {
+    auto &ways = *(pb_library_ways *)job->state;
+    pix_plan *plan = nullptr;
+    PB_TRY(pb_library_message(pix_plan_create(&plan, &desc)));
+    *choices = pix_plan_choices(plan);
+    const size_t places = (size_t)job->in.data | job->in.pitch | (size_t)job->out.data | job->out.pitch;
+    std::string name = places % 16 == 0 ? pix_plan_method(plan) : pix_plan_skewed_method(plan);
+    if (*pix_plan_remark(plan) != '\0') {
+        name = name + " (" + pix_plan_remark(plan) + ")";
+    }
+    for (const pb_library_way &way : ways) {
+        if (way.name == name) {
+            pix_plan_destroy(plan);
+            return nullptr;
+        }
+    }
+    ways.push_back({plan, name});
+    return nullptr;
+}
+
 template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
     const pb_choices &choices = job->choices;
     float weights[3];
     for (int c = 0; c < 3; c++) {
         weights[c] = (float)pb_weight(choices.weights, c) / (float)PB_WEIGHT_PARTS;
     }
-    const pix_desc desc = {.size = sizeof desc,
+    pix_desc desc = {.size = sizeof desc,
                            .op = OP,
                            .width = job->in.width,
                            .height = job->in.height,
@@ -32,28 +68,40 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
                            .clamp = (pix_clamp)choices.clamp,
                            .like = (pix_like)choices.like,
                            .sigma = job->radius > 0 ? choices.sigma : 0,
-                           .weights = choices.weights != 0 ? weights : job->host_mask};
-    pix_plan *plan = nullptr;
-    const pix_status status = pix_plan_create(&plan, &desc);
-    job->state = plan;
-    return pb_library_message(status);
+                           .weights = choices.weights != 0 ? weights : job->host_mask,
+ .planning = PIX_PLAN_MEASURE};
+    job->state = new pb_library_ways;
+    int count = 0;
+    do {
+        desc.choice += job->checking ? 1 : 0;
+        PB_TRY(pb_library_plan(job, desc, &count));
+    } while (job->checking && desc.choice < count);
+    return nullptr;
 }
 
 static inline const char *pb_library_launch(const pb_job *job) {
-    return pb_library_message(pix_run((const pix_plan *)job->state, job->in.data, job->in.pitch,
+    return pb_library_message(pix_run(pb_library_way_of(job, job->way).plan, job->in.data, job->in.pitch,
                                       job->out.data, job->out.pitch, job->stream));
 }
 
 static inline const char *pb_library_teardown(pb_job *job) {
-    pix_plan_destroy((pix_plan *)job->state);
+    const auto *ways = (const pb_library_ways *)job->state;
+    for (const pb_library_way &way : *ways) {
+        pix_plan_destroy(way.plan);
+    }
+    delete ways;
     return nullptr;
 }
 
+static inline const char *pb_library_way_name(const pb_job *job, int way) {
+    return way < (int)((const pb_library_ways *)job->state)->size() ? pb_library_way_of(job, way).name.c_str() : nullptr;
+}
+
 static inline double pb_library_halo(const pb_job *job) {
-    return pix_plan_halo((const pix_plan *)job->state);
+    return pix_plan_halo(pb_library_way_of(job, job->way).plan);
 }
 
 #define PB_TUNED_VARIANT(op_name, library_op, its_idea, its_halo)                                  \
     PB_VARIANT(.op = (op_name), .name = "tuned", .idea = (its_idea), .role = PB_TUNED,             \
                .setup = pb_library_setup<library_op>, .launch = pb_library_launch,                 \
-               .teardown = pb_library_teardown, .halo = (its_halo), .follows = PB_ALL_CHOICES)
+               .teardown = pb_library_teardown, .halo = (its_halo), .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES)

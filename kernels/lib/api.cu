@@ -1,5 +1,5 @@
 // The functions of pixbench.h.
-#include "method.cuh"
+#include "plan/choices.h"
 
 #include <new>
 
@@ -7,7 +7,9 @@ struct pix_plan {
     pix_op op;
     int device;
     pix_buffer in, out;
-    pix::Chosen method;
+    std::shared_ptr<pix::Method> aligned, skewed; // may be the same
+    int choice, choices;
+    const char *remark;
 };
 
 namespace pix {
@@ -41,49 +43,36 @@ static Status refuse(const char *wrong) {
     return wrong != nullptr ? Status(PIX_BAD_ARGUMENT, wrong) : Status();
 }
 
-static Status describe_card(Card *card) {
-    PIX_TRY(cudaGetDevice(&card->device));
-    const auto ask = [card](int *value, cudaDeviceAttr attribute) {
-        return cudaDeviceGetAttribute(value, attribute, card->device);
-    };
-    PIX_TRY(ask(&card->multiprocessors, cudaDevAttrMultiProcessorCount));
-    PIX_TRY(ask(&card->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin));
-    return ask(&card->l2_bytes, cudaDevAttrL2CacheSize);
-}
-
-static Status choose(const Task &task, Chosen &chosen) {
-    switch (task.op) {
-    case PIX_BLUR:
-        return plan_blur(task, chosen);
-    case PIX_GAUSS:
-        return plan_gauss(task, chosen);
-    case PIX_CONV:
-        return plan_conv(task, chosen);
-    case PIX_GRAY:
-        return plan_gray(task, chosen);
-    case PIX_HISTOGRAM:
-        return plan_histogram(task, chosen);
-    case PIX_HISTEQ:
-        return plan_histeq(task, chosen);
-    case PIX_RADIAL:
-        return plan_radial(task, chosen);
-    case PIX_RGB2HSV:
-    case PIX_HSV2RGB:
-        return plan_hsv(task, chosen);
+static Status choose(const Task &task, size_t count, size_t *index) {
+    if ((size_t)task.choice > count) {
+        return refuse("`choice` is above the number of choices that this card has");
     }
-    return refuse("no such operation");
+    *index = std::max(task.choice - 1, 0);
+    return task.choice == 0 && task.planning == PIX_PLAN_MEASURE && count > 1
+               ? time_choices(task, index)
+               : Status();
 }
 
 static Status create(pix_plan **plan, const pix_desc *desc) {
     PIX_TRY(refuse(plan == nullptr ? "there is nowhere to put the plan" : nullptr));
     *plan = nullptr;
     Task task = {};
-    Chosen method;
+    int device = 0;
     PIX_TRY(refuse(pix_define(desc, &task)));
-    PIX_TRY(describe_card(&task.card));
-    PIX_TRY(choose(task, method));
-    *plan = new pix_plan{task.op, task.card.device, pix_input_of(&task), pix_output_of(&task),
-                         std::move(method)};
+    PIX_TRY(cudaGetDevice(&device));
+    PIX_TRY(describe_card(device, &task.card));
+    const Choices choices = choices_for(task);
+    if (choices.aligned.empty() || !choices.skewed) {
+        return {PIX_CUDA_ERROR, "no kernel for this description fits this card"};
+    }
+    size_t index = 0;
+    PIX_TRY(choose(task, choices.aligned.size(), &index));
+    const auto aligned = choices.aligned[index];
+    const auto skewed = aligned->takes == Method::ANY_ROWS ? aligned : choices.skewed;
+    PIX_TRY(aligned->prepare(task));
+    PIX_TRY(skewed != aligned ? skewed->prepare(task) : Status());
+    *plan = new pix_plan{task.op, device, pix_input_of(&task), pix_output_of(&task), aligned, skewed,
+                         (int)index + 1, (int)choices.aligned.size(), choices.remark};
     return {};
 }
 
@@ -128,7 +117,10 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
             return refuse("a buffer is on another device than the plan");
         }
     }
-    return plan->method->enqueue(image_at(in.data, from), image_at(out.data, to), stream);
+    const Image source = image_at(in.data, from);
+    const Image target = image_at(out.data, to);
+    const auto &method = source.is_aligned() && target.is_aligned() ? plan->aligned : plan->skewed;
+    return method->enqueue(source, target, stream);
 }
 
 static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
@@ -188,13 +180,33 @@ const char *pix_last_message(void) {
 }
 
 size_t pix_plan_scratch(const pix_plan *plan) {
-    return plan != nullptr ? plan->method->scratch_bytes : 0;
+    if (plan == nullptr) {
+        return 0;
+    }
+    return plan->aligned->scratch_bytes +
+           (plan->skewed != plan->aligned ? plan->skewed->scratch_bytes : 0);
+}
+
+int pix_plan_choices(const pix_plan *plan) {
+    return plan != nullptr ? plan->choices : 0;
+}
+
+int pix_plan_choice(const pix_plan *plan) {
+    return plan != nullptr ? plan->choice : 0;
 }
 
 const char *pix_plan_method(const pix_plan *plan) {
-    return plan != nullptr ? plan->method->name : "";
+    return plan != nullptr ? plan->aligned->name.c_str() : "";
+}
+
+const char *pix_plan_skewed_method(const pix_plan *plan) {
+    return plan != nullptr ? plan->skewed->name.c_str() : "";
+}
+
+const char *pix_plan_remark(const pix_plan *plan) {
+    return plan != nullptr ? plan->remark : "";
 }
 
 double pix_plan_halo(const pix_plan *plan) {
-    return plan != nullptr ? plan->method->halo : 0;
+    return plan != nullptr ? plan->aligned->halo : 0;
 }

@@ -98,6 +98,9 @@ static const char *check_choices(const operation *op, const pix_desc *desc) {
         (unsigned)desc->clamp > PIX_CLAMP_OFF || (unsigned)desc->like > PIX_LIKE_OPENCV) {
         return "border, rounding, clamp or like has a value that pixbench.h does not name";
     }
+    if ((unsigned)desc->planning > PIX_PLAN_MEASURE || desc->choice < 0) {
+        return "planning has a value that pixbench.h does not name, or choice is negative";
+    }
     if (desc->border && !op->border) {
         return "only blur, gauss and conv have a border";
     }

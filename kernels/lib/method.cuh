@@ -1,28 +1,36 @@
-// A method is one way to run an operation, made ready for one description on one card.
+// A method is one way to run an operation: a kernel or two, with their launch shapes, for one
+// description on one card.
 #pragma once
 
 #include "arguments.h"
 #include "core/image.cuh"
 #include "core/launch.cuh"
+#include "core/ptx.cuh"
+#include "plan/card.h"
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace pix {
-
-struct Card {
-    int device, multiprocessors, shared_bytes, l2_bytes;
-};
 
 // A description that pix_define has passed. `weights` is valid only while the plan is made.
 struct Task : pix_desc {
     Card card;
 };
 
-// What prepare has set does not change, so that any thread may enqueue.
+// Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a
+// method that is chosen or timed is prepared. After that nothing changes, so any thread may enqueue.
 class Method {
   public:
-    const char *name = nullptr; // stays NULL where prepare finds that the method does not suit
+    enum Takes { ANY_ROWS, ALIGNED_ROWS, SKEWED_ROWS }; // aligned: all rows start on a vector
+
+    std::string name; // stays empty where the method does not suit the description
+    Footprint block;  // of its main kernel
+    Takes takes = ANY_ROWS;
+    bool on_tensor_cores = false;
+    bool last_resort = false; // so much slower than those before it that it is not worth timing
+
     double halo = 0;
     size_t scratch_bytes = 0;
 
@@ -50,63 +58,30 @@ class Method {
     std::vector<void *> owned;
 };
 
-using Chosen = std::unique_ptr<Method>;
+// The methods that suit a description, the likely fastest first.
+using Offers = std::vector<std::shared_ptr<Method>>;
 
-// Unless a method has been chosen already, tries this one.
-template <typename Candidate> Status consider(const Task &task, Chosen &chosen) {
-    if (!chosen) {
-        Chosen candidate = std::make_unique<Candidate>();
-        PIX_TRY(candidate->prepare(task));
-        if (candidate->name != nullptr) {
-            chosen = std::move(candidate);
-        }
+template <typename Candidate, typename... Shape>
+void offer(const Task &task, Offers &offers, Shape... shape) {
+    auto candidate = std::make_shared<Candidate>(task, shape...);
+    if (!candidate->name.empty()) {
+        offers.push_back(std::move(candidate));
     }
-    return {};
 }
 
 // The same for the instance that has the task's 1, 3 or 4 channels.
-template <template <int> class Candidate> Status consider(const Task &task, Chosen &chosen) {
-    return task.channels == 1   ? consider<Candidate<1>>(task, chosen)
-           : task.channels == 3 ? consider<Candidate<3>>(task, chosen)
-                                : consider<Candidate<4>>(task, chosen);
+template <template <int> class Candidate, typename... Shape>
+void offer(const Task &task, Offers &offers, Shape... shape) {
+    (task.channels == 1   ? offer<Candidate<1>, Shape...>
+     : task.channels == 3 ? offer<Candidate<3>, Shape...>
+                          : offer<Candidate<4>, Shape...>)(task, offers, shape...);
 }
 
-using Planner = Status(const Task &task, Chosen &chosen);
-
-// A plan may meet any buffers: one method for rows that all start on a vector, and one for the
-// rest.
-template <Planner *ALIGNED, Planner *OTHERS> class ByAlignment : public Method {
-  public:
-    Status prepare(const Task &task) override {
-        PIX_TRY(ALIGNED(task, aligned));
-        PIX_TRY(aligned ? OTHERS(task, others) : Status());
-        if (others) {
-            name = aligned->name;
-            halo = aligned->halo;
-            scratch_bytes = aligned->scratch_bytes + others->scratch_bytes;
-        }
-        return {};
-    }
-
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        return (in.is_aligned() && out.is_aligned() ? aligned : others)->enqueue(in, out, stream);
-    }
-
-  private:
-    Chosen aligned, others;
-};
-
-// Each considers the methods of one source file.
-Status plan_blur(const Task &task, Chosen &chosen);
-Status plan_banded_blur(const Task &task, Chosen &chosen);
-Status plan_scanned_blur(const Task &task, Chosen &chosen);
-Status plan_banded_gauss(const Task &task, Chosen &chosen);
-Status plan_gauss(const Task &task, Chosen &chosen);
-Status plan_conv(const Task &task, Chosen &chosen);
-Status plan_gray(const Task &task, Chosen &chosen);
-Status plan_histogram(const Task &task, Chosen &chosen);
-Status plan_histeq(const Task &task, Chosen &chosen);
-Status plan_hsv(const Task &task, Chosen &chosen);
-Status plan_radial(const Task &task, Chosen &chosen);
+// Each adds the methods of one source file.
+using Offerer = void(const Task &task, Offers &offers);
+Offerer offer_blur, offer_banded_blur, offer_warpgroup_blur, offer_scanned_blur;
+Offerer offer_gauss, offer_banded_gauss, offer_warpgroup_gauss, offer_turning_gauss, offer_fma_gauss;
+Offerer offer_conv, offer_tensor_conv;
+Offerer offer_gray, offer_histogram, offer_histeq, offer_hsv, offer_radial;
 
 } // namespace pix

@@ -55,6 +55,10 @@ typedef enum { PIX_CLAMP_DEFAULT, PIX_CLAMP_ON, PIX_CLAMP_OFF } pix_clamp;
 /* Whose definitions fill in what a description leaves at its default. */
 typedef enum { PIX_LIKE_PIXBENCH, PIX_LIKE_OPENCV } pix_like;
 
+/* How a plan chooses among the kernels and launch shapes that suit it. Measuring takes some
+ * milliseconds, and for that time the memory of an input, an output and twice the L2 cache. */
+typedef enum { PIX_PLAN_ESTIMATE, PIX_PLAN_MEASURE } pix_planning;
+
 /* Zero is every field's default. Start from `pix_desc desc = {sizeof desc};`. */
 typedef struct {
     size_t size; /* sizeof(pix_desc), which tells a later library what fields the caller has */
@@ -72,6 +76,8 @@ typedef struct {
     /* In host memory, and copied. conv: (2 * radius + 1)^2, row by row. gray: one from 0 to 1 for
      * each channel, or NULL for BT.601. */
     const float *weights;
+    pix_planning planning;
+    int choice; /* from 1 to pix_plan_choices: take that one. 0: as `planning` says. */
 } pix_desc;
 
 typedef struct pix_plan pix_plan;
@@ -107,8 +113,18 @@ const char *pix_last_message(void);
 /* The bytes of device memory that a run writes besides its output. */
 size_t pix_plan_scratch(const pix_plan *plan);
 
-/* The kernel that the plan chose, in a few words, for people. */
+/* How many choices the plan had, and which it took, from 1. With the same release, card and
+ * description, that number as `choice` makes the same plan without measuring again. */
+int pix_plan_choices(const pix_plan *plan);
+int pix_plan_choice(const pix_plan *plan);
+
+/* The kernel that the plan chose, in a few words, for people; and the one that it has for rows that
+ * do not all start at a multiple of 16 bytes. Both texts live as long as the plan. */
 const char *pix_plan_method(const pix_plan *plan);
+const char *pix_plan_skewed_method(const pix_plan *plan);
+
+/* Why this card gets another kernel than most, which may be slower. Otherwise "". */
+const char *pix_plan_remark(const pix_plan *plan);
 
 /* The pixels that a block loads beyond its own, for each one that it writes. */
 double pix_plan_halo(const pix_plan *plan);

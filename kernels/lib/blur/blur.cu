@@ -14,19 +14,14 @@
 
 namespace pix {
 
-static Status plan_any_rows(const Task &task, Chosen &chosen) {
-    PIX_TRY(plan_banded_blur(task, chosen));
-    return plan_scanned_blur(task, chosen);
-}
-
 class PatchMethod : public Method {
     using Kernel = void(int first_block, Image in, Image out);
 
   public:
-    Status prepare(const Task &task) override {
+    explicit PatchMethod(const Task &task) {
         if (task.channels != 1 || task.radius < 1 || task.radius > 4 ||
             task.border != PIX_BORDER_CLIP || task.rounding != PIX_ROUND_DOWN) {
-            return {};
+            return;
         }
         Kernel *const kernels[] = {blur_patches<1>, blur_patches<2>, blur_patches<3>,
                                    blur_patches<4>};
@@ -36,6 +31,11 @@ class PatchMethod : public Method {
         name = "sliding sums in registers";
         halo =
             (1 + 2.0 * PATCH_PIXELS / PATCHES_WIDTH) * (1 + 2.0 * task.radius / PATCHES_HEIGHT) - 1;
+        block = {PATCH_WARPS * WARP, (size_t)patch_tile_bytes(task.radius), PATCH_BLOCKS * PATCH_WARPS * WARP};
+        takes = ALIGNED_ROWS;
+    }
+
+    Status prepare(const Task & /*task*/) override {
         return load_kernel(kernel);
     }
 
@@ -48,9 +48,11 @@ class PatchMethod : public Method {
     dim3 grid;
 };
 
-Status plan_blur(const Task &task, Chosen &chosen) {
-    PIX_TRY(consider<ByAlignment<consider<PatchMethod>, plan_any_rows>>(task, chosen));
-    return plan_any_rows(task, chosen);
+void offer_blur(const Task &task, Offers &offers) {
+    offer<PatchMethod>(task, offers);
+    offer_warpgroup_blur(task, offers);
+    offer_banded_blur(task, offers);
+    offer_scanned_blur(task, offers);
 }
 
 } // namespace pix

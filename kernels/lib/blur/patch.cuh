@@ -22,6 +22,11 @@ constexpr int PATCHES_HEIGHT = PATCH_WARPS * PATCH_ROWS;
 // Copies are fastest to whole lines of shared memory. The halos of two rows share the gap.
 constexpr int PATCH_GAP = 128;
 constexpr int PATCH_PITCH = PATCHES_WIDTH + PATCH_GAP;
+constexpr int PATCH_BLOCKS = 7; // on a multiprocessor
+
+constexpr __host__ __device__ int patch_tile_bytes(int radius) {
+    return PATCH_GAP + (PATCHES_HEIGHT + 2 * radius) * PATCH_PITCH;
+}
 
 // A lane's part of a row, and then the word just beyond the nearer end of its warp's part.
 struct PatchRow {
@@ -191,10 +196,10 @@ PIX_DEVICE void blur_patch(const uint8_t *mine, Image out, int x, int top,
 
 // The bottom row of blocks is slower than the rest, so it goes first.
 template <int RADIUS>
-static __global__ void __launch_bounds__(PATCH_WARPS *WARP, 7)
+static __global__ void __launch_bounds__(PATCH_WARPS *WARP, PATCH_BLOCKS)
     blur_patches(int first_block, Image in, Image out) {
     constexpr int TILE_ROWS = PATCHES_HEIGHT + 2 * RADIUS;
-    __shared__ __align__(PATCH_GAP) uint8_t rows[PATCH_GAP + TILE_ROWS * PATCH_PITCH];
+    __shared__ __align__(PATCH_GAP) uint8_t rows[patch_tile_bytes(RADIUS)];
     uint8_t *tile = rows + PATCH_GAP;
     const int block = first_block + (int)blockIdx.y;
     const int down = (block > 0 ? block : ceil_div(in.height, PATCHES_HEIGHT)) - 1;

@@ -17,17 +17,24 @@ constexpr int NARROW = 256, WIDE = 352;
 
 template <typename S> class ScanMethod : public Method {
   public:
+    explicit ScanMethod(const Task &task) : halo_threads(ceil_div(task.radius + 1, S::PIXELS)) {
+        constexpr int LEAST_RIVAL_RADIUS = 17;
+        if ((S::THREADS == NARROW) != (halo_threads <= WARP)) {
+            return;
+        }
+        threads = scan_threads(ceil_div(task.width, S::PIXELS), halo_threads, S::THREADS);
+        name = "running sums and a scan, " + std::to_string(S::THREADS) + " threads at most";
+        // A narrow image has smaller blocks, through no fault of the card's.
+        block = {S::THREADS, sizeof(uint32_t) * (S::BYTES * S::THREADS + S::CHANNELS * S::THREADS / WARP), 512};
+        last_resort = task.radius < LEAST_RIVAL_RADIUS;
+    }
+
     Status prepare(const Task &task) override {
         constexpr int LEAST_ROWS = 4;
-        const int halo_threads = ceil_div(task.radius + 1, S::PIXELS);
-        if (S::THREADS == NARROW && halo_threads > WARP) {
-            return {};
-        }
         PIX_TRY(load_kernel(blur_by_scan<S, true>));
         PIX_TRY(load_kernel(blur_by_scan<S, false>));
         PIX_TRY(load_kernel(total_bands<true>));
         PIX_TRY(load_kernel(total_bands<false>));
-        threads = scan_threads(ceil_div(task.width, S::PIXELS), halo_threads, S::THREADS);
         int blocks = 0;
         PIX_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, blur_by_scan<S, true>,
                                                               threads, 0));
@@ -42,7 +49,6 @@ template <typename S> class ScanMethod : public Method {
                {},          task.radius,
                task.border, task.rounding == PIX_ROUND_NEAREST ? (uint32_t)PIX_HALF_LEVEL : 0U,
                rows,        halo_threads};
-        name = "running sums and a scan";
         halo = (with_totals ? 3 : 2 + (double)window / rows) * threads / writers - 1;
         if (!with_totals) {
             return {};
@@ -71,15 +77,15 @@ template <typename S> class ScanMethod : public Method {
   private:
     ScanJob job = {};
     dim3 grid;
-    int threads = 0, bands = 0;
+    int halo_threads, threads = 0, bands = 0;
 };
 
 template <int CHANNELS> using NarrowScan = ScanMethod<ScanShape<CHANNELS, NARROW>>;
 template <int CHANNELS> using WideScan = ScanMethod<ScanShape<CHANNELS, WIDE>>;
 
-Status plan_scanned_blur(const Task &task, Chosen &chosen) {
-    PIX_TRY(consider<NarrowScan>(task, chosen));
-    return consider<WideScan>(task, chosen);
+void offer_scanned_blur(const Task &task, Offers &offers) {
+    offer<NarrowScan>(task, offers);
+    offer<WideScan>(task, offers);
 }
 
 } // namespace pix

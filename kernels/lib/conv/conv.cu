@@ -30,6 +30,10 @@ static void pad_mask(const Task &task, float *rows, int leading_zeros, int taps)
 
 template <typename Mask> class ConvMethod : public Method {
   public:
+    Status prepare(const Task & /*task*/) override {
+        return load_kernel(kernel);
+    }
+
     Status enqueue(Image in, Image out, cudaStream_t stream) const override {
         Launch now = how;
         now.stream = stream;
@@ -41,11 +45,9 @@ template <typename Mask> class ConvMethod : public Method {
   protected:
     using Kernel = void(int first_block, ConvJob job, Mask mask);
 
-    Status adopt(const Task &task, Kernel *chosen, TileShape shape) {
-        int warps = MOST_WARPS;
-        while (warps > 1 && shape.bytes(warps) > (size_t)task.card.shared_bytes) {
-            warps /= 2;
-        }
+    void adopt(const Task &task, Kernel *chosen, TileShape shape, int warps, int blocks) {
+        block = {warps * WARP, shape.bytes(warps), blocks * MOST_WARPS * WARP};
+        name += ", " + std::to_string(warps) + " warps";
         const int rows = warps * shape.patch_rows;
         how = {dim3(ceil_div(task.width * task.channels, TILE_FLOATS), ceil_div(task.height, rows),
                     task.batch),
@@ -56,7 +58,6 @@ template <typename Mask> class ConvMethod : public Method {
         const int side = 2 * task.radius + 1;
         const int loaded = ceil_div(side, shape.halo_rows + 1) * (rows - 1) + side;
         halo = (double)loaded * shape.pitch / (rows * TILE_FLOATS) - 1;
-        return load_kernel(kernel);
     }
 
     Mask mask = {};
@@ -70,44 +71,52 @@ template <typename Mask> class ConvMethod : public Method {
 
 template <int RADIUS> struct OfRadius {
     template <int CHANNELS> struct FixedMethod : ConvMethod<Fixed<CHANNELS, RADIUS>> {
-        Status prepare(const Task &task) override {
+        FixedMethod(const Task &task, int warps) {
             using F = Fixed<CHANNELS, RADIUS>;
-            if (task.radius != RADIUS) {
-                return {};
-            }
             pad_mask(task, (float *)this->mask.weights, 0, round_up(F::TAPS, VECTOR));
-            this->name = "patches of sums in registers";
-            return this->adopt(task, conv_fixed<CHANNELS, RADIUS>,
-                               {F::ROWS, 2 * RADIUS, F::PITCH, LINE});
+            this->name = "FP32 patches for radius " + std::to_string(RADIUS);
+            this->adopt(task, conv_fixed<CHANNELS, RADIUS>, {F::ROWS, 2 * RADIUS, F::PITCH, LINE}, warps, F::BLOCKS);
         }
     };
 };
 
 template <int CHANNELS> struct WideMethod : ConvMethod<Wide> {
+    WideMethod(const Task &task, int warps, int rows, int band_rows) {
+        mask = {nullptr, task.radius, band_rows};
+        name = "FP32 patches, " + std::to_string(band_rows) + " rows of the mask at a time";
+        adopt(task, rows == 4 ? conv_wide<CHANNELS, 4> : conv_wide<CHANNELS, 2>,
+              {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps, Wide::BLOCKS);
+        last_resort = task.card.has_fast_halves() || rows == 2;
+    }
+
     Status prepare(const Task &task) override {
-        mask.radius = task.radius;
         std::vector<float> rows((size_t)(2 * task.radius + 1) * mask.taps());
         pad_mask(task, rows.data(), mask.leading_zeros(), mask.taps());
         PIX_TRY(upload((const float **)&mask.weights, rows.data(), rows.size()));
-        name = "patches of sums in registers, a band of the mask at a time";
-        return adopt(
-            task, conv_wide<CHANNELS>,
-            {Wide::ROWS, Wide::BAND_ROWS - 1, mask.pitch(CHANNELS), Wide::BAND_ROWS * mask.taps()});
+        return ConvMethod::prepare(task);
     }
 };
 
-template <int RADIUS = 0> static Status plan_fixed(const Task &task, Chosen &chosen) {
-    PIX_TRY(consider<OfRadius<RADIUS>::template FixedMethod>(task, chosen));
-    if constexpr (RADIUS < MOST_FIXED_RADIUS) {
-        return plan_fixed<RADIUS + 1>(task, chosen);
+template <int RADIUS = 0> static void offer_fp32(const Task &task, Offers &offers) {
+    if constexpr (RADIUS > MOST_FIXED_RADIUS) {
+        offer<WideMethod>(task, offers, 4, 4, 12);
+        offer<WideMethod>(task, offers, 4, 4, 4);
+        offer<WideMethod>(task, offers, 8, 2, 7);
+    } else if (task.radius > RADIUS) {
+        offer_fp32<RADIUS + 1>(task, offers);
     } else {
-        return {};
+        offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 4);
+        offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 8);
     }
 }
 
-Status plan_conv(const Task &task, Chosen &chosen) {
-    PIX_TRY(plan_fixed(task, chosen));
-    return consider<WideMethod>(task, chosen);
+// The tensor cores do 5 to 6 times the multiply-adds, so they must be faster than that.
+void offer_conv(const Task &task, Offers &offers) {
+    constexpr int LEAST_TENSOR_RADIUS = 3;
+    if (task.radius >= LEAST_TENSOR_RADIUS && task.card.has_fast_halves()) {
+        offer_tensor_conv(task, offers);
+    }
+    offer_fp32(task, offers);
 }
 
 } // namespace pix

@@ -5,7 +5,7 @@
 
 namespace pix {
 
-constexpr int MOST_WARPS = 4;
+constexpr int MOST_WARPS = 8;
 
 // Copies are fastest from a whole cache line to a whole line of shared memory. So a row's own
 // floats start on a line, and its halo shares the gaps with those of the rows above and below.
@@ -17,8 +17,8 @@ template <int CHANNELS, int RADIUS> struct Fixed {
     static constexpr int HALO = round_up(RADIUS * CHANNELS, VECTOR);
     static constexpr int PITCH = TILE_FLOATS + round_up(2 * HALO, LINE);
     static constexpr bool UNROLLED = RADIUS <= 4;
-    static constexpr int ROWS = UNROLLED ? 2 : 4;
-    static constexpr int BLOCKS = UNROLLED ? 8 : 4; // on a multiprocessor
+    static constexpr int ROWS = 2;
+    static constexpr int BLOCKS = UNROLLED ? 4 : 2; // of the most warps, on a multiprocessor
 
     // As a parameter it lies in constant memory, and yet belongs to one launch.
     alignas(16) float weights[TAPS][round_up(TAPS, VECTOR)];
@@ -44,12 +44,12 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Fixed<CHANNELS, RADIU
     store_patch(patch, job, left, top);
 }
 
-// A large mask is taken in pieces: BAND_ROWS of its rows for each tile loaded, and of those, 4 taps
+// A large mask is taken in pieces: `band_rows` of its rows for each tile loaded, and of those, 4 taps
 // at a time. Zeros before its first column make every piece start at an aligned float.
 struct Wide {
-    static constexpr int ROWS = 4, BAND_ROWS = 12;
+    static constexpr int BLOCKS = 2;
     const float4 *weights; // rows of `taps`
-    int radius;
+    int radius, band_rows;
 
     __host__ __device__ int leading_zeros() const {
         return round_up(radius, VECTOR) - radius;
@@ -63,21 +63,21 @@ struct Wide {
 };
 
 // Shared memory holds a band of the mask, and then the tile.
-template <int CHANNELS>
-static __global__ void __launch_bounds__(MOST_WARPS *WARP, 4)
+template <int CHANNELS, int ROWS>
+static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::BLOCKS)
     conv_wide(int first_block, const ConvJob job, const Wide mask) {
     const int left = (int)blockIdx.x * TILE_FLOATS;
-    const int rows = (int)blockDim.y * Wide::ROWS;
+    const int rows = (int)blockDim.y * ROWS;
     const int top = (first_block + (int)blockIdx.y) * rows;
     const int taps = mask.taps();
     const int before = round_up(mask.radius, VECTOR) * CHANNELS;
-    Tile tile = {Wide::BAND_ROWS * taps + before, before, taps * CHANNELS - before,
+    Tile tile = {mask.band_rows * taps + before, before, taps * CHANNELS - before,
                  mask.pitch(CHANNELS), left};
     const float *mine =
-        tile.row((int)threadIdx.y * Wide::ROWS) - before + threadIdx.x * LANE_FLOATS;
-    Patch<Wide::ROWS> patch = {};
-    for (int band = 0; band <= 2 * mask.radius; band += Wide::BAND_ROWS) {
-        const int band_rows = min(Wide::BAND_ROWS, 2 * mask.radius + 1 - band);
+        tile.row((int)threadIdx.y * ROWS) - before + threadIdx.x * LANE_FLOATS;
+    Patch<ROWS> patch = {};
+    for (int band = 0; band <= 2 * mask.radius; band += mask.band_rows) {
+        const int band_rows = min(mask.band_rows, 2 * mask.radius + 1 - band);
         __syncthreads();
         for (int i = (int)(threadIdx.y * WARP + threadIdx.x); i < band_rows * taps / VECTOR;
              i += (int)blockDim.y * WARP) {
@@ -86,7 +86,7 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, 4)
         tile.top = top - mask.radius + band;
         tile.rows = rows + band_rows - 1;
         load_tile<CHANNELS>(tile, job);
-        for (int row = 0; row < Wide::ROWS + band_rows - 1; row++) {
+        for (int row = 0; row < ROWS + band_rows - 1; row++) {
 #pragma unroll 1
             for (int piece = 0; piece < taps / VECTOR; piece++) {
                 add_row<CHANNELS, VECTOR, 0>(

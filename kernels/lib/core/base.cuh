@@ -9,6 +9,13 @@
 
 namespace pix {
 
+// The architecture that is being compiled for, as Card::code gives it. 0 for the host.
+#ifdef __CUDA_ARCH__
+constexpr int CODE = __CUDA_ARCH__ / 10;
+#else
+constexpr int CODE = 0;
+#endif
+
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;
 constexpr int VECTOR_BYTES = sizeof(uint4);

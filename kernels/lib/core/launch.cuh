@@ -11,16 +11,13 @@ namespace pix {
 
 // A launch that had to load its kernel could wait for the whole card, so plans load theirs. The
 // limit on shared memory belongs to the kernel and not to a plan, so it is always the card's most.
-template <typename Kernel> Status load_kernel(Kernel *kernel, int *architecture = nullptr) {
+template <typename Kernel> Status load_kernel(Kernel *kernel) {
     cudaFuncAttributes built = {};
     int device = 0;
     int most = 0;
     PIX_TRY(cudaFuncGetAttributes(&built, kernel));
     PIX_TRY(cudaGetDevice(&device));
     PIX_TRY(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-    if (architecture != nullptr) {
-        *architecture = built.ptxVersion;
-    }
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                 most - (int)built.sharedSizeBytes);
 }

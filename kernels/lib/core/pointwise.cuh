@@ -13,6 +13,7 @@
 //   convert(run)   from Words<4 * IN> to Words<4 * OUT>
 #pragma once
 
+#include "../plan/card.h"
 #include "bytes.cuh"
 #include "division.h"
 #include "image.cuh"
@@ -187,9 +188,12 @@ static __global__ void __launch_bounds__(POINTWISE_THREADS)
     }
 }
 
-template <typename Op> Status load_pointwise(int *architecture = nullptr) {
+// Four such blocks have 64 registers a thread, and 20 KB is above what any Op stages.
+constexpr Footprint POINTWISE_BLOCK = {POINTWISE_THREADS, (size_t)20 * 1024, 4 * POINTWISE_THREADS};
+
+template <typename Op> Status load_pointwise() {
     PIX_TRY(load_kernel(map_pixels<Op, false>));
-    return load_kernel(map_pixels<Op, true>, architecture);
+    return load_kernel(map_pixels<Op, true>);
 }
 
 // Output pixels of 4 bytes must start on a word.

@@ -8,11 +8,7 @@ namespace pix {
 // The oldest architecture with ldmatrix and 8-bit matrix instructions. Code that uses them is
 // compiled only where HAS_TENSOR_CORES is true.
 constexpr int TENSOR_CORE_ARCH = 75;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
-constexpr bool HAS_TENSOR_CORES = false;
-#else
-constexpr bool HAS_TENSOR_CORES = true;
-#endif
+constexpr bool HAS_TENSOR_CORES = CODE == 0 || CODE >= TENSOR_CORE_ARCH;
 
 // Starts to copy `bytes` of 16 aligned bytes to shared memory, and zeroes the rest. With no bytes
 // to copy, `from` may point anywhere.
@@ -93,6 +89,11 @@ PIX_DEVICE void prefetch_byte(const void *byte) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(byte));
 }
 
+// The same, only as far as L2.
+PIX_DEVICE void prefetch_line(const void *byte) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(byte));
+}
+
 // threadIdx.x, read anew. What a rare branch works out from this is not moved ahead of the loop
 // around it, where it would hold registers throughout.
 PIX_DEVICE unsigned thread_anew() {
@@ -164,6 +165,16 @@ PIX_DEVICE uint4 load_matrices(const void *row) {
     return words;
 }
 
+// The same, turned: lane 4i + w receives half word i of rows 2w and 2w + 1.
+PIX_DEVICE uint4 load_turned_matrices(const void *row) {
+    uint4 words;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                 : "r"((uint32_t)__cvta_generic_to_shared(row))
+                 : "memory");
+    return words;
+}
+
 // A warp's product of matrices, a * b + c, where c is 16 by 8. With lane = 4g + t:
 //   a: x and z hold word t and word t + 4 of row g; y and w hold those of row g + 8.
 //   b: x and y hold word t and word t + 4 of column g.
@@ -186,22 +197,27 @@ PIX_DEVICE uint4 mma_bytes(uint4 a, uint2 b, uint4 c) {
     return c;
 }
 
-// The same where a word of a or b is two halves, and c holds the bits of floats.
+// The same where a word of a or b is two halves, and c holds the bits of floats: for rows of only
+// four words,
+PIX_DEVICE uint4 mma_halves(uint2 a, uint32_t b, uint4 c) {
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
+                 "{%4, %5}, {%6}, {%0, %1, %2, %3};"
+                 : "+r"(c.x), "+r"(c.y), "+r"(c.z), "+r"(c.w)
+                 : "r"(a.x), "r"(a.y), "r"(b));
+    return c;
+}
+
+// and of all eight.
 PIX_DEVICE uint4 mma_halves(uint4 a, uint2 b, uint4 c) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
                  "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
                  : "+r"(c.x), "+r"(c.y), "+r"(c.z), "+r"(c.w)
                  : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
-#else
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
-                 "{%4, %5}, {%8}, {%0, %1, %2, %3};"
-                 "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
-                 "{%6, %7}, {%9}, {%0, %1, %2, %3};"
-                 : "+r"(c.x), "+r"(c.y), "+r"(c.z), "+r"(c.w)
-                 : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
-#endif
     return c;
+#else
+    return mma_halves(uint2{a.z, a.w}, b.y, mma_halves(uint2{a.x, a.y}, b.x, c));
+#endif
 }
 
 } // namespace pix

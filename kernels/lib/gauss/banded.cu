@@ -1,78 +1,11 @@
-// The Gaussian's arithmetic for tensor/banded.cuh: across in bytes, straight from the image, and
-// then down in halves.
-//
-// Bytes: each is read once, plus the halo of a tall strip, and written once.
-// Instructions: about 8 for each byte, of the 18 that an H100 has at the floor, and only the one to
-// four matrix instructions among them grow with the radius.
-// Error: the weights across are rounded to bytes, at the scale that suits them best. The plan
-// bounds what that can do to any image; with the rounding of the row sums it stays below one level.
+// The instances of tensor/banded.cuh for the Gaussian.
 #include "../tensor/method.cuh"
-#include "weights.cuh"
-
-#include <cuda_fp16.h>
-#include <math.h>
-#include <string.h>
+#include "filter.cuh"
 
 namespace pix {
 
-// A row sum is kept in eighths of a level. As a half, the bits of a whole number below 2^11 are
-// that number times 2^-24.
-constexpr int EIGHTHS = 8;
-constexpr float DOWN_GAIN = 1024;      // keeps the smallest weights normal halves
-constexpr float TO_LEVELS = 0x1p-138F; // from 8 * 2^-24 * 1024 to the 2^-149 of scale_nearest
-constexpr double MOST_LEVELS_OFF = 0.75;
-
-struct GaussWeights {
-    int radius;
-    std::vector<double> exact;
-    double gain = 0; // from a weight to its byte
-    bool suit = false;
-    float scale = 0;
-    uint32_t bias = 0;
-
-    // The worst image is white where a weight is too large and black where one is too small.
-    explicit GaussWeights(const Task &task) : radius(task.radius), exact(gauss_weights(task)) {
-        const double largest = *std::max_element(exact.begin(), exact.end());
-        double least_off = MOST_LEVELS_OFF;
-        for (int peak = 255; peak > 0; peak--) {
-            const auto rounded = [&](int i) { return round(exact[abs(i)] * (peak / largest)); };
-            double total = 0;
-            for (int i = -radius; i <= radius; i++) {
-                total += rounded(i);
-            }
-            double levels_off = 0;
-            for (int i = -radius; i <= radius; i++) {
-                levels_off += 255 * fmax(rounded(i) / total - exact[abs(i)], 0);
-            }
-            if (levels_off < least_off) {
-                least_off = levels_off;
-                gain = peak / largest;
-                scale = (float)(EIGHTHS / total);
-                suit = true;
-            }
-        }
-    }
-
-    uint8_t across(int distance) const {
-        return (uint8_t)round(exact[distance] * gain);
-    }
-
-    uint2 down(int a, int b, int c, int d) const {
-        const auto bits = [this](int distance) -> uint32_t {
-            const float weight = distance <= radius ? DOWN_GAIN * (float)exact[distance] : 0;
-            const __half half = __float2half_rn(weight);
-            uint16_t raw = 0;
-            memcpy(&raw, &half, sizeof raw);
-            return raw;
-        };
-        return {bits(a) | bits(b) << 16, bits(c) | bits(d) << 16};
-    }
-};
-
-struct GaussFilter {
-    using Weights = GaussWeights;
-    static constexpr bool IS_FLAT = false, CLIPS = false;
-    static constexpr int RESULT_BYTE = 0;
+struct BandedGauss : GaussFilter {
+    using GaussFilter::GaussFilter;
     static constexpr Shape SHAPES[] = {
         {.channels = 1, .least_radius = 0, .most_radius = 8, .width = 256, .blocks = 2},
         {.channels = 1, .least_radius = 9, .most_radius = 16, .width = 256, .blocks = 2},
@@ -87,31 +20,10 @@ struct GaussFilter {
         {.channels = 4, .least_radius = 9, .most_radius = 16, .width = 384, .blocks = 1},
         {.channels = 4, .least_radius = 17, .most_radius = 32, .width = 256, .blocks = 1},
     };
-
-    float to_eighths;
-
-    __device__ GaussFilter(const StripJob &job, int /*first_byte*/, int /*channels*/)
-        : to_eighths(job.scale) {}
-
-    __device__ uint2 narrow(uint32_t a, uint32_t b, uint32_t c, uint32_t d) const {
-        const auto pair = [this](uint32_t low, uint32_t high) {
-            return __byte_perm(scale_nearest(low, to_eighths), scale_nearest(high, to_eighths),
-                               0x5410);
-        };
-        return {pair(a, b), pair(c, d)};
-    }
-
-    __device__ static uint4 multiply(uint4 band, uint2 rows, uint4 sums) {
-        return mma_halves(band, rows, sums);
-    }
-
-    __device__ static uint32_t finish(uint32_t sum, int /*column*/) {
-        return scale_nearest(sum, TO_LEVELS);
-    }
 };
 
-Status plan_banded_gauss(const Task &task, Chosen &chosen) {
-    return plan_banded<GaussFilter>(task, chosen);
+void offer_banded_gauss(const Task &task, Offers &offers) {
+    offer_banded<BandedGauss>(task, offers);
 }
 
 } // namespace pix

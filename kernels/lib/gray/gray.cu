@@ -41,7 +41,7 @@ class GrayMethod : public Method {
   public:
     // Thousandths hold BT.601 exactly. Their reciprocal is too large by less than 2^-32, which no
     // sum below 2^18 turns into 1/1000.
-    Status prepare(const Task &task) override {
+    explicit GrayMethod(const Task &task) {
         static constexpr float BT601[] = {0.299F, 0.587F, 0.114F};
         const uint32_t total = task.weights != nullptr ? 1 << 15 : 1000;
         const auto weight = [&](int channel) {
@@ -56,6 +56,10 @@ class GrayMethod : public Method {
                 UINT32_MAX / total + 1};
         batch = task.batch;
         name = "integer dot products";
+        block = POINTWISE_BLOCK;
+    }
+
+    Status prepare(const Task & /*task*/) override {
         return load_pointwise<Luma>();
     }
 
@@ -68,8 +72,8 @@ class GrayMethod : public Method {
     int batch = 0;
 };
 
-Status plan_gray(const Task &task, Chosen &chosen) {
-    return consider<GrayMethod>(task, chosen);
+void offer_gray(const Task &task, Offers &offers) {
+    offer<GrayMethod>(task, offers);
 }
 
 } // namespace pix

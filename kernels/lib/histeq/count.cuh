@@ -176,10 +176,13 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
 
 template <typename Pixels, bool LAST_USE> class CountMethod : public Method {
   public:
-    Status prepare(const Task &task) override {
-        batch = task.batch;
-        threads = std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS;
+    explicit CountMethod(const Task &task)
+        : batch(task.batch), threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";
+        block = {COUNT_THREADS, (size_t)PIX_BINS * BIN_BYTES, COUNT_THREADS};
+    }
+
+    Status prepare(const Task & /*task*/) override {
         PIX_TRY(load_kernel(count_levels<Pixels, LAST_USE>));
         return reserve(&tallies, (size_t)batch * PIX_BINS);
     }
@@ -196,10 +199,10 @@ template <typename Pixels, bool LAST_USE> class CountMethod : public Method {
     }
 
   protected:
-    int batch = 0;
+    int batch;
 
   private:
-    int threads = 0; // for each image
+    int threads; // for each image
     Tally *tallies = nullptr;
 };
 

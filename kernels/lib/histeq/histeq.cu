@@ -84,35 +84,38 @@ template <typename Op> class EqualizeMethod : public CountMethod<typename Op::Pi
     using Count = CountMethod<typename Op::Pixels, false>;
 
   public:
+    explicit EqualizeMethod(const Task &task) : Count(task), starts_early(task.card.code >= 90) {
+        this->name = "count the levels, then scale each pixel";
+    }
+
     Status prepare(const Task &task) override {
         PIX_TRY(Count::prepare(task));
-        this->name = "count the levels, then scale each pixel";
         uint32_t *bins = nullptr;
         PIX_TRY(this->reserve(&bins, (size_t)task.batch * PIX_BINS));
         const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
         op = {{bins, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
-        return load_pointwise<Op>(&architecture);
+        return load_pointwise<Op>();
     }
 
     // Code for sm_90 and later loads its pixels while the first launch still merges its bins.
     Status enqueue(Image in, Image out, cudaStream_t stream) const override {
         PIX_TRY(Count::enqueue(in, {(uint8_t *)op.bins, PIX_BINS * sizeof(uint32_t)}, stream));
-        return launch_pointwise(op, in, out, this->batch, stream, architecture >= 90);
+        return launch_pointwise(op, in, out, this->batch, stream, starts_early);
     }
 
   private:
     Op op = {};
-    int architecture = 0;
+    bool starts_early;
 };
 
-Status plan_histeq(const Task &task, Chosen &chosen) {
-    return task.channels == 1 ? consider<EqualizeMethod<GreyLevels>>(task, chosen)
-                              : consider<EqualizeMethod<ColourGains>>(task, chosen);
+void offer_histeq(const Task &task, Offers &offers) {
+    (task.channels == 1 ? offer<EqualizeMethod<GreyLevels>>
+                        : offer<EqualizeMethod<ColourGains>>)(task, offers);
 }
 
-Status plan_histogram(const Task &task, Chosen &chosen) {
-    return task.type == PIX_U8 ? consider<CountMethod<BytePixels, true>>(task, chosen)
-                               : consider<CountMethod<ValuePixels, true>>(task, chosen);
+void offer_histogram(const Task &task, Offers &offers) {
+    (task.type == PIX_U8 ? offer<CountMethod<BytePixels, true>>
+                         : offer<CountMethod<ValuePixels, true>>)(task, offers);
 }
 
 } // namespace pix

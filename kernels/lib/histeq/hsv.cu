@@ -127,12 +127,16 @@ static __global__ void __launch_bounds__(HSV_WARPS *WARP)
 
 class HsvMethod : public Method {
   public:
-    Status prepare(const Task &task) override {
+    explicit HsvMethod(const Task &task) {
         by_vectors = task.op == PIX_RGB2HSV ? rgb_to_hsv<true> : hsv_to_rgb<true>;
         by_samples = task.op == PIX_RGB2HSV ? rgb_to_hsv<false> : hsv_to_rgb<false>;
         grid =
             dim3(ceil_div(task.width, WARP * QUAD), ceil_div(task.height, HSV_WARPS), task.batch);
         name = "four pixels a thread";
+        block = {HSV_WARPS * WARP, 0, 1024};
+    }
+
+    Status prepare(const Task & /*task*/) override {
         PIX_TRY(load_kernel(by_vectors));
         return load_kernel(by_samples);
     }
@@ -149,8 +153,8 @@ class HsvMethod : public Method {
     dim3 grid;
 };
 
-Status plan_hsv(const Task &task, Chosen &chosen) {
-    return consider<HsvMethod>(task, chosen);
+void offer_hsv(const Task &task, Offers &offers) {
+    offer<HsvMethod>(task, offers);
 }
 
 } // namespace pix

@@ -15,11 +15,8 @@ namespace pix {
 constexpr int COLUMN_ROWS = 8;
 constexpr int RADIAL_WARPS = 4; // one below the other
 // Registers enough for a sample's loads to be in flight together. sm_120 needs a few more.
-#if __CUDA_ARCH__ >= 1200
-constexpr int RADIAL_BLOCKS = 5;
-#else
-constexpr int RADIAL_BLOCKS = 6;
-#endif
+constexpr int LEAST_RADIAL_BLOCKS = 5;
+constexpr int RADIAL_BLOCKS = CODE >= 120 ? LEAST_RADIAL_BLOCKS : 6;
 // Beyond this, a float coordinate's rounding adds to that of the filter's 8-bit weights.
 constexpr int MOST_FILTERED_SIDE = 1 << 14;
 

@@ -5,6 +5,8 @@
 
 namespace pix {
 
+constexpr Footprint RADIAL_BLOCK = {RADIAL_WARPS * WARP, 0, LEAST_RADIAL_BLOCKS * RADIAL_WARPS * WARP};
+
 template <int CHANNELS, Rows ROWS_ARE, bool FILTERS>
 static Status launch_radial(RadialJob job, int batch, cudaStream_t stream) {
     const int rows = RADIAL_WARPS * (ROWS_ARE == ANY ? 1 : COLUMN_ROWS);
@@ -18,10 +20,12 @@ template <int CHANNELS> class SummedMethod : public Method {
     static constexpr Rows UNALIGNED = CHANNELS == 3 ? SKEWED : ANY;
 
   public:
-    Status prepare(const Task &task) override {
-        samples = 2 * task.radius + 1;
-        batch = task.batch;
+    explicit SummedMethod(const Task &task) : samples(2 * task.radius + 1), batch(task.batch) {
         name = "columns of pixels by integer dot products";
+        block = RADIAL_BLOCK;
+    }
+
+    Status prepare(const Task & /*task*/) override {
         PIX_TRY(load_kernel(radial_blur<CHANNELS, ALIGNED, false>));
         PIX_TRY(load_kernel(radial_blur<CHANNELS, UNALIGNED, false>));
         return load_kernel(radial_blur<CHANNELS, ANY, false>);
@@ -39,7 +43,7 @@ template <int CHANNELS> class SummedMethod : public Method {
     }
 
   private:
-    int samples = 0, batch = 0;
+    int samples, batch;
 };
 
 template <int CHANNELS> struct ToTexels {
@@ -73,11 +77,19 @@ template <int CHANNELS> class FilteredMethod : public Method {
         }
     }
 
-    Status prepare(const Task &task) override {
+    // The texture unit takes so many `eighths` of the samples.
+    FilteredMethod(const Task &task, int eighths) {
         if (task.radius < LEAST_RADIUS || task.width == 1 || task.height < COLUMN_ROWS ||
             std::max(task.width, task.height) > MOST_FILTERED_SIDE) {
-            return {};
+            return;
         }
+        job.samples = 2 * task.radius + 1;
+        job.summed = job.samples - job.samples * eighths / 8;
+        name = "integer dot products, and the texture unit for " + std::to_string(eighths) + "/8";
+        block = RADIAL_BLOCK;
+    }
+
+    Status prepare(const Task &task) override {
         const int pitch = round_up(4 * task.width, TEXTURE_ALIGN);
         job.in = {nullptr,       (size_t)pitch * task.height, pitch, task.width, task.height,
                   4 * task.width};
@@ -86,9 +98,6 @@ template <int CHANNELS> class FilteredMethod : public Method {
             PIX_TRY(add_texture(job.in[i]));
         }
         PIX_TRY(upload(&job.textures, textures.data(), textures.size()));
-        job.samples = 2 * task.radius + 1;
-        job.summed = task.radius + 1;
-        name = "integer dot products beside the texture unit";
         PIX_TRY(load_pointwise<ToTexels<CHANNELS>>());
         return load_kernel(radial_blur<CHANNELS, ALIGNED, true>);
     }
@@ -119,12 +128,14 @@ template <int CHANNELS> class FilteredMethod : public Method {
 };
 
 // One channel is limited by its loads, which the texture unit would not relieve.
-Status plan_radial(const Task &task, Chosen &chosen) {
-    if (task.channels > 1) {
-        PIX_TRY(task.channels == 3 ? consider<FilteredMethod<3>>(task, chosen)
-                                   : consider<FilteredMethod<4>>(task, chosen));
+void offer_radial(const Task &task, Offers &offers) {
+    for (const int eighths : {4, 3}) {
+        if (task.channels > 1) {
+            (task.channels == 3 ? offer<FilteredMethod<3>, int>
+                                : offer<FilteredMethod<4>, int>)(task, offers, eighths);
+        }
     }
-    return consider<SummedMethod>(task, chosen);
+    offer<SummedMethod>(task, offers);
 }
 
 } // namespace pix

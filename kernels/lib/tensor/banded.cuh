@@ -10,11 +10,13 @@
 //   Weights           the host's side, which method.cuh describes
 //   IS_FLAT           all weights are equal, so the middle of each band repeats itself
 //   narrow(a,b,c,d)   four row sums of one column, as the second product's operand
-//   multiply(a,b,c)   the second product
-//   CLIPS, clip(...)  it has the border `clip`, and corrects two rows near the top or the bottom
+//   IN_HALVES         the second product is of halves, and not of bytes
+//   CLIPS             it has the border `clip`: near the top and the bottom, sums of row y are
+//                     scaled by row_factor(y)
 //   finish(sum,i)     a word whose RESULT_BYTE is the result, for column i of a lane's 8
 #pragma once
 
+#include "../core/division.h"
 #include "geometry.cuh"
 #include "readers.cuh"
 #include "writers.cuh"
@@ -102,7 +104,8 @@ PIX_DEVICE void filter_down(uint4 (&sums)[4], const Slot (&ring)[G::SLOTS], int 
 #pragma unroll
         for (int p = 0; p < 4; p++) {
             const uint2 rows = ring[(oldest + slot) % G::SLOTS].pairs[p];
-            sums[p] = G::Filter::multiply(bands.down[slot], rows, sums[p]);
+            sums[p] = G::Filter::IN_HALVES ? mma_halves(bands.down[slot], rows, sums[p])
+                                           : mma_bytes(bands.down[slot], rows, sums[p]);
         }
     }
 }
@@ -121,8 +124,11 @@ PIX_DEVICE uint2 finish_row(const uint4 (&sums)[4], const Filter &filter, bool l
 
 template <typename G> struct Tiles {
     uint8_t in[G::STAGES][G::TILE_BYTES];
-    // With either writer, since the host does not know which one the card's code has.
-    uint8_t out[2][STEP_ROWS * staged_pitch(G::WIDTH)];
+    uint8_t out[2][STEP_ROWS * staged_pitch(G::WIDTH)]; // left out with the direct writer
+
+    static constexpr size_t bytes(int code) {
+        return G::writes_directly(code) ? sizeof in : sizeof(Tiles);
+    }
 };
 
 // One barrier a step serves three ends: the step's input has arrived, the last step's input may be
@@ -132,7 +138,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
     using Filter = typename G::Filter;
     using Reader = std::conditional_t<G::SKEWED, SkewedReader<G>, AlignedReader<G>>;
     using Writer =
-        std::conditional_t<G::WRITES_DIRECTLY, DirectWriter, StagedWriter<G::WIDTH, G::SKEWED>>;
+        std::conditional_t<G::writes_directly(CODE), DirectWriter, StagedWriter<G::WIDTH, G::SKEWED>>;
     const Strip strip = my_strip(job.in, G::WIDTH, job.strip_rows);
     if (strip.rows <= 0) {
         return;
@@ -211,7 +217,13 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             if constexpr (Filter::CLIPS) {
                 if (out_step < first_whole || out_step >= end_whole) {
                     const int row = out_step * STEP_ROWS + lane_row(thread_anew());
-                    filter.clip(sums, strip.image_row(row), strip.image_row(row + 8));
+                    const float upper = filter.row_factor(strip.image_row(row));
+                    const float lower = filter.row_factor(strip.image_row(row + 8));
+#pragma unroll
+                    for (uint4 &four : sums) {
+                        four = {pix_scale_down(four.x, upper, 0), pix_scale_down(four.y, upper, 0),
+                                pix_scale_down(four.z, lower, 0), pix_scale_down(four.w, lower, 0)};
+                    }
                 }
             }
             writer.put(tiles.out[turn], out_step, finish_row<G>(sums, filter, false),
@@ -221,7 +233,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
 }
 
 template <typename G>
-static __global__ void __launch_bounds__(G::WIDTH, G::BLOCKS)
+static __global__ void __launch_bounds__(G::WIDTH, G::blocks(CODE))
     banded_filter(const StripJob job, const Bands<G> *bands) {
     if constexpr (HAS_TENSOR_CORES) {
         filter_strip<G>(job, bands, *(Tiles<G> *)strip_tiles);

@@ -26,6 +26,7 @@
 // within every window, so under equal weights all inner ones are alike.
 #pragma once
 
+#include "band.cuh"
 #include "strip.cuh"
 
 #include <stdlib.h>
@@ -42,13 +43,13 @@ struct Shape {
 
 // The code for all but the A100 and Hopper needs more registers. These are the tallest bands that
 // fit with two blocks on a multiprocessor, and with the direct writer in a wide block.
-#if __CUDA_ARCH__ >= 1000 || (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900)
-constexpr int MOST_SLOTS_FOR_TWO = 4, MOST_SLOTS_WIDE_AND_DIRECT = 4;
-#elif __CUDA_ARCH__ >= 800
-constexpr int MOST_SLOTS_FOR_TWO = 5, MOST_SLOTS_WIDE_AND_DIRECT = 5;
-#else
-constexpr int MOST_SLOTS_FOR_TWO = 3, MOST_SLOTS_WIDE_AND_DIRECT = 5;
-#endif
+constexpr __host__ __device__ int most_slots_for_two(int code) {
+    return code == 80 || code == 90 ? 5 : code > 80 ? 4 : 3;
+}
+
+constexpr __host__ __device__ int most_slots_wide_and_direct(int code) {
+    return code <= 80 || code == 90 ? 5 : 4;
+}
 
 // All that follows from one of a Filter's SHAPES. SKEWED: the rows of the input or of the output do
 // not all start on a vector.
@@ -68,8 +69,10 @@ template <typename Filter_, int INDEX, bool SKEWED_> struct Geometry {
     static constexpr int CHUNKS = 1 + 2 * HALO / WARP_BYTES;
     static constexpr int SLOTS = 1 + ceil_div(2 * MOST, STEP_ROWS);
     static constexpr int STAGES = round_up(4, SLOTS); // tiles of input
-    static constexpr int BLOCKS =
-        WIDENED || SLOTS > MOST_SLOTS_FOR_TWO ? 1 : Filter::SHAPES[INDEX].blocks;
+    static constexpr int MOST_BLOCKS = WIDENED ? 1 : Filter::SHAPES[INDEX].blocks;
+    static constexpr __host__ __device__ int blocks(int code) {
+        return SLOTS > most_slots_for_two(code) ? 1 : MOST_BLOCKS;
+    }
     // Of a tile: an odd number of vectors, so that ldmatrix meets no bank conflicts.
     static constexpr int PITCH = WIDTH + 2 * HALO + VECTOR_BYTES;
 
@@ -78,8 +81,10 @@ template <typename Filter_, int INDEX, bool SKEWED_> struct Geometry {
     // Tall bands leave the kernel bound by its products, and short ones by memory. A prefetch helps
     // only the latter, and only with images beyond L2, which grey ones seldom are. Three channels
     // have no registers to spare for the direct writer.
-    static constexpr bool WRITES_DIRECTLY = !SKEWED && SLOTS > 3 && CHANNELS != 3 &&
-                                            (WIDTH <= 256 || SLOTS <= MOST_SLOTS_WIDE_AND_DIRECT);
+    static constexpr __host__ __device__ bool writes_directly(int code) {
+        return !SKEWED && SLOTS > 3 && CHANNELS != 3 &&
+               (WIDTH <= 256 || SLOTS <= most_slots_wide_and_direct(code));
+    }
     static constexpr bool SHORT_OF_REGISTERS = SKEWED || SLOTS > 4;
     static constexpr bool PREFETCHES = SLOTS == 2 && CHANNELS > 1;
 
@@ -111,14 +116,7 @@ template <typename G> struct Bands {
 
     Bands(const typename G::Filter::Weights &weights, int radius) {
         const auto across_word = [&](int column, int first) {
-            uint32_t word = 0;
-            for (int i = 0; i < 4; i++) {
-                const int bytes_away = abs(first + i - G::HALO - column);
-                if (bytes_away % G::CHANNELS == 0 && bytes_away <= radius * G::CHANNELS) {
-                    word |= (uint32_t)weights.across(bytes_away / G::CHANNELS) << 8 * i;
-                }
-            }
-            return word;
+            return band_word(weights, G::CHANNELS, first - G::HALO - column);
         };
         for (int lane = 0; lane < WARP; lane++) {
             const int g = lane / 4;

@@ -67,7 +67,6 @@ PIX_DEVICE int steps_to(int row) {
 
 // Where a thread stands when LANES threads share each row of a step, a vector each.
 template <int LANES> struct Place {
-    static_assert(LANES >= VECTOR_BYTES, "a row's threads can take the bytes of a vector one each");
     int row, index, column;
 
     __device__ explicit Place(unsigned thread)

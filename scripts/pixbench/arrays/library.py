@@ -28,6 +28,7 @@ class Description(ctypes.Structure):
         *((name, c_int) for name in ("radius", "border", "rounding", "clamp", "like")),
         ("sigma", c_double),
         ("weights", POINTER(c_float)),
+        *((name, c_int) for name in ("planning", "choice")),
     )
 
 

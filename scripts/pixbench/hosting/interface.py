@@ -56,6 +56,7 @@ class Job(Structure):
         ("state", c_void_p),
         ("way", c_int),
         ("choices", Choices),
+        ("checking", ctypes.c_bool),
     )
 
 

@@ -1,0 +1,100 @@
+// Choosing by the clock, for PIX_PLAN_MEASURE. Runs are timed with L2 cold, as most real ones are.
+#include "choices.h"
+
+#include <math.h>
+
+namespace pix {
+
+constexpr int RUNS = 5;
+constexpr float OUT_OF_TOUCH = 1.5F; // times the best so far: one such run settles it
+constexpr float CLEAR_LEAD = 0.99F;  // of the best so far, which the estimate is at first
+constexpr int PITCH_ALIGN = 512;
+constexpr int SWEEP_THREADS = 256;
+
+// Fills L2 with clean lines of a buffer that holds zeros. A memset would leave dirty ones, for the
+// timed run to write back.
+static __global__ void sweep_cache(uint4 *zeros) {
+    uint4 *mine = zeros + (size_t)blockIdx.x * SWEEP_THREADS + threadIdx.x;
+    if (__ldcg(mine).x != 0) {
+        *mine = {};
+    }
+}
+
+class Stopwatch {
+  public:
+    Stopwatch() = default;
+    Stopwatch(const Stopwatch &) = delete;
+    Stopwatch &operator=(const Stopwatch &) = delete;
+
+    ~Stopwatch() {
+        for (void *memory : {(void *)in.data, (void *)out.data, (void *)zeros}) {
+            (void)Status(cudaFree(memory));
+        }
+        for (cudaEvent_t event : {start, stop}) {
+            (void)(event != nullptr ? Status(cudaEventDestroy(event)) : Status());
+        }
+    }
+
+    Status prepare(const Task &task) {
+        sweep_blocks = ceil_div(2 * task.card.l2_bytes, SWEEP_THREADS * VECTOR_BYTES);
+        const size_t bytes = (size_t)sweep_blocks * SWEEP_THREADS * VECTOR_BYTES;
+        PIX_TRY(cudaMalloc(&zeros, bytes));
+        PIX_TRY(cudaMemsetAsync(zeros, 0, bytes, cudaStreamPerThread));
+        PIX_TRY(make_image(pix_input_of(&task), &in));
+        PIX_TRY(make_image(pix_output_of(&task), &out));
+        PIX_TRY(cudaEventCreate(&start));
+        return cudaEventCreate(&stop);
+    }
+
+    // The sweep also keeps the card busy while the run is queued.
+    Status time(const Method &method, float *ms) const {
+        PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
+        PIX_TRY(cudaEventRecord(start, cudaStreamPerThread));
+        PIX_TRY(method.enqueue(in, out, cudaStreamPerThread));
+        PIX_TRY(cudaEventRecord(stop, cudaStreamPerThread));
+        PIX_TRY(cudaEventSynchronize(stop));
+        return cudaEventElapsedTime(ms, start, stop);
+    }
+
+  private:
+    static Status make_image(const pix_buffer &shape, Image *image) {
+        constexpr int ORDINARY = 0x3e; // as a byte, and four of them as a float
+        const int row_bytes = shape.width * shape.pixel_bytes;
+        const int pitch = round_up(row_bytes, PITCH_ALIGN);
+        *image = {nullptr, (size_t)pitch * shape.height, pitch, shape.width, shape.height, row_bytes};
+        PIX_TRY(cudaMalloc(&image->data, image->stride * shape.images));
+        return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images,
+                               cudaStreamPerThread);
+    }
+
+    Image in = {}, out = {};
+    uint4 *zeros = nullptr;
+    int sweep_blocks = 0;
+    cudaEvent_t start = nullptr, stop = nullptr;
+};
+
+Status time_choices(const Task &task, size_t *fastest) {
+    Offers methods = choices_for(task).aligned;
+    Stopwatch stopwatch;
+    float best = INFINITY;
+    *fastest = 0;
+    PIX_TRY(stopwatch.prepare(task));
+    for (size_t i = 0; i < methods.size(); i++) {
+        const auto method = std::move(methods[i]); // and its scratch space goes with it
+        PIX_TRY(method->prepare(task));
+        float ms[RUNS];
+        PIX_TRY(stopwatch.time(*method, ms)); // fetches its code
+        int runs = 0;
+        do {
+            PIX_TRY(stopwatch.time(*method, &ms[runs]));
+        } while (++runs < RUNS && ms[0] < OUT_OF_TOUCH * best);
+        std::sort(ms, ms + runs);
+        if (ms[runs / 2] < CLEAR_LEAD * best) {
+            best = ms[runs / 2];
+            *fastest = i;
+        }
+    }
+    return {};
+}
+
+} // namespace pix

@@ -1,0 +1,139 @@
+// The host's side of warpgroup.cuh: the bands, the strips and the tensor maps.
+#pragma once
+
+#include "../method.cuh"
+#include "band.cuh"
+#include "warpgroup.cuh"
+
+#include <iterator>
+#include <optional>
+
+namespace pix {
+
+// Describes images to TMA. The driver's function is found through the runtime, which is all that
+// the library links.
+class Mapper {
+  public:
+    Status prepare() {
+#if CUDART_VERSION >= 12050
+        return cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode, 12000,
+                                                cudaEnableDefault);
+#else
+        return cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", (void **)&encode, cudaEnableDefault);
+#endif
+    }
+
+    Status map(CUtensorMap *map, Image image, unsigned images, unsigned box_rows) const {
+        const cuuint64_t extents[] = {(cuuint64_t)image.row_bytes, (cuuint64_t)image.height, images};
+        const cuuint64_t strides[] = {(cuuint64_t)image.pitch,
+                                      images > 1 ? image.stride : (cuuint64_t)image.pitch};
+        const cuuint32_t box[] = {PANEL_WIDTH, box_rows, 1};
+        const cuuint32_t every_one[] = {1, 1, 1};
+        const CUresult result =
+            encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box, every_one,
+                   CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                   (CUtensorMapL2promotion)(getenv("PROMO") ? atoi(getenv("PROMO")) : 2), CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+        return result == CUDA_SUCCESS ? Status()
+                                      : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
+    }
+
+  private:
+    decltype(cuTensorMapEncodeTiled) *encode = nullptr;
+};
+
+template <typename G> class GroupMethod : public Method {
+    using Weights = typename G::Filter::Weights;
+
+  public:
+    explicit GroupMethod(const Task &task) {
+        if (!weights.emplace(task).suit) {
+            return;
+        }
+        name = "banded products by wgmma, to radius " + std::to_string(G::SHAPE.most_radius) + " h" + std::to_string(G::HALO)+ " t" + std::to_string(G::TILES)+ " g" + std::to_string(G::SHAPE.groups)+ " b" + std::to_string(G::BLOCKS)+ " s" + std::to_string(G::STAGES);
+        block = {G::THREADS, sizeof(GroupTiles<G>), G::BLOCKS * G::THREADS};
+        takes = ALIGNED_ROWS;
+        on_tensor_cores = true;
+    }
+
+    Status prepare(const Task &task) override {
+        PIX_TRY(load_kernel(group_filter<G>));
+        PIX_TRY(mapper.prepare());
+        job.strips = {{}, {}, task.radius, task.border, weights->scale, weights->bias};
+        job.channels = task.channels;
+        cut_up(task);
+        halo = (double)G::PANELS * PANEL_WIDTH / G::WIDTH * (1 + 2.0 * task.radius / job.strips.strip_rows) - 1;
+        const auto filled = std::make_unique<GroupBands<G>>();
+        fill(*filled, *weights, task.channels);
+        return upload(&bands, filled.get(), 1);
+    }
+
+    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+        GroupJob now = job;
+        now.strips.in = in;
+        now.strips.out = out;
+        PIX_TRY(mapper.map(&now.steps, in, grid.z, GROUP_ROWS));
+        PIX_TRY(is_zero_outside(job.strips.border) ? Status() : mapper.map(&now.rows, in, grid.z, 1));
+        return launch(group_filter<G>, {grid, G::THREADS, stream, block.shared_bytes}, now, bands);
+    }
+
+  private:
+    // Rows g and g + 8 of a warp's band across make its bytes 2g and 2g + 1.
+    static void fill(GroupBands<G> &bands, const Weights &weights, int channels) {
+        for (int thread = 0; thread < WARPGROUP; thread++) {
+            for (int chunk = 0; chunk < G::CHUNKS; chunk++) {
+                const int first = chunk * WARP_BYTES + thread % 4 * 4 - G::HALO - thread / 4 * 2;
+                const auto word = [&](int offset) { return band_word(weights, channels, first + offset); };
+                bands.across[chunk][thread] = {word(0), word(-1), word(16), word(15)};
+            }
+        }
+        for (int row = 0; row < G::BAND_ROWS; row++) {
+            uint2 words[4];
+            for (int t = 0; t < 4; t++) {
+                const int away = 2 * t + weights.radius + STEP_ROWS - row;
+                words[t] = weights.down(abs(away), abs(away + 1), abs(away + 8), abs(away + 9));
+            }
+            bands.down[row] = {words[0].x, words[1].x, words[2].x, words[3].x};
+            bands.down[G::BAND_ROWS + row] = {words[0].y, words[1].y, words[2].y, words[3].y};
+        }
+    }
+
+    // The strips at the sides are halved where they have a border to fill, as my_strip describes.
+    void cut_up(const Task &task) {
+        constexpr int STARTING_STEPS = 3;
+        const auto steps = [&](int rows) { return ceil_div(rows + 2 * task.radius, GROUP_ROWS); };
+        const int columns = ceil_div(task.width * task.channels, G::WIDTH);
+        const int resident = task.card.blocks(block) * task.card.multiprocessors * (getenv("WAVES") ? atoi(getenv("WAVES")) : 1);
+        const auto rows_for = [&](int across) {
+            return strip_rows(task.height, (long long)across * task.batch, resident,
+                              [&](int rows) { return steps(rows) + STARTING_STEPS; });
+        };
+        const bool halve = !getenv("NOHALVE") && !is_zero_outside(task.border) && columns >= 10 && rows_for(columns + 2) >= 4 * GROUP_ROWS;
+        const int across = halve ? columns + 2 : columns;
+        job.strips.strip_rows = steps(rows_for(across)) * GROUP_ROWS - 2 * task.radius;
+        grid = dim3(across, ceil_div(task.height, job.strips.strip_rows), task.batch);
+    }
+
+    std::optional<Weights> weights;
+    GroupJob job = {};
+    Mapper mapper;
+    const GroupBands<G> *bands = nullptr;
+    dim3 grid;
+};
+
+// A Filter's SHAPES go from small windows to large. Offers the first that spans the task's, and
+// those after it that span just as much.
+template <typename Filter, int INDEX = 0>
+void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nullptr) {
+    static constexpr GroupShape SHAPE = Filter::SHAPES[INDEX];
+    if (first != nullptr ? first->halo == SHAPE.halo && first->most_radius == SHAPE.most_radius
+                         : task.card.has_wgmma && task.radius <= SHAPE.most_radius &&
+                               task.radius * task.channels <= SHAPE.halo) {
+        offer<GroupMethod<GroupGeometry<Filter, INDEX>>>(task, offers);
+        first = &SHAPE;
+    }
+    if constexpr (INDEX + 1 < std::size(Filter::SHAPES)) {
+        offer_groups<Filter, INDEX + 1>(task, offers, first);
+    }
+}
+
+} // namespace pix
