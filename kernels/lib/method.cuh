@@ -30,6 +30,7 @@ class Method {
     Takes takes = ANY_ROWS;
     bool on_tensor_cores = false;
     bool last_resort = false; // so much slower than those before it that it is not worth timing
+    double cost = 0;          // in any unit, among the shapes of one kernel
 
     double halo = 0;
     size_t scratch_bytes = 0;
@@ -75,6 +76,16 @@ void offer(const Task &task, Offers &offers, Shape... shape) {
     (task.channels == 1   ? offer<Candidate<1>, Shape...>
      : task.channels == 3 ? offer<Candidate<3>, Shape...>
                           : offer<Candidate<4>, Shape...>)(task, offers, shape...);
+}
+
+inline bool is_beyond_l2(const Task &task) {
+    return (double)task.width * task.height * task.channels * task.batch > task.card.l2_bytes;
+}
+
+// Of the two kernels in tensor/: wgmma takes longer to start, and repays that with wide bands, or
+// on a large image unless mma is at the memory's limit already.
+inline bool wgmma_leads(const Task &task) {
+    return task.radius > 16 || (is_beyond_l2(task) && (task.radius > 8 || task.channels == 3));
 }
 
 // Each adds the methods of one source file.

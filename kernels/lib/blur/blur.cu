@@ -50,8 +50,8 @@ class PatchMethod : public Method {
 
 void offer_blur(const Task &task, Offers &offers) {
     offer<PatchMethod>(task, offers);
-    offer_warpgroup_blur(task, offers);
-    offer_banded_blur(task, offers);
+    (wgmma_leads(task) ? offer_warpgroup_blur : offer_banded_blur)(task, offers);
+    (wgmma_leads(task) ? offer_banded_blur : offer_warpgroup_blur)(task, offers);
     offer_scanned_blur(task, offers);
 }
 

@@ -7,17 +7,22 @@ namespace pix {
 struct GroupBox : BoxFilter {
     using BoxFilter::BoxFilter;
     static constexpr GroupShape SHAPES[] = {
-        {32, 8, 2, 2, 2, 6}, {32, 8, 4, 1, 3, 4}, {32, 8, 2, 1, 4, 5}, {32, 8, 2, 4, 1, 6}, {32, 8, 2, 2, 2, 3},
-        {32, 16, 2, 2, 2, 5}, {32, 16, 4, 1, 2, 5},
-        {64, 16, 2, 2, 2, 5}, {64, 16, 4, 1, 2, 5}, {64, 16, 2, 4, 1, 5},
-        {32, 32, 2, 2, 2, 4}, {32, 32, 4, 1, 2, 4},
-        {96, 32, 4, 1, 2, 4}, {96, 32, 2, 2, 1, 4}, {96, 32, 2, 1, 3, 4},
-        {128, 32, 4, 1, 2, 4}, {128, 32, 2, 1, 3, 4}, {128, 32, 4, 2, 1, 4},
-        {64, 48, 2, 1, 3, 4},
-        {64, 64, 2, 1, 3, 4},{64, 64, 2, 2, 1, 4},
-        {192, 48, 2, 1, 2, 4}, {192, 48, 2, 2, 1, 4},
-        {256, 64, 2, 2, 1, 4},
-
+        {.halo = 32, .most_radius = 8, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 32, .most_radius = 8, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+        {.halo = 32, .most_radius = 8, .tiles = 2, .groups = 3, .blocks = 1, .stages = 3},
+        {.halo = 32, .most_radius = 16, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+        {.halo = 64, .most_radius = 16, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 64, .most_radius = 16, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+        {.halo = 32, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 32, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+        {.halo = 96, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 128, .most_radius = 32, .tiles = 4, .groups = 1, .blocks = 2, .stages = 3},
+        {.halo = 128, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 128, .most_radius = 32, .tiles = 1, .groups = 1, .blocks = 4, .stages = 2},
+        {.halo = 64, .most_radius = 48, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 64, .most_radius = 64, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 128, .most_radius = 48, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+        {.halo = 192, .most_radius = 48, .tiles = 2, .groups = 2, .blocks = 1, .stages = 3},
     };
 };
 

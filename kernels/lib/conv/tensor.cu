@@ -1,90 +1,72 @@
-// The host's side of tensor.cuh: the bands, and the shape of a block.
-#include "tensor.cuh"
-
+// The host's side of split.cuh: the ring, the strips, and the shapes of a block.
 #include "../method.cuh"
-
-#include <math.h>
+#include "mma.cuh"
+#include "wgmma.cuh"
 
 namespace pix {
 
-// The power of two that brings the largest weight to just below 2^15.
-static int weights_exponent(const Task &task) {
-    const int side = 2 * task.radius + 1;
-    float largest = 0;
-    for (int i = 0; i < side * side; i++) {
-        largest = fmaxf(largest, fabsf(task.weights[i]));
-    }
-    return largest > 0 ? 14 - ilogbf(largest) : 0;
-}
-
-// One more column than is used, since the kernel reads ahead.
-static std::vector<uint4> bands_of(const Task &task, int groups, int exponent) {
-    const int side = 2 * task.radius + 1;
-    std::vector<uint4> bands((size_t)(groups * side + 1) * BAND_DIAGONALS);
-    for (int i = 0; i < groups * side * BAND_DIAGONALS; i++) {
-        const int column = i / BAND_DIAGONALS % side;
-        const int first = i / BAND_DIAGONALS / side * GROUP_ROWS + i % BAND_DIAGONALS - (GROUP_ROWS - 1);
-        for (int row = std::max(first, 0); row < std::min(first + 2, side); row++) {
-            const float weight = ldexpf(task.weights[row * side + column], exponent);
-            const float rounded = __half2float(__float2half_rn(weight));
-            const int shift = 16 * (row - first);
-            bands[i].x |= half_bits(rounded) << shift;
-            bands[i].y |= half_bits(rounded / REST_GAIN) << shift;
-            bands[i].z |= half_bits(weight - rounded) << shift;
-        }
-    }
-    return bands;
-}
-
-template <int CHANNELS> class TensorMethod : public Method {
+template <typename E> class TensorMethod : public Method {
   public:
-    TensorMethod(const Task &task, int warps_down)
-        : ring(task.radius, CHANNELS, warps_down), exponent(weights_exponent(task)) {
-        constexpr int MOST_EXPONENT = 100; // so that `scale` is an ordinary float
-        if (abs(exponent) > MOST_EXPONENT) {
+    // `down`: a block's rows of threads.
+    TensorMethod(const Task &task, int down) : mask(task.weights, task.radius) {
+        constexpr int MOST_EXPONENT = 100; // so that the job's `scale` is an ordinary float
+        if (abs(mask.exponent) > MOST_EXPONENT) {
             return;
         }
-        block = {THREADS_ACROSS * warps_down, ring.bytes() + VECTOR_BYTES, THREADS_ACROSS * MOST_WARPS_DOWN};
-        name = "split halves on the tensor cores, " + std::to_string(block.threads / WARP) + " warps";
+        const int groups = 1 + ceil_div(2 * task.radius, GROUP_ROWS);
+        const int columns = E::FLOATS + 2 * task.radius * E::CHANNELS;
+        job.ring = {groups, columns, E::plane(columns), down + groups / 2};
+        how.block = dim3(E::THREADS, down);
+        how.shared_bytes = sizeof(uint4) * job.ring.pairs * 4 * job.ring.plane;
+        block = {E::THREADS * down, how.shared_bytes + VECTOR_BYTES, E::THREADS * E::MOST_DOWN};
+        name = std::string("split halves by ") + E::NAME + ", " + std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
     }
 
     Status prepare(const Task &task) override {
-        const int MOST_ROWS = getenv("ROWS") ? atoi(getenv("ROWS")) : 128;
+        const int MOST_STEPS = getenv("STEPS") ? atoi(getenv("STEPS")) : 6;
         constexpr int LEAST_WAVES = 3;
-        const int down = block.threads / THREADS_ACROSS;
-        const int across = ceil_div(task.width * CHANNELS, STRIP_FLOATS);
-        const long long all_steps = (long long)across * ceil_div(task.height, down * WARP_ROWS) * task.batch;
+        const int step_rows = (int)how.block.y * PAIR_ROWS;
+        const int across = ceil_div(task.width * E::CHANNELS, E::FLOATS);
+        const long long all_steps = (long long)across * ceil_div(task.height, step_rows) * task.batch;
         const int resident = task.card.blocks(block) * task.card.multiprocessors;
-        const auto steps = (int)std::clamp<long long>(all_steps / resident / LEAST_WAVES, 1, std::max(1, MOST_ROWS / (down * WARP_ROWS)));
-        const int rows = steps * down * WARP_ROWS;
-        job = {{}, {}, nullptr, nullptr, ldexpf(1 / SAMPLE_GAIN, -exponent), task.radius, steps, task.border, task.clamp == PIX_CLAMP_ON};
-        how = {dim3(across, ceil_div(task.height, rows), task.batch), dim3(THREADS_ACROSS, down), nullptr, ring.bytes()};
-        halo = (double)ring.columns * (rows + (ring.pairs - down) * WARP_ROWS) / (STRIP_FLOATS * rows) - 1;
-        const std::vector<uint4> bands = bands_of(task, ring.groups, exponent);
-        const size_t side = 2 * task.radius + 1;
+        const auto steps = (int)std::clamp<long long>(all_steps / resident / LEAST_WAVES, 1, MOST_STEPS);
+        const int rows = steps * step_rows;
+        job = {job.ring, {}, {}, nullptr, nullptr, ldexpf(1 / SAMPLE_GAIN, -mask.exponent), task.radius, steps, task.border, task.clamp == PIX_CLAMP_ON};
+        how.grid = dim3(across, ceil_div(task.height, rows), task.batch);
+        halo = (double)job.ring.columns * (rows + job.ring.pairs * PAIR_ROWS - step_rows) / (E::FLOATS * rows) - 1;
+        const std::vector<uint4> bands = E::bands(mask, job.ring.groups);
         PIX_TRY(upload(&job.bands, bands.data(), bands.size()));
-        PIX_TRY(upload(&job.mask, task.weights, side * side));
-        return load_kernel(conv_on_tensor_cores<CHANNELS>);
+        PIX_TRY(upload(&job.mask, task.weights, (size_t)mask.side * mask.side));
+        return load_kernel(conv_on_tensor_cores<E>);
     }
 
     Status enqueue(Image in, Image out, cudaStream_t stream) const override {
         TensorJob now = job;
         now.in = in;
         now.out = out;
-        return launch_tall(conv_on_tensor_cores<CHANNELS>, {how.grid, how.block, stream, how.shared_bytes}, now);
+        return launch_tall(conv_on_tensor_cores<E>, {how.grid, how.block, stream, how.shared_bytes}, now);
     }
 
   private:
-    RingShape ring;
-    int exponent;
+    SplitMask mask;
     TensorJob job = {};
     Launch how = {};
 };
 
+template <int CHANNELS> using MmaMethod = TensorMethod<MmaEngine<CHANNELS>>;
+template <int CHANNELS> using ShortMethod = TensorMethod<WgmmaEngine<CHANNELS, false>>;
+template <int CHANNELS> using LongMethod = TensorMethod<WgmmaEngine<CHANNELS, true>>;
+
 void offer_tensor_conv(const Task &task, Offers &offers) {
-    for (int warps_down = 1; warps_down <= MOST_WARPS_DOWN; warps_down++) {
-        offer<TensorMethod>(task, offers, warps_down);
+    if (task.card.has_wgmma && task.radius <= MOST_SHORT_RADIUS) {
+        offer<ShortMethod>(task, offers, 1);
+    } else if (task.card.has_wgmma) {
+        offer<LongMethod>(task, offers, 1);
+        offer<LongMethod>(task, offers, 2);
+    }
+    for (const int down : {1, 2, 4, 3}) {
+        offer<MmaMethod>(task, offers, down);
     }
 }
 

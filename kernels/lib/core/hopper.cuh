@@ -14,6 +14,13 @@ constexpr bool HAS_WGMMA = true;
 constexpr bool HAS_WGMMA = false;
 #endif
 
+// For a kernel's parameter that holds a tensor map. Pascal does not know the attribute.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define PIX_IN_PLACE
+#else
+#define PIX_IN_PLACE __grid_constant__
+#endif
+
 constexpr int WARPGROUP = 4 * WARP;
 
 // TMA writes, and wgmma reads, panels of rows of 128 bytes. Within a row the vectors are swizzled,
@@ -62,7 +69,7 @@ PIX_DEVICE void copy_box(uint32_t to, const CUtensorMap &map, int x, int y, int 
                  : "memory");
 }
 
-// The operand in shared memory: 32 rows of 32 bytes. Adding n to it moves it on by n vectors.
+// The operand in shared memory: rows of 32 bytes. Adding n to it moves it on by n vectors.
 struct SharedOperand {
     uint32_t low, high;
 
@@ -80,10 +87,9 @@ PIX_DEVICE SharedOperand operand_in_columns(uint32_t address, int apart) {
     return {address / VECTOR_BYTES | apart << 16, SWIZZLE_ROWS};
 }
 
-// A thread's share of 64 by 32 sums. Warp w has rows 16w on, as four results of mma_bytes side by
-// side.
-struct GroupSums {
-    uint4 parts[4];
+// A thread's share of 64 by 8 PARTS sums. Warp w has rows 16w on, as results of mma_bytes side by side.
+template <int PARTS> struct GroupSums {
+    uint4 parts[PARTS];
 };
 
 // Comes before products whose registers other instructions have touched.
@@ -100,9 +106,14 @@ PIX_DEVICE void pin(uint4 &words) {
     asm volatile("" : "+r"(words.x), "+r"(words.y), "+r"(words.z), "+r"(words.w)::"memory");
 }
 
-// Waits until only the newest PENDING groups are under way. `sums` is the result of the last other.
-template <int PENDING> PIX_DEVICE void await_products(GroupSums &sums) {
+// Waits until only the newest PENDING groups are under way.
+template <int PENDING> PIX_DEVICE void await_products() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
+}
+
+// The same, where the result of an earlier group is needed next.
+template <int PENDING, int PARTS> PIX_DEVICE void await_products(GroupSums<PARTS> &sums) {
+    await_products<PENDING>();
 #pragma unroll
     for (uint4 &part : sums.parts) {
         pin(part);
@@ -120,7 +131,7 @@ template <int PENDING> PIX_DEVICE void await_products(GroupSums &sums) {
 
 // Starts c = a * b, or with `adds`, c += a * b. Each warp's `a` is as for mma_bytes or mma_halves.
 template <bool HALVES>
-PIX_DEVICE void start_product(GroupSums &c, uint4 a, SharedOperand b, bool adds) {
+PIX_DEVICE void start_product(GroupSums<4> &c, uint4 a, SharedOperand b, bool adds) {
     // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
     if (HALVES && adds) {
         PIX_WGMMA("+r", "m64n32k16.f32.f16.f16", "1, 1, 1, 0");
@@ -132,6 +143,16 @@ PIX_DEVICE void start_product(GroupSums &c, uint4 a, SharedOperand b, bool adds)
         PIX_WGMMA("=r", "m64n32k32.s32.u8.u8", "0");
     }
     // NOLINTEND(bugprone-branch-clone)
+}
+
+// Starts c += a * b in halves, for 48 rows of b.
+PIX_DEVICE void start_product(GroupSums<6> &c, uint4 a, SharedOperand b) {
+    asm volatile("{ .reg .b64 b; mov.b64 b, {%28, %29}; wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "
+                 "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
+                 "%19, %20, %21, %22, %23}, {%24, %25, %26, %27}, b, 1, 1, 1, 0; }"
+                 : PIX_FOUR("+r", c.parts[0]), PIX_FOUR("+r", c.parts[1]), PIX_FOUR("+r", c.parts[2]),
+                   PIX_FOUR("+r", c.parts[3]), PIX_FOUR("+r", c.parts[4]), PIX_FOUR("+r", c.parts[5])
+                 : PIX_FOUR("r", a), "r"(b.low), "r"(b.high));
 }
 
 #undef PIX_WGMMA

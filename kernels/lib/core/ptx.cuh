@@ -94,6 +94,22 @@ PIX_DEVICE void prefetch_line(const void *byte) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(byte));
 }
 
+// A load that stays where it is written, though its value is needed much later or perhaps never.
+PIX_DEVICE uint4 load_now(const uint4 *from) {
+    uint4 words;
+    asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                 : "l"(from));
+    return words;
+}
+
+// The same for a value that is used once, and so leaves L1 to others.
+PIX_DEVICE float load_once(const float *from) {
+    float value;
+    asm volatile("ld.global.nc.L1::no_allocate.f32 %0, [%1];" : "=f"(value) : "l"(from));
+    return value;
+}
+
 // threadIdx.x, read anew. What a rare branch works out from this is not moved ahead of the loop
 // around it, where it would hold registers throughout.
 PIX_DEVICE unsigned thread_anew() {

@@ -9,8 +9,8 @@
 namespace pix {
 
 void offer_gauss(const Task &task, Offers &offers) {
-    offer_warpgroup_gauss(task, offers);
-    offer_banded_gauss(task, offers);
+    (wgmma_leads(task) ? offer_warpgroup_gauss : offer_banded_gauss)(task, offers);
+    (wgmma_leads(task) ? offer_banded_gauss : offer_warpgroup_gauss)(task, offers);
     offer_turning_gauss(task, offers);
     offer_fma_gauss(task, offers);
 }

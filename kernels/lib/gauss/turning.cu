@@ -30,12 +30,12 @@ template <int CHANNELS> class TurningMethod : public Method {
         }
         const int row_bytes = round_up(task.height, RUN_BYTES) * CHANNELS;
         between = {nullptr, (size_t)row_bytes * task.width, row_bytes, task.height, task.width, row_bytes};
-        turn = {{}, {}, nullptr, task.radius, CHANNELS, task.border};
+        turn = {{}, {}, nullptr, task.radius, task.border};
         halo = 2.0 * task.radius / TURN_ROWS;
         PIX_TRY(upload(&turn.band, band.data(), band.size()));
         PIX_TRY(reserve(&between.data, between.stride * batch));
-        PIX_TRY(load_kernel(turn_image<false>));
-        PIX_TRY(load_kernel(turn_image<true>));
+        PIX_TRY(load_kernel(turn_image<CHANNELS, false>));
+        PIX_TRY(load_kernel(turn_image<CHANNELS, true>));
         return load_kernel(turn_back<CHANNELS>);
     }
 
@@ -47,7 +47,7 @@ template <int CHANNELS> class TurningMethod : public Method {
             const dim3 grid(ceil_div(from.row_bytes, tiles * RUN_BYTES), ceil_div(from.height, TURN_ROWS), batch);
             return launch_tall(kernel, {grid, TURN_THREADS, stream}, now);
         };
-        PIX_TRY(run(in.is_aligned() ? turn_image<false> : turn_image<true>, TURN_TILES<1>, in, between));
+        PIX_TRY(run(in.is_aligned() ? turn_image<CHANNELS, false> : turn_image<CHANNELS, true>, TURN_TILES<1>, in, between));
         return run(turn_back<CHANNELS>, TURN_TILES<CHANNELS>, between, out);
     }
 

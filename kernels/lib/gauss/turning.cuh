@@ -25,84 +25,105 @@ constexpr int TURN_ROWS = WARPS_DOWN * STAGE_ROWS;
 constexpr int ROW_VECTORS = TURN_THREADS / STAGE_ROWS;
 constexpr int STAGE_PITCH = (ROW_VECTORS + 1) * VECTOR_BYTES;
 constexpr int RING_STAGES = 8;
-constexpr int RING_BYTES = RING_STAGES * STAGE_ROWS * STAGE_PITCH;
+constexpr int STAGE_BYTES = STAGE_ROWS * STAGE_PITCH;
+constexpr int RING_BYTES = RING_STAGES * STAGE_BYTES;
 constexpr float TURN_GAIN = 0x1p14F; // keeps small weights normal halves
 
 struct Turn {
     Image in, out;
     // Entry STAGE_ROWS + i has the halves that weigh taps i and i + 1, and then i + 8 and i + 9.
     const uint2 *band;
-    int radius, channels;
+    int radius;
     pix_border border;
 };
+
+static __shared__ uint4 turn_ring[RING_BYTES / VECTOR_BYTES];
 
 // How many runs a block takes of each row.
 template <int CHANNELS> constexpr int TURN_TILES = CHANNELS == 3 ? 3 : 4;
 
-// Each thread fetches one vector of a stage. For SKEWED rows that is an aligned one, which is
-// shifted into place when it has come.
+// Starts to fill the thread's vector of a stage, near an edge of the image.
+// For SKEWED rows that is an aligned vector, and the last thread of a row takes one more.
+template <bool SKEWED>
+static __device__ __noinline__ void fetch_any(Image in, int row, pix_border border, int column, uint32_t place) {
+    const int y = source_of(row, in.height, border);
+    const int offset = column - (SKEWED ? skew_of(in.row(y)) : 0);
+    const bool last = SKEWED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1;
+#pragma unroll 1
+    for (int at = 0; at <= (last ? VECTOR_BYTES : 0); at += VECTOR_BYTES) {
+        uint8_t *to = (uint8_t *)turn_ring + place + at;
+        if (SKEWED && offset + at < 0) {
+#pragma unroll 1
+            for (int i = -offset; i < min(VECTOR_BYTES, in.row_bytes - offset); i++) {
+                to[i] = y != NO_SOURCE ? __ldg(in.row(y) + offset + i) : 0;
+            }
+        } else {
+            copy_before(in.end(), to, in.row(y) + offset + at,
+                        y != NO_SOURCE ? bytes_inside(offset + at, in.row_bytes) : 0);
+        }
+    }
+}
+
+// Each thread fetches one vector of each stage, in order. SKEWED rows are shifted into place when
+// they have come.
 template <int TILES, bool SKEWED> class StageReader {
   public:
-    __device__ StageReader(const Turn &turn, uint8_t *ring, int top)
-        : in(turn.in[blockIdx.z]), border(turn.border),
-          row(top - turn.radius + (int)(threadIdx.x / ROW_VECTORS)),
-          column((int)(threadIdx.x % ROW_VECTORS) * VECTOR_BYTES),
-          mine(ring + threadIdx.x / ROW_VECTORS * STAGE_PITCH + column) {}
+    __device__ StageReader(const Turn &turn_, int top)
+        : turn(turn_), row(top - turn.radius + (int)(threadIdx.x / ROW_VECTORS)),
+          next(turn.in[blockIdx.z].row(row) + column()) {
+        const int spare = SKEWED ? VECTOR_BYTES : 0;
+        const bool whole = column() >= spare && column() + VECTOR_BYTES + spare <= turn.in.row_bytes;
+        plain_rows = whole ? turn.in.height : 0;
+    }
 
-    __device__ void fetch(int stage) const {
-        const int y = source_of(row + stage * STAGE_ROWS, in.height, border);
-        const int offset = (int)blockIdx.x * TILES * RUN_BYTES + column - (SKEWED ? skew_of(in.row(y)) : 0);
-        const auto copy = [&](int at) {
-            uint8_t *to = place(stage) + at;
-            if (SKEWED && offset + at < 0) {
-#pragma unroll 1
-                for (int i = -offset; i < min(VECTOR_BYTES, in.row_bytes - offset); i++) {
-                    to[i] = y != NO_SOURCE ? __ldg(in.row(y) + offset + i) : 0;
-                }
-            } else {
-                copy_before(in.end(), to, in.row(y) + offset + at,
-                            y != NO_SOURCE ? bytes_inside(offset + at, in.row_bytes) : 0);
+    __device__ void fetch(int stage) {
+        const int y = row + stage * STAGE_ROWS;
+        if (threadIdx.x % ROW_VECTORS >= TILES * RUN_BYTES / VECTOR_BYTES) {
+            return;
+        }
+        if ((unsigned)y < (unsigned)plain_rows) {
+            const uint8_t *from = next - (SKEWED ? skew_of(next) : 0);
+            copy_async(place(stage), from, VECTOR_BYTES);
+            if (SKEWED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1) {
+                copy_async(place(stage) + VECTOR_BYTES, from + VECTOR_BYTES, VECTOR_BYTES);
             }
-        };
-        if (column < TILES * RUN_BYTES) {
-            copy(0);
+        } else {
+            fetch_any<SKEWED>(turn.in[blockIdx.z], y, turn.border, column(),
+                              (uint32_t)(place(stage) - (uint8_t *)turn_ring));
         }
-        if (SKEWED && column == (ROW_VECTORS - 1) * VECTOR_BYTES) {
-            copy(VECTOR_BYTES);
-        }
+        next += (ptrdiff_t)STAGE_ROWS * turn.in.pitch;
     }
 
     __device__ void realign(int stage) const {
         if constexpr (SKEWED) {
             __syncwarp();
-            const int y = source_of(row + stage * STAGE_ROWS, in.height, border);
-            const uint4 vector = read_skewed(place(stage), skew_of(in.row(y)));
+            const int y = source_of(row + stage * STAGE_ROWS, turn.in.height, turn.border);
+            const uint4 vector = read_skewed(place(stage), skew_of(turn.in[blockIdx.z].row(y)));
             __syncwarp();
             *(uint4 *)place(stage) = vector;
         }
     }
 
   private:
-    __device__ uint8_t *place(int stage) const {
-        return mine + (unsigned)stage % RING_STAGES * STAGE_ROWS * STAGE_PITCH;
+    __device__ static int column() {
+        return (int)(blockIdx.x * TILES * RUN_BYTES + threadIdx.x % ROW_VECTORS * VECTOR_BYTES);
     }
 
-    Image in;
-    pix_border border;
-    int row, column;
-    uint8_t *mine;
+    __device__ static uint8_t *place(int stage) {
+        const unsigned row = (unsigned)stage % RING_STAGES * STAGE_ROWS + threadIdx.x / ROW_VECTORS;
+        return (uint8_t *)turn_ring + row * STAGE_PITCH + threadIdx.x % ROW_VECTORS * VECTOR_BYTES;
+    }
+
+    const Turn &turn;
+    int row, plain_rows; // of the image, in which the thread's vectors are whole: all or none
+    const uint8_t *next;
 };
 
 // With lane = 4g + t: rows 8t to 8t + 7 of bytes 2g and 2g + 1 of each of the warp's tiles.
 template <int TILES> struct TurnSums {
     uint4 pairs[TILES][4] = {};
 
-    __device__ void add(const uint8_t *row, const uint2 *band) {
-        uint2 weights[2][4];
-#pragma unroll
-        for (int i = 0; i < 8; i++) {
-            weights[i / 4][i % 4] = __ldg(band + i / 4 * 16 - i % 4 * 2);
-        }
+    __device__ void add(const uint8_t *row, const uint2 (&weights)[2][4]) {
 #pragma unroll
         for (int tile = 0; tile < TILES; tile++) {
             const uint4 bytes = load_turned_matrices(row + tile * RUN_BYTES);
@@ -129,11 +150,11 @@ template <int TILES> struct TurnSums {
 };
 
 template <int TILES, bool SKEWED>
-PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, uint8_t *ring, int top) {
+PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
     const int lane = (int)(threadIdx.x % WARP);
     const int warp = (int)(threadIdx.x / WARP);
     const int steps = ceil_div(2 * turn.radius + STAGE_ROWS, STAGE_ROWS);
-    const StageReader<TILES, SKEWED> reader(turn, ring, top);
+    StageReader<TILES, SKEWED> reader(turn, top);
     const auto fetch = [&](int stage) {
         if (stage < steps + WARPS_DOWN - 1) {
             reader.fetch(stage);
@@ -145,17 +166,24 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, uint8_t *ring, int t
         fetch(stage);
     }
     const uint2 *band = turn.band + STAGE_ROWS + 2 * (lane % 4) - lane / 8 * 8 - lane / 4 % 2;
-    const uint8_t *row = ring + lane * STAGE_PITCH + warp % 2 * VECTOR_BYTES;
+    const uint8_t *row = (const uint8_t *)turn_ring + lane * STAGE_PITCH + warp % 2 * VECTOR_BYTES;
+    int place = warp / 2 * STAGE_BYTES;
     TurnSums<TILES> sums;
 #pragma unroll 1
     for (int step = 0; step < steps; step++, band += STAGE_ROWS) {
+        uint2 weights[2][4];
+#pragma unroll
+        for (int i = 0; i < 8; i++) {
+            weights[i / 4][i % 4] = __ldg(band + i / 4 * 16 - i % 4 * 2);
+        }
         await_copies<RING_STAGES - 1 - WARPS_DOWN>();
 #pragma unroll 1
         for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1; SKEWED && stage < step + WARPS_DOWN; stage++) {
             reader.realign(stage);
         }
         __syncthreads();
-        sums.add(row + (unsigned)(step + warp / 2) % RING_STAGES * STAGE_ROWS * STAGE_PITCH, band);
+        sums.add(row + place, weights);
+        place = place + STAGE_BYTES < RING_BYTES ? place + STAGE_BYTES : 0;
         fetch(step + RING_STAGES - 1);
     }
     return sums;
@@ -170,24 +198,24 @@ PIX_DEVICE int turn_row() {
     return (int)(threadIdx.x / WARP / 2 * STAGE_ROWS + threadIdx.x % 4 * 8);
 }
 
-template <bool SKEWED>
+template <int CHANNELS, bool SKEWED>
 static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_image(int first_block, const Turn turn) {
     if constexpr (HAS_TENSOR_CORES) {
         constexpr int TILES = TURN_TILES<1>;
-        __shared__ uint4 ring[RING_BYTES / VECTOR_BYTES];
         const int top = (first_block + (int)blockIdx.y) * TURN_ROWS;
-        const auto sums = filter_columns<TILES, SKEWED>(turn, (uint8_t *)ring, top);
+        const auto sums = filter_columns<TILES, SKEWED>(turn, top);
         const int y = top + turn_row();
         const Image out = turn.out[blockIdx.z];
-        uint8_t *to = out.data + y / RUN_BYTES * RUN_BYTES * turn.channels + y % RUN_BYTES;
+        uint8_t *to = out.data + y / RUN_BYTES * RUN_BYTES * CHANNELS + y % RUN_BYTES;
+        const unsigned first = blockIdx.x * TILES * RUN_BYTES + turn_byte();
+        const unsigned end = y < round_up(turn.in.height, RUN_BYTES) ? turn.in.row_bytes : 0;
 #pragma unroll
         for (int i = 0; i < 2 * TILES; i++) {
-            const unsigned byte = (blockIdx.x * TILES + i / 2) * RUN_BYTES + turn_byte() + i % 2;
-            const unsigned x = turn.channels == 3 ? byte / 3 : byte >> turn.channels / 2;
+            const unsigned byte = first + i / 2 * RUN_BYTES + i % 2;
             const auto run = gather<2>([&](int row) { return sums.level(i / 2, i % 2, row); });
-            if ((int)x < out.height && y < round_up(turn.in.height, RUN_BYTES)) {
-                *(uint2 *)(to + (size_t)x * out.pitch + (byte - x * turn.channels) * RUN_BYTES) = {
-                    run.words[0], run.words[1]};
+            auto *place = (uint2 *)(to + (size_t)(byte / CHANNELS) * (unsigned)out.pitch + byte % CHANNELS * RUN_BYTES);
+            if (byte < end) {
+                *place = {run.words[0], run.words[1]};
             }
         }
     }
@@ -197,13 +225,23 @@ static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_image(int first_b
 // cover. For the whole block.
 template <int ROWS, int BYTES, int PITCH>
 PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
+    constexpr int WHOLE = BYTES / VECTOR_BYTES;
     const int bytes = min(BYTES, out.row_bytes - left);
-    const int vectors = BYTES / VECTOR_BYTES + (out.is_aligned() ? 0 : 1);
+    if (out.is_aligned() && bytes == BYTES && top + ROWS <= out.height) {
+#pragma unroll
+        for (unsigned done = 0; done < ROWS * WHOLE; done += TURN_THREADS) {
+            const unsigned row = (done + threadIdx.x) / WHOLE;
+            const unsigned byte = (done + threadIdx.x) % WHOLE * VECTOR_BYTES;
+            *(uint4 *)(out.row(top + (int)row) + left + byte) = *(const uint4 *)(tile + row * PITCH + byte);
+        }
+        return;
+    }
+    constexpr int VECTORS = WHOLE + 1;
 #pragma unroll 1
-    for (int i = (int)threadIdx.x; i < min(ROWS, out.height - top) * vectors; i += TURN_THREADS) {
-        const int row = out.is_aligned() ? i / (BYTES / VECTOR_BYTES) : i / (BYTES / VECTOR_BYTES + 1);
+    for (int i = (int)threadIdx.x; i < min(ROWS, out.height - top) * VECTORS; i += TURN_THREADS) {
+        const int row = i / VECTORS;
         uint8_t *to = out.row(top + row) + left;
-        const int first = (i - row * vectors) * VECTOR_BYTES - skew_of(to);
+        const int first = (i - row * VECTORS) * VECTOR_BYTES - skew_of(to);
         if (first >= 0 && first + VECTOR_BYTES <= bytes) {
             *(uint4 *)(to + first) = read_skewed(tile + row * PITCH, first);
             continue;
@@ -221,10 +259,9 @@ static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_back(int first_bl
         constexpr int TILES = TURN_TILES<CHANNELS>;
         constexpr int RUNS = TILES / CHANNELS;
         constexpr int PITCH = TURN_ROWS * CHANNELS + VECTOR_BYTES;
-        __shared__ uint4 ring[RING_BYTES / VECTOR_BYTES];
-        auto *tile = (uint8_t *)ring;
+        auto *tile = (uint8_t *)turn_ring;
         const int left = (first_block + (int)blockIdx.y) * TURN_ROWS;
-        const auto sums = filter_columns<TILES, false>(turn, tile, left);
+        const auto sums = filter_columns<TILES, false>(turn, left);
         __syncthreads();
 #pragma unroll
         for (int i = 0; i < 2 * RUNS; i++) {

@@ -77,15 +77,14 @@ template <int CHANNELS> class FilteredMethod : public Method {
         }
     }
 
-    // The texture unit takes so many `eighths` of the samples.
-    FilteredMethod(const Task &task, int eighths) {
+    explicit FilteredMethod(const Task &task) {
         if (task.radius < LEAST_RADIUS || task.width == 1 || task.height < COLUMN_ROWS ||
             std::max(task.width, task.height) > MOST_FILTERED_SIDE) {
             return;
         }
         job.samples = 2 * task.radius + 1;
-        job.summed = job.samples - job.samples * eighths / 8;
-        name = "integer dot products, and the texture unit for " + std::to_string(eighths) + "/8";
+        job.summed = task.radius + 1;
+        name = "integer dot products beside the texture unit";
         block = RADIAL_BLOCK;
     }
 
@@ -129,11 +128,8 @@ template <int CHANNELS> class FilteredMethod : public Method {
 
 // One channel is limited by its loads, which the texture unit would not relieve.
 void offer_radial(const Task &task, Offers &offers) {
-    for (const int eighths : {4, 3}) {
-        if (task.channels > 1) {
-            (task.channels == 3 ? offer<FilteredMethod<3>, int>
-                                : offer<FilteredMethod<4>, int>)(task, offers, eighths);
-        }
+    if (task.channels > 1) {
+        (task.channels == 3 ? offer<FilteredMethod<3>> : offer<FilteredMethod<4>>)(task, offers);
     }
     offer<SummedMethod>(task, offers);
 }

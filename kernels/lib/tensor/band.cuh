@@ -7,7 +7,7 @@
 //   scale, bias               passed on to the Filter
 #pragma once
 
-#include "../core/base.cuh"
+#include "../core/image.cuh"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -41,6 +41,12 @@ int strip_rows(int height, long long across, int resident, Steps steps) {
         }
     }
     return best;
+}
+
+// A strip's piece of the run of memory that a step's rows are. 0: too much of it is padding.
+inline uint32_t prefetch_bytes(Image in, int width, int rows) {
+    constexpr int MOST_PADDING = 1024;
+    return in.pitch - in.row_bytes <= MOST_PADDING ? in.pitch / ceil_div(in.row_bytes, width) * rows : 0;
 }
 
 } // namespace pix

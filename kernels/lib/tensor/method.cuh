@@ -33,13 +33,10 @@ template <typename G> class StripMethod : public Method {
     }
 
     Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        constexpr int MOST_PADDING = 1024; // that is worth prefetching with the rows
         StripJob now = job;
         now.in = in;
         now.out = out;
-        if (prefetches && in.pitch - in.row_bytes <= MOST_PADDING) {
-            now.prefetch_bytes = in.pitch / ceil_div(in.row_bytes, G::WIDTH) * STEP_ROWS;
-        }
+        now.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, STEP_ROWS) : 0;
         return launch(banded_filter<G>, {grid, G::WIDTH, stream, shared_bytes}, now, bands);
     }
 
@@ -64,7 +61,7 @@ template <typename G> class StripMethod : public Method {
         job.strip_rows = rows_for(across);
         grid = dim3(across, ceil_div(task.height, job.strip_rows), task.batch);
         prefetches = (double)across * grid.y * task.batch <= resident &&
-                     (double)row_bytes * task.height * task.batch > task.card.l2_bytes;
+                     is_beyond_l2(task);
         return {};
     }
 

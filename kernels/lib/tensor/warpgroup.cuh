@@ -21,6 +21,8 @@ constexpr int GROUP_ROWS = 32; // of a step
 constexpr int TILE_WIDTH = 64;
 constexpr int PANEL_BYTES = GROUP_ROWS * PANEL_WIDTH;
 
+using TileSums = GroupSums<GROUP_ROWS / 8>;
+
 // One compiled kernel.
 struct GroupShape {
     int halo;        // bytes on either side of a strip: a multiple of 32, for the radius times the channels
@@ -65,6 +67,16 @@ struct GroupJob {
     int channels;
 };
 
+// As prefetch_step in readers.cuh, which says why. Further ahead than a step, it does harm.
+template <typename G> PIX_DEVICE void prefetch_rows(const GroupJob &job, Strip strip, int step) {
+    const int row = step * GROUP_ROWS - job.strips.radius;
+    const int top = strip.top + row;
+    const uint32_t bytes = job.strips.prefetch_bytes;
+    if (bytes > 0 && row < strip.rows && top >= 0 && top + GROUP_ROWS < job.strips.in.height) {
+        prefetch(job.strips.in[blockIdx.z].row(top) + (size_t)(strip.left / G::WIDTH) * bytes, bytes);
+    }
+}
+
 // For a whole warp. Where the border copies rows, each lane fetches the one that it names.
 template <typename G>
 PIX_DEVICE void fetch_step(const GroupJob &job, Strip strip, int step, GroupTiles<G> &tiles,
@@ -97,13 +109,13 @@ PIX_DEVICE void fetch_step(const GroupJob &job, Strip strip, int step, GroupTile
 
 // Copies bytes within each row of a step, to where the border puts them. For the whole block.
 template <typename G> PIX_DEVICE void fill_sides(const GroupJob &job, Strip strip, uint8_t *tile) {
-    constexpr int WARPS = G::THREADS / WARP;
+    constexpr int WARPS = G::THREADS >= 8 * WARP ? 8 : 4; // that take part
     const int reach = job.strips.radius * job.channels;
     const int before = max(reach - strip.left, 0);
     const int after = min(max(G::WIDTH + reach - strip.end, 0), reach);
     const int first_row = (int)(thread_anew() / WARP);
 #pragma unroll 1
-    for (int i = (int)(thread_anew() % WARP); i < before + after; i += WARP) {
+    for (int i = (int)(thread_anew() % WARP); i < before + after && first_row < WARPS; i += WARP) {
         const int byte = i < before ? -1 - i : job.strips.in.row_bytes + i - before;
         const unsigned ahead = byte + reach; // of the first that any window has
         const int x = (int)(job.channels == 3 ? ahead / 3 : ahead >> job.channels / 2) - job.strips.radius;
@@ -172,7 +184,7 @@ template <typename G> class GroupWriter {
 template <typename G> struct Ring {
     uint4 slots[G::SLOTS] = {};
 
-    template <typename Filter> __device__ void push(const GroupSums &sums, const Filter &filter) {
+    template <typename Filter> __device__ void push(const TileSums &sums, const Filter &filter) {
 #pragma unroll
         for (int s = 0; s < G::HISTORY; s++) {
             slots[s] = slots[s + 2];
@@ -209,7 +221,7 @@ PIX_DEVICE auto filters_of(const GroupJob &job, int first_byte, std::integer_seq
 }
 
 // Scales sums whose windows the top or the bottom of the image clips. `top` is the step's first row.
-template <typename Filter> PIX_DEVICE void clip_rows(GroupSums &sums, const Filter &filter, int top) {
+template <typename Filter> PIX_DEVICE void clip_rows(TileSums &sums, const Filter &filter, int top) {
     const float mine = filter.row_factor(top + (int)(thread_anew() % WARP));
 #pragma unroll
     for (int p = 0; p < 4; p++) {
@@ -222,7 +234,7 @@ template <typename Filter> PIX_DEVICE void clip_rows(GroupSums &sums, const Filt
     }
 }
 
-template <typename Filter> PIX_DEVICE uint4 finish_tile(const GroupSums &sums, const Filter &filter) {
+template <typename Filter> PIX_DEVICE uint4 finish_tile(const TileSums &sums, const Filter &filter) {
     const auto word = [&](int p) {
         const uint4 four = sums.parts[p];
         return pack_bytes<Filter::RESULT_BYTE>(filter.finish(four.x, 0), filter.finish(four.z, 1),
@@ -287,7 +299,7 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
             fill_sides<G>(job, strip, tiles.in[stage]);
         }
         const SharedOperand rows = operand_in_panel(shared_address(tiles.in[stage]) + group_left * GROUP_ROWS);
-        GroupSums sums[G::TILES];
+        TileSums sums[G::TILES];
         begin_products();
 #pragma unroll
         for (int t = 0; t < G::TILES; t++) {
@@ -317,7 +329,7 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
                              (top < radius || top + GROUP_ROWS + radius > job.strips.in.height);
         for_constants<G::TILES>([&](auto t) {
             await_products<G::TILES - 1 - t.value>(sums[t.value]);
-            GroupSums done = sums[t.value];
+            TileSums done = sums[t.value];
             if constexpr (Filter::CLIPS) {
                 if (clipped) {
                     clip_rows(done, filters.of[t.value], top);
@@ -330,6 +342,9 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
         if (warp == 0 && step + G::STAGES < steps) {
             fetch_step(job, strip, step + G::STAGES, tiles, stage);
         }
+        if (threadIdx.x == WARP) {
+            prefetch_rows<G>(job, strip, step + G::STAGES + 1);
+        }
         phase ^= stage == G::STAGES - 1 ? 1 : 0;
         stage = stage == G::STAGES - 1 ? 0 : stage + 1;
     }
@@ -338,7 +353,7 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
 
 template <typename G>
 static __global__ void __launch_bounds__(G::THREADS, G::BLOCKS)
-    group_filter(const __grid_constant__ GroupJob job, const GroupBands<G> *bands) {
+    group_filter(const PIX_IN_PLACE GroupJob job, const GroupBands<G> *bands) {
     if constexpr (HAS_WGMMA) {
         extern __shared__ __align__(SWIZZLE_ROWS * PANEL_WIDTH) uint8_t group_tiles[];
         filter_by_groups<G>(job, bands, *(GroupTiles<G> *)group_tiles);

@@ -32,7 +32,7 @@ class Mapper {
         const CUresult result =
             encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box, every_one,
                    CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                   (CUtensorMapL2promotion)(getenv("PROMO") ? atoi(getenv("PROMO")) : 2), CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
         return result == CUDA_SUCCESS ? Status()
                                       : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
     }
@@ -49,18 +49,19 @@ template <typename G> class GroupMethod : public Method {
         if (!weights.emplace(task).suit) {
             return;
         }
-        name = "banded products by wgmma, to radius " + std::to_string(G::SHAPE.most_radius) + " h" + std::to_string(G::HALO)+ " t" + std::to_string(G::TILES)+ " g" + std::to_string(G::SHAPE.groups)+ " b" + std::to_string(G::BLOCKS)+ " s" + std::to_string(G::STAGES);
+        name = "banded products by wgmma, to radius " + std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + ", " +
+               std::to_string(G::BLOCKS) + " x " + std::to_string(G::WIDTH) + " bytes";
         block = {G::THREADS, sizeof(GroupTiles<G>), G::BLOCKS * G::THREADS};
         takes = ALIGNED_ROWS;
         on_tensor_cores = true;
+        job.strips = {{}, {}, task.radius, task.border, weights->scale, weights->bias};
+        job.channels = task.channels;
+        cut_up(task);
     }
 
     Status prepare(const Task &task) override {
         PIX_TRY(load_kernel(group_filter<G>));
         PIX_TRY(mapper.prepare());
-        job.strips = {{}, {}, task.radius, task.border, weights->scale, weights->bias};
-        job.channels = task.channels;
-        cut_up(task);
         halo = (double)G::PANELS * PANEL_WIDTH / G::WIDTH * (1 + 2.0 * task.radius / job.strips.strip_rows) - 1;
         const auto filled = std::make_unique<GroupBands<G>>();
         fill(*filled, *weights, task.channels);
@@ -71,6 +72,7 @@ template <typename G> class GroupMethod : public Method {
         GroupJob now = job;
         now.strips.in = in;
         now.strips.out = out;
+        now.strips.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, GROUP_ROWS) : 0;
         PIX_TRY(mapper.map(&now.steps, in, grid.z, GROUP_ROWS));
         PIX_TRY(is_zero_outside(job.strips.border) ? Status() : mapper.map(&now.rows, in, grid.z, 1));
         return launch(group_filter<G>, {grid, G::THREADS, stream, block.shared_bytes}, now, bands);
@@ -102,15 +104,18 @@ template <typename G> class GroupMethod : public Method {
         constexpr int STARTING_STEPS = 3;
         const auto steps = [&](int rows) { return ceil_div(rows + 2 * task.radius, GROUP_ROWS); };
         const int columns = ceil_div(task.width * task.channels, G::WIDTH);
-        const int resident = task.card.blocks(block) * task.card.multiprocessors * (getenv("WAVES") ? atoi(getenv("WAVES")) : 1);
+        const int resident = std::max(task.card.blocks(block), 1) * task.card.multiprocessors;
         const auto rows_for = [&](int across) {
             return strip_rows(task.height, (long long)across * task.batch, resident,
                               [&](int rows) { return steps(rows) + STARTING_STEPS; });
         };
-        const bool halve = !getenv("NOHALVE") && !is_zero_outside(task.border) && columns >= 10 && rows_for(columns + 2) >= 4 * GROUP_ROWS;
+        const bool halve = !is_zero_outside(task.border) && columns >= 10 && rows_for(columns + 2) >= 4 * GROUP_ROWS;
         const int across = halve ? columns + 2 : columns;
         job.strips.strip_rows = steps(rows_for(across)) * GROUP_ROWS - 2 * task.radius;
         grid = dim3(across, ceil_div(task.height, job.strips.strip_rows), task.batch);
+        const double waves = ceil((double)across * grid.y * task.batch / resident);
+        cost = waves * (steps(job.strips.strip_rows) + STARTING_STEPS) * resident * G::WIDTH;
+        prefetches = waves == 1 && is_beyond_l2(task);
     }
 
     std::optional<Weights> weights;
@@ -118,17 +123,22 @@ template <typename G> class GroupMethod : public Method {
     Mapper mapper;
     const GroupBands<G> *bands = nullptr;
     dim3 grid;
+    bool prefetches = false;
 };
 
 // A Filter's SHAPES go from small windows to large. Offers the first that spans the task's, and
-// those after it that span just as much.
+// those after it that span just as much, the one that fills the card best first.
 template <typename Filter, int INDEX = 0>
 void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nullptr) {
     static constexpr GroupShape SHAPE = Filter::SHAPES[INDEX];
     if (first != nullptr ? first->halo == SHAPE.halo && first->most_radius == SHAPE.most_radius
                          : task.card.has_wgmma && task.radius <= SHAPE.most_radius &&
                                task.radius * task.channels <= SHAPE.halo) {
+        const size_t before = offers.size();
         offer<GroupMethod<GroupGeometry<Filter, INDEX>>>(task, offers);
+        for (size_t i = offers.size() - 1; offers.size() > before && i > 0 && offers[i]->cost < offers[i - 1]->cost; i--) {
+            std::swap(offers[i], offers[i - 1]);
+        }
         first = &SHAPE;
     }
     if constexpr (INDEX + 1 < std::size(Filter::SHAPES)) {

@@ -1,0 +1,142 @@
+// An Engine for split.cuh on Hopper's wgmma, which reads the samples from shared memory itself.
+//
+// A product takes the pixel at one offset in each of 48 runs. Its 64 rows are 8 rows of results for
+// each of a run's 8 pixels, so it holds the bands of 8 columns of the mask, and a warp those of two.
+// That makes 2r + 8 offsets for 2r + 1 columns, but a thread's only work is to hand over the bands.
+#pragma once
+
+#include "../core/hopper.cuh"
+#include "split.cuh"
+
+namespace pix {
+
+// The tensor cores round toward zero. Up to this radius, that stays far within the tolerance.
+constexpr int MOST_SHORT_RADIUS = 8;
+
+// LONG: for a larger one, sums are moved to ordinary floats after each group.
+template <int CHANNELS_, bool LONG> struct WgmmaEngine {
+    static constexpr int PARTS = 6; // of 8 runs
+    static constexpr int AHEAD = RUN / 2 - 1; // pairs of offsets whose bands are being loaded
+    static constexpr int CHANNELS = CHANNELS_, THREADS = WARPGROUP, FLOATS = PARTS * 8 * RUN, MOST_DOWN = LONG ? 2 : 3;
+    static constexpr bool COMPILED = HAS_WGMMA;
+    static constexpr const char *NAME = "wgmma";
+
+    // A plane holds the first pixel of every run, then the second, and so on. The distance between
+    // those is such that 8 neighbouring columns lie in different banks.
+    __device__ static unsigned place(unsigned column, int plane) {
+        const unsigned pixel = column / CHANNELS;
+        return pixel % RUN * ((unsigned)plane / RUN) + pixel / RUN * CHANNELS + column % CHANNELS;
+    }
+    static int plane(int columns) {
+        return RUN * (round_up((ceil_div(columns, RUN * CHANNELS) - 1) * CHANNELS, 8) + CHANNELS);
+    }
+
+    // Of a group's bands: the mask's, the zeros that the warps meet on either side, and those read ahead.
+    __host__ __device__ static int column_pairs(int radius) {
+        return radius + RUN - 1 + AHEAD;
+    }
+
+    // By group and pair of columns: the operands of halves for each diagonal, and those of remainders.
+    // A warp's lower rows are the next pixel's, and the second half of a row is for the next offset.
+    static std::vector<uint4> bands(const SplitMask &mask, int groups) {
+        const int pairs = column_pairs(mask.side / 2);
+        std::vector<uint4> all;
+        for (int i = 0; i < groups * pairs * 2 * BAND_DIAGONALS; i++) {
+            const int pair = i / (2 * BAND_DIAGONALS);
+            const auto word = [&](int right) {
+                const SplitWeights both = mask.at(pair / pairs, 2 * (pair % pairs) - (RUN - 2) + right, i % BAND_DIAGONALS);
+                return i / BAND_DIAGONALS % 2 == 0 ? both.halves : both.raised_rests;
+            };
+            all.push_back({word(0), word(-1), word(1), word(0)});
+        }
+        return all;
+    }
+
+    // With lane = 4g + t, in warp w: row g of either group, for runs 2t and 2t + 1 of each part, at
+    // pixel 2w and then at pixel 2w + 1. The products with a remainder are REST_GAIN times too large.
+    GroupSums<PARTS> sums[2] = {}, rests[2] = {};
+    float4 totals[2][PARTS] = {};
+
+    __device__ static void publish() {
+        publish_shared();
+    }
+
+    // A product takes two offsets. A register that one reads must not change until it is done.
+    __device__ void add(const TensorJob &job, int group, int nth) {
+        const int apart = job.ring.plane >> 3;
+        const int uniform = __shfl_sync(ALL_LANES, group, 0);
+        const auto operand = [&](int g) {
+            return operand_in_columns(shared_address(conv_ring + group_start(job.ring, uniform + g)), apart);
+        };
+        SharedOperand runs[] = {operand(0), operand(1)};
+        const unsigned thread = thread_anew();
+        const uint4 *band = job.bands + lanes_diagonal(thread) +
+                            (nth * column_pairs(job.radius) + 3 - (int)(thread / WARP)) * 2 * BAND_DIAGONALS;
+        uint4 operands[AHEAD + 1][2];
+        const auto fetch = [&](int pair) {
+            operands[pair % (AHEAD + 1)][0] = load_now(band + 2 * pair * BAND_DIAGONALS);
+            operands[pair % (AHEAD + 1)][1] = load_now(band + (2 * pair + 1) * BAND_DIAGONALS);
+        };
+#pragma unroll
+        for (int pair = 0; pair < AHEAD; pair++) {
+            fetch(pair);
+        }
+#pragma unroll 1
+        for (int left = job.radius + RUN / 2; left > 0; left -= RUN / 2) {
+#pragma unroll
+            for (int pair = 0; pair < RUN / 2; pair++) {
+                if (pair >= left) {
+                    break;
+                }
+                begin_products();
+#pragma unroll
+                for (int g = 0; g < 2; g++) {
+                    const SharedOperand halves = runs[g] + 2 * pair * apart;
+                    start_product(rests[g], operands[pair][1], halves);
+                    start_product(sums[g], operands[pair][0], halves);
+                    start_product(rests[g], operands[pair][0], halves + job.ring.plane);
+                }
+                commit_products();
+                await_products<1>();
+                fetch(pair + AHEAD);
+            }
+            band += RUN * BAND_DIAGONALS;
+            runs[0] = runs[0] + CHANNELS;
+            runs[1] = runs[1] + CHANNELS;
+        }
+#pragma unroll
+        for (int g = 0; g < 2; g++) {
+            await_products<0>(sums[g]);
+            await_products<0>(rests[g]);
+#pragma unroll
+            for (int p = 0; p < PARTS && LONG; p++) {
+                add_sums(totals[g][p], sums[g].parts[p]);
+                sums[g].parts[p] = {};
+            }
+        }
+    }
+
+    __device__ void stage(float scale, float *rows) const {
+        constexpr int PITCH = FLOATS + STAGED_PADDING;
+        const unsigned thread = thread_anew();
+        float *mine = rows + thread % WARP / 4 * PITCH + thread / WARP * 2 * CHANNELS;
+#pragma unroll
+        for (int i = 0; i < 2 * PARTS; i++) {
+            // Three parts on, every count of channels starts over.
+            const unsigned run = i / 2 % 3 * 8 + thread % 4 * 2 + i % 2;
+            float *pixel = mine + run_start<CHANNELS>(run) + i / 6 * 3 * 8 * RUN;
+#pragma unroll
+            for (int g = 0; g < 2; g++) {
+                float4 four = totals[g][i / 2];
+                if (!LONG) {
+                    four = floats_of(sums[g].parts[i / 2]);
+                }
+                add_sums(four, rests[g].parts[i / 2], 1 / REST_GAIN);
+                pixel[g * GROUP_ROWS * PITCH] = scale * (i % 2 == 0 ? four.x : four.y);
+                pixel[g * GROUP_ROWS * PITCH + CHANNELS] = scale * (i % 2 == 0 ? four.z : four.w);
+            }
+        }
+    }
+};
+
+} // namespace pix
