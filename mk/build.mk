@@ -132,7 +132,8 @@ $(call objects,$(CUDA_LAYER)): OWN_FLAGS := $(CUDA_C_FLAGS)
 $(call objects,bench/report/version.c): $(BUILD)/flags/version
 $(call objects,bench/report/version.c): OWN_FLAGS = $(VERSION_FLAGS)
 
-CU_SOURCES := $(DEVICE_KERNELS) $(LIBRARY_KERNELS) $(KERNELS) $(EXAMPLES)
+CU_SOURCES := $(DEVICE_KERNELS) $(LIBRARY_KERNELS) $(KERNELS) $(EXAMPLES) \
+    $(if $(NVCC),$(wildcard tests/*/host/*.cu))
 $(call objects,$(CU_SOURCES)): $(BUILD)/obj/%.o: % $(BUILD)/flags/cu | notes
 	$(call compile,NVCC,$(NVCC) $(CU_FLAGS))
 

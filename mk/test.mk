@@ -32,6 +32,13 @@ $(FAKE_HARNESS): tests/hosting/fake_harness.c $(wildcard tests/fake/*) tests/sup
 
 test_hosting.py: $(FAKE_HARNESS)
 
+# It links the library for its plans, and needs no card.
+CHOICES := $(if $(NVCC),$(BUILD)/tests/choices)
+$(CHOICES): $(call objects,tests/lib/host/choices.cu) $(STATIC_LIBRARY)
+	$(call link,$(CC) $(CFLAGS),$(RUNTIME_LIBS))
+
+test_choices.py: $(CHOICES)
+
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
 LIBRARY_TEST := $(if $(NVCC),$(BUILD)/tests/bin/library)

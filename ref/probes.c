@@ -123,6 +123,30 @@ const pb_op pb_op_fma = {
     .flops = fma_flops,
 };
 
+static bool add_products(const pb_args *args) {
+    for (int y = 0; y < args->out.height; y++) {
+        for (int x = 0; x < PB_PROBE_WORDS; x++) {
+            pb_row_f32(args->out, y)[x] = (float)(PB_TENSOR_MADDS * (1 + y % PB_TENSOR_SEEDS));
+        }
+    }
+    return true;
+}
+
+static double tensor_flops(const pb_args *args) {
+    return 2.0 * PB_TENSOR_MADDS * args->out.width * args->out.height;
+}
+
+const pb_op pb_op_tensor = {
+    .name = "tensor",
+    .summary = "multiply-adds of halves on the tensor cores, summed in FP32",
+    .channels = "1",
+    .shapes = fma_shapes,
+    .derive = fill_with_noise,
+    .ignores_pixels = true,
+    .reference = add_products,
+    .flops = tensor_flops,
+};
+
 static void launch_shapes(pb_image image, pb_args *args) {
     args->in = planes_like(image, 0);
     args->out = pb_shape(PB_U32, 1, 1, 1);

@@ -18,6 +18,9 @@ enum { PB_FMA_CHAINS = 8, PB_FMA_STEPS = 2048, PB_FMA_SEEDS = 64 };
 #define PB_FMA_FACTOR 1.0001F
 #define PB_FMA_TERM 0.5F
 
+/* `tensor`: every output is the sum of MADDS products of 1 and its row's seed, from 1 to SEEDS. */
+enum { PB_TENSOR_MADDS = 1 << 17, PB_TENSOR_SEEDS = 7 };
+
 /* A mover reads and writes planes, each as large as the image. Output plane p is p plus the sum
  * of the input planes. With no planes to write, it writes the sum of each row instead. */
 typedef struct {
@@ -28,7 +31,7 @@ typedef struct {
 /* Ends in an entry without an operation. */
 extern const pb_mover pb_movers[];
 
-extern const pb_op pb_op_copy, pb_op_read, pb_op_write, pb_op_fma, pb_op_launch, pb_op_upload,
+extern const pb_op pb_op_copy, pb_op_read, pb_op_write, pb_op_fma, pb_op_tensor, pb_op_launch, pb_op_upload,
     pb_op_download;
 
 #ifdef __cplusplus

@@ -37,6 +37,7 @@ static const flag flags[] = {
     {"--lenient", NULL, SWITCH, AT(lenient), "pass over what does not apply to this binary"},
     {"--showcase", NULL, SWITCH, AT(showcase), "one large case, where no list is named"},
     {"--library", NULL, SWITCH, AT(library), "time `tuned` on each layout and border, and a batch"},
+    {"--range", NULL, SWITCH, AT(range), "time `tuned` and its peers up to the largest radius"},
     {"--yours", NULL, SWITCH, AT(yours), "only your own kernel and, when timing, its rivals"},
     {"--describe", NULL, SWITCH, AT(describe), "run nothing: print operations and plan as JSON"},
     {"--previews", "DIR", PATH, AT(previews), "run nothing: write before and after images"},
@@ -178,6 +179,20 @@ static bool read_flag(int argc, char **argv, int *at, pb_request *request, pb_er
     return apply(f, value, request, error) || pb_fail(error, "%s: %s", f->name, error->text);
 }
 
+/* `own`: a sweep's flag, and those that go with it besides the ones that go with any. */
+static bool goes_alone(const pb_request *request, const char *own, pb_error *error) {
+    const pb_names flags = pb_names_of(own);
+    const pb_names others = pb_names_of("--op,--channels,--csv,--json,--diagnosis,--device,--quick,"
+                                        "--energy,--lenient,--describe,--help");
+    for (int i = 0; i < request->given.count; i++) {
+        const char *given = request->given.items[i];
+        if (pb_find_name(&flags, given) < 0 && pb_find_name(&others, given) < 0) {
+            return pb_fail(error, "%s has its own cases, so %s does not go with it", flags.items[0], given);
+        }
+    }
+    return true;
+}
+
 static bool check_together(const pb_request *request, pb_error *error) {
     if (request->input && request->named[PB_PATTERN].count) {
         return pb_fail(error, "--input and --pattern both choose the image: give one of them");
@@ -185,14 +200,9 @@ static bool check_together(const pb_request *request, pb_error *error) {
     if (request->csv && request->json && strcmp(request->csv, request->json) == 0) {
         return pb_fail(error, "--csv and --json name the same file, %s", request->csv);
     }
-    const pb_names beside_library = pb_names_of(
-        "--library,--op,--radius,--channels,--csv,--json,--diagnosis,--device,--quick,--"
-        "energy,--lenient,--describe,--help");
-    for (int i = 0; request->library && i < request->given.count; i++) {
-        if (pb_find_name(&beside_library, request->given.items[i]) < 0) {
-            return pb_fail(error, "--library has its own cases, so %s does not go with it",
-                           request->given.items[i]);
-        }
+    if ((request->library && !goes_alone(request, "--library,--radius", error)) ||
+        (request->range && !goes_alone(request, "--range,--size,--variant", error))) {
+        return false;
     }
     const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;
     if (untimed && (request->output || request->energy)) {

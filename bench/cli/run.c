@@ -377,7 +377,7 @@ int pb_run(const pb_request *request, const pb_inputs *inputs, const pb_plan *pl
                  .operands = {.inputs = inputs},
                  .floors = {.quick = request->quick},
                  .results = results};
-        r.provenance.sweep = request->library ? "library" : NULL;
+        r.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;
         status = run_until_signalled(&r);
     } else {
         pb_say("%s", PB_OUT_OF_MEMORY);

@@ -95,15 +95,26 @@ bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, 
     if (cost.flops == 0 || floor->us == 0) {
         return true;
     }
-    const pb_problem chains =
-        probe_problem(&pb_op_fma, pb_swept_values(PB_SIZE, pb_operation_of(&pb_op_fma)).items[0]);
-    pb_floor arithmetic;
-    if (!fastest(&p, chains, false, &arithmetic)) {
-        return false;
+    /* FP32's accuracy takes three products of halves. */
+    const struct {
+        const pb_op *op;
+        int products;
+    } units[] = {{&pb_op_fma, 1}, {&pb_op_tensor, 3}};
+    pb_floor best = {0};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        const pb_problem probe =
+            probe_problem(units[i].op, pb_swept_values(PB_SIZE, pb_operation_of(units[i].op)).items[0]);
+        pb_floor unit;
+        if (!fastest(&p, probe, false, &unit)) {
+            return false;
+        }
+        floor->contended |= unit.contended;
+        unit.us *= units[i].products * cost.flops / pb_problem_cost(&probe).flops;
+        if (unit.us > 0 && (best.us == 0 || unit.us < best.us)) {
+            best = (pb_floor){.us = unit.us, .arithmetic = units[i].op->name};
+        }
     }
-    arithmetic.us *= cost.flops / pb_problem_cost(&chains).flops;
-    *floor = (pb_floor){.us = fmax(floor->us, arithmetic.us),
-                        .fma = arithmetic.us > floor->us,
-                        .contended = floor->contended || arithmetic.contended};
+    best.contended = floor->contended;
+    *floor = best.us > floor->us ? best : *floor;
     return true;
 }

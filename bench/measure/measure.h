@@ -14,7 +14,7 @@ typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
 
 typedef struct {
     double us; /* 0: there is none */
-    bool fma;  /* arithmetic sets it, not memory */
+    const char *arithmetic; /* the probe that sets it, where memory does not */
     bool contended;
 } pb_floor;
 

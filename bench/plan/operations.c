@@ -13,15 +13,19 @@
 
 /* From 1 MB to an 8k frame of RGB floats, by way of 8k frames of grey and of RGB bytes. */
 #define DEVICE_SIZES "1024x1024,2048x2048,4096x4096,7680x4320,23040x4320,92160x4320"
+#define CONV_LASTS "1,2,3,4,5,6,7,8,24"
 #define HOST_SIZES "1024x1024,7680x4320,23040x4320"
 
 /* In the order in which they run: the main ones first, so that an interrupted run has them. */
 /* clang-format off */
 static const pb_operation catalogue[] = {
     {&pb_op_blur, "blur", .radii = "1,2,4,8,16,32", .extra_radii = "3,5,11,27,127", .radius = 2,
-     .showcase_radius = 4, .headline = "1,4,32"},
-    {&pb_op_conv, "conv", .radii = "1,2,3,4,7", .extra_radii = "6", .radius = 2,
-     .showcase_radius = 2, .headline = "2,7"},
+     .showcase_radius = 4, .headline = "1,4,32",
+     .last_radii = {[1] = "4,8,16,24,32,48,63,511", [3] = "5,8,16,24,32,42,48,255",
+                    [4] = "4,8,16,24,32,48,255"}},
+    {&pb_op_conv, "conv", .radii = "1,2,3,4,7", .extra_radii = "6,15", .radius = 2,
+     .showcase_radius = 2, .headline = "2,7",
+     .last_radii = {[1] = CONV_LASTS, [3] = CONV_LASTS, [4] = CONV_LASTS}},
     {&pb_op_gray, "gray", .all_colours = true, .headline = "0"},
     {&pb_op_rgb2hsv, "histeq", .all_colours = true, .stage = "tuned"},
     {&pb_op_histogram, "histeq", .patterns = "noise,flat,smooth", .headline = "0",
@@ -30,12 +34,16 @@ static const pb_operation catalogue[] = {
     {&pb_op_equalize, "histeq", .stage = "shared"},
     {&pb_op_hsv2rgb, "histeq", .all_colours = true, .stage = "tuned"},
     {&pb_op_histeq, "histeq", .all_colours = true, .baseline = "staged", .headline = "0"},
-    {&pb_op_gauss, "gauss", .radii = "1,2,4,8,16,32", .radius = 2, .showcase_radius = 4,
-     .headline = "4"},
+    {&pb_op_gauss, "gauss", .radii = "1,2,4,8,16,32", .extra_radii = "127", .radius = 2,
+     .showcase_radius = 4, .headline = "4",
+     .last_radii = {[1] = "8,16,32,48,64,96,128,144", [3] = "5,8,16,32,42,48,64,80",
+                    [4] = "4,8,16,24,32,48,64,80"}},
     {&pb_op_radial, "radial", .radii = "2,8,32", .sizes = "720p,1080p,4k", .radius = 8,
-     .showcase_radius = 8, .headline = "8", .radius_unit = "percent of the way to the centre"},
+     .showcase_radius = 8, .headline = "8", .radius_unit = "percent of the way to the centre",
+     .last_radii = {[3] = "5", [4] = "5"}},
     {&pb_op_launch, "device", .probe = true, .sizes = "1x1"},
     {&pb_op_fma, "device", .probe = true, .sizes = "4096x4096"},
+    {&pb_op_tensor, "device", .probe = true, .sizes = "4096x2048"},
     {&pb_op_upload, "device", .probe = true, .sizes = HOST_SIZES},
     {&pb_op_download, "device", .probe = true, .sizes = HOST_SIZES},
     {&pb_op_read, "device", .probe = true, .sizes = DEVICE_SIZES},

@@ -12,7 +12,9 @@ typedef struct {
     const char *command; /* pixbench-COMMAND runs it, with the kernels of kernels/COMMAND/ */
 
     const char *radii;       /* NULL where it has no radius */
-    const char *extra_radii; /* also swept at 8k by tuned kernels and peers, to expose cliffs */
+    const char *extra_radii; /* also swept at 8k by tuned kernels and peers */
+    /* By channels: the last radius of each of the library's kernels, on any card. For --range. */
+    const char *last_radii[5];
     const char *patterns;    /* NULL: noise */
     const char *sizes;       /* NULL: 720p,1080p,4k,8k */
     int radius;              /* of --output, and the one that charts show */

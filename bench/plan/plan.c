@@ -2,6 +2,7 @@
 
 #include "bench/plan/check.h"
 #include "bench/plan/library.h"
+#include "bench/plan/range.h"
 #include "bench/plan/sweep.h"
 #include "kernels/registry.h"
 
@@ -254,6 +255,8 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
             pb_plan_checks(&selection, request->quick, plan);
         } else if (request->library) {
             pb_plan_library(&selection, plan);
+        } else if (request->range) {
+            pb_plan_range(&selection, plan);
         } else {
             pb_plan_sweep(&selection, request, plan);
         }

@@ -29,7 +29,7 @@ typedef struct {
     const char *input, *mask, *output, *csv, *json, *diagnosis, *previews;
     int device;
     double tolerance; /* for users' variants */
-    bool quick, energy, lenient, showcase, yours, describe, library;
+    bool quick, energy, lenient, showcase, yours, describe, library, range;
 
     /* Filled in once the files are read. */
     pb_image input_shape;

@@ -9,7 +9,7 @@ struct pix_plan {
     pix_buffer in, out;
     std::shared_ptr<pix::Method> aligned, skewed; // may be the same
     int choice, choices;
-    const char *remark;
+    std::string remark;
 };
 
 namespace pix {
@@ -204,7 +204,7 @@ const char *pix_plan_skewed_method(const pix_plan *plan) {
 }
 
 const char *pix_plan_remark(const pix_plan *plan) {
-    return plan != nullptr ? plan->remark : "";
+    return plan != nullptr ? plan->remark.c_str() : "";
 }
 
 double pix_plan_halo(const pix_plan *plan) {

@@ -25,7 +25,8 @@ class Method {
   public:
     enum Takes { ANY_ROWS, ALIGNED_ROWS, SKEWED_ROWS }; // aligned: all rows start on a vector
 
-    std::string name; // stays empty where the method does not suit the description
+    // The kernel, and after a semicolon its shape. Empty: it does not suit the description.
+    std::string name;
     Footprint block;  // of its main kernel
     Takes takes = ANY_ROWS;
     bool on_tensor_cores = false;

@@ -27,9 +27,9 @@ NUMERIC = (
     *("min_us", "tick_us", "contended", "sigma", "batch", "includes_host"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
-# The `sweep` of --library's rows, and their folder in a run's. Only format 2's columns tell them
-# apart, so they keep out of the way of a program that reads the run's *.csv.
-LIBRARY = "library"
+# The `sweep` of the rows of --library and --range, and their folders in a run's. Only format 2's
+# columns tell them apart, so they keep out of the way of a program that reads the run's *.csv.
+SWEEPS = LIBRARY, RANGE = "library", "range"
 COARSE_TICK = 1.024  # µs, of the timer of GeForce cards
 
 
@@ -234,7 +234,7 @@ def _read_folder(folder: Path) -> list[Row]:
                 rows += read_file(path)
             except sheet.NoHeaderError as error:
                 warn(f"{error}; left out")
-        elif path.name == LIBRARY and path.is_dir():
+        elif path.name in SWEEPS and path.is_dir():
             rows += _read_folder(path)
         elif path.name == UNFINISHED:
             warn(f"{folder} is a partial run: it was interrupted, or is still going")

@@ -1,7 +1,7 @@
 """Regenerates the tables in README.md and docs/ from the published results.
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
-KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library` or `ceilings`.
+KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range` or `ceilings`.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pixbench import catalogue, results
 from pixbench.places import TOOLS
-from pixbench.plotting import card, library, operation, ranking, words
+from pixbench.plotting import card, library, operation, ranking, span, words
 from pixbench.results import Problem, Row, Run
 from pixbench.text import NONE, Table, byte_size, figure, percent, times
 from pixbench.tool import InputError, warn
@@ -212,13 +212,39 @@ def library_costs(runs: Sequence[Run]) -> list[Table]:
     return [Table(["case", *columns], lines)]
 
 
+def _span_cells(own: span.Span) -> list[str]:
+    step, lead = own.steepest(), own.least_lead()
+    return [
+        f"{_time(own.tuned[-1])} at {_window(own.tuned[-1].problem)}",
+        f"{words.factor(step[0])} to r={step[1]}" if step else NONE,
+        f"{words.factor(lead[0])} at r={lead[1].problem.radius} ({lead[1].variant})"
+        if lead
+        else NONE,
+    ]
+
+
+def ranges(runs: Sequence[Run]) -> list[Table]:
+    lines = [
+        [_case_name(own.problem._replace(radius=0)), run.label, own.problem.size, *_span_cells(own)]
+        for run in runs
+        for own in span.spans(run)
+    ]
+    header = ["case", "card", "size", "largest window, µs", "steepest step", "least lead"]
+    note = (
+        f"A step is one more unit of radius, from {span.SMALL_RADIUS} on, where tuned changes "
+        "kernel. The lead is the best compiled peer's time over tuned's."
+    )
+    return [Table(header, lines, [note])]
+
+
 def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
     for op in ("copy", "read", "write"):
         if rows := card.probes(run, op):
             moved = byte_size(max(row.number("bytes") or 0 for row in rows))
             yield f"{op}, moving {moved}, GB/s", card.ceiling(rows)
-    if fma := card.ceiling(card.probes(run, "fma", "flops"), "flops"):
-        yield "FP32 multiply-add, TFLOP/s", fma / 1e3
+    for op, name in (("fma", "FP32 multiply-add"), ("tensor", "halves on the tensor cores")):
+        if rate := card.ceiling(card.probes(run, op, "flops"), "flops"):
+            yield f"{name}, TFLOP/s", rate / 1e3
     if launches := run.probes("launch"):
         yield "empty launch, µs", min(row.us for row in launches)
     for op in ("upload", "download"):
@@ -234,7 +260,7 @@ def ceilings(runs: Sequence[Run]) -> list[Table]:
     return [Table(["ceiling", *(run.device for run in runs)], lines, [note])]
 
 
-OF_ALL_CARDS = {"floor-share": floor_share, "library": library_costs, "ceilings": ceilings}
+OF_ALL_CARDS = {"floor-share": floor_share, "library": library_costs, "range": ranges, "ceilings": ceilings}
 
 
 def render(kind: str, runs: Sequence[Run]) -> str:

@@ -14,6 +14,10 @@ static const char *chains(const pb_job *job) {
     return fake_run(&pb_op_fma, job);
 }
 
+static const char *products(const pb_job *job) {
+    return fake_run(&pb_op_tensor, job);
+}
+
 static void register_probe(const pb_op *op, const char *name,
                            const char *(*launch)(const pb_job *)) {
     static pb_variant probes[32];
@@ -28,4 +32,5 @@ void fake_register_probes(void) {
         register_probe(mover->op, "slow", mover->writes ? move : add_rows);
     }
     register_probe(&pb_op_fma, "fast", chains);
+    register_probe(&pb_op_tensor, "fast", products);
 }

@@ -12,6 +12,7 @@
 #include "ref/radial.h"
 
 #include <cuda_runtime_api.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -98,6 +99,10 @@ static trial *begin(pix_desc desc, uint64_t seed) {
              t->op->name, desc.batch, desc.width, desc.height, desc.channels, desc.radius,
              desc.border);
     REQUIRE(pix_plan_create(&t->plan, &desc) == PIX_OK);
+    t->desc.choice = 1 + draw(&seed, pix_plan_choices(t->plan));
+    pix_plan_destroy(t->plan);
+    REQUIRE(pix_plan_create(&t->plan, &t->desc) == PIX_OK);
+    REQUIRE(pix_plan_choice(t->plan) == t->desc.choice);
     fill(t, seed);
     return t;
 }
@@ -118,7 +123,7 @@ typedef struct {
 
 static buffer allocate(pb_image shape, uint64_t *seed) {
     const size_t sample = pb_sample_bytes(shape.type);
-    const size_t step = draw(seed, 4) ? sample : 16;
+    const size_t step = draw(seed, 2) ? sample : 16;
     const size_t row =
         (pb_row_bytes(shape) + step - 1) / step * step + step * (size_t)draw(seed, 3);
     buffer b = {shape, .offset = step * (size_t)draw(seed, 17), .pitch = row};
@@ -189,7 +194,9 @@ static const pix_desc kinds[] = {
     {.op = PIX_BLUR, .channels = 3, .radius = 40},
     {.op = PIX_GAUSS, .channels = 4, .radius = 2},
     {.op = PIX_GAUSS, .channels = 3, .radius = 50, .border = PIX_BORDER_ZERO},
+    {.op = PIX_GAUSS, .channels = 1, .radius = 150, .border = PIX_BORDER_REFLECT},
     {.op = PIX_CONV, .channels = 3, .radius = 2},
+    {.op = PIX_CONV, .channels = 4, .radius = 6},
     {.op = PIX_CONV, .channels = 1, .radius = 9, .border = PIX_BORDER_REPLICATE},
     {.op = PIX_GRAY, .channels = 3},
     {.op = PIX_HISTOGRAM, .channels = 1},
@@ -352,6 +359,106 @@ static void test_graph(void) {
     with_two_plans(in_a_graph);
 }
 
+static buffer pitched(pb_image shape) {
+    buffer b = {shape, .pitch = (pb_row_bytes(shape) + 15) / 16 * 16};
+    b.bytes = b.stride = b.pitch * (size_t)shape.height;
+    b.host = malloc(b.bytes);
+    REQUIRE(b.host != NULL);
+    CUDA(cudaMalloc((void **)&b.memory, b.bytes));
+    return b;
+}
+
+/* Calls use(t, in, out) with each of the choices that a description has. */
+static void with_each_choice(pix_desc desc, void (*use)(trial *, const buffer *, const buffer *)) {
+    trial *t = begin(desc, 3);
+    const buffer in = pitched(t->args.in);
+    const buffer out = pitched(t->args.out);
+    for (t->desc.choice = 1; t->desc.choice <= pix_plan_choices(t->plan); t->desc.choice++) {
+        pix_plan_destroy(t->plan);
+        REQUIRE(pix_plan_create(&t->plan, &t->desc) == PIX_OK);
+        snprintf(context, sizeof context, "%s, radius %d", pix_plan_method(t->plan), desc.radius);
+        use(t, &in, &out);
+    }
+    release(&in);
+    release(&out);
+    end(t);
+}
+
+/* Noise times `scale`, and one sample of `odd`. That one must reach its own windows and no others,
+ * and all else be as accurate for its size as FP32 would have it. */
+static void convolve_odd_samples(trial *t, const buffer *in, const buffer *out) {
+    static const float cases[][2] = {{65535, 65535}, {1e9F, 0},     {1e-3F, 0}, {1e-9F, 0},
+                                     {1, NAN},       {1, INFINITY}, {1, -3e38F}};
+    enum { X = 170, Y = 37 };
+    const pb_image pixels = t->args.in;
+    t->args.choices.clamp = PB_CLAMP_OFF;
+    for (int c = 0; c < COUNT(cases); c++) {
+        uint64_t seed = 4;
+        for (size_t i = 0; i < pb_image_bytes(pixels) / sizeof(float); i++) {
+            ((float *)pixels.data)[i] = cases[c][0] * (float)(draw(&seed, 2001) - 1000) / 1000;
+        }
+        pb_row_f32(pixels, Y)[X] = cases[c][1];
+        REQUIRE(t->op->reference(&t->args));
+        upload(in, &pixels, NULL);
+        REQUIRE(run(t, in, out, NULL) == PIX_OK);
+        CUDA(cudaMemcpy(out->host, out->memory, out->bytes, cudaMemcpyDeviceToHost));
+        for (int i = 0; i < pixels.width * pixels.height; i++) {
+            const int x = i % pixels.width;
+            const int y = i / pixels.width;
+            const float got = ((const float *)host_row(out, y))[x];
+            const float right = pb_row_f32(t->args.out, y)[x];
+            const bool reached = abs(x - X) <= t->desc.radius && abs(y - Y) <= t->desc.radius;
+            REQUIRE(reached && !isfinite(cases[c][1])
+                        ? !isfinite(got)
+                        : fabsf(got - right) <= 1e-5F * fmaxf(cases[c][0], fabsf(right)));
+        }
+    }
+}
+
+static void test_floats(void) {
+    for (int radius = 7; radius <= 11; radius += 4) {
+        with_each_choice((pix_desc){.op = PIX_CONV, .width = 500, .height = 90, .channels = 1, .batch = 1,
+                                    .radius = radius, .clamp = PIX_CLAMP_OFF},
+                         convolve_odd_samples);
+    }
+}
+
+static void *run_as_first_call(void *one) {
+    const side *s = one;
+    REQUIRE(run(s->t, &s->in, &s->out, NULL) == PIX_OK);
+    return NULL;
+}
+
+static void run_in_new_thread(trial *t, const buffer *in, const buffer *out) {
+    side one = {t, *in, *out};
+    pthread_t thread;
+    upload(in, &t->args.in, NULL);
+    upload(out, NULL, NULL);
+    if (card == 0) {
+        REQUIRE(pthread_create(&thread, NULL, run_as_first_call, &one) == 0 && pthread_join(thread, NULL) == 0);
+    } else {
+        run_as_first_call(&one);
+    }
+    verify(t, out, NULL);
+}
+
+/* Measuring gives one of the choices, and each of them runs, also in a thread that is new to CUDA. */
+static void test_choices(void) {
+    pix_desc desc = {.size = sizeof desc, PIX_GAUSS, 1280, 720, 3, .batch = 1, .radius = 20};
+    with_each_choice(desc, run_in_new_thread);
+    pix_plan *measured = NULL;
+    pix_plan *again = NULL;
+    desc.planning = PIX_PLAN_MEASURE;
+    REQUIRE(pix_plan_create(&measured, &desc) == PIX_OK);
+    desc.choice = pix_plan_choice(measured);
+    REQUIRE(pix_plan_create(&again, &desc) == PIX_OK);
+    REQUIRE(strcmp(pix_plan_method(measured), pix_plan_method(again)) == 0);
+    desc.choice = pix_plan_choices(measured) + 1;
+    pix_plan_destroy(measured);
+    pix_plan_destroy(again);
+    REQUIRE(pix_plan_create(&again, &desc) == PIX_BAD_ARGUMENT && again == NULL);
+}
+
 static bool says(const char *words) {
     return strstr(pix_last_message(), words) != NULL;
 }
@@ -386,6 +493,8 @@ int main(int argc, char **argv) {
                  {"threads", test_threads},
                  {"streams", test_streams},
                  {"graph", test_graph},
+                 {"floats", test_floats},
+                 {"choices", test_choices},
                  {"errors", test_errors}};
     for (int i = 0; i < COUNT(tests) && argc == 3; i++) {
         if (strcmp(argv[1], tests[i].name) == 0) {

@@ -1,7 +1,9 @@
 """libpixbench on a card. library.c has the tests."""
 
+import os
 import subprocess
 import unittest
+from pathlib import Path
 
 from test_sampler import BIN, CARD, CARDS
 
@@ -27,3 +29,23 @@ class Library(unittest.TestCase):
 
     def test_bad_arguments_get_a_status_and_a_message(self):
         self.passes("errors")
+
+    def test_a_convolution_takes_floats_of_any_size_and_keeps_a_nan_to_its_window(self):
+        self.passes("floats")
+
+    def test_a_measured_choice_can_be_asked_for_again(self):
+        self.passes("choices")
+
+    def test_the_choices_of_lesser_cards_are_right(self):
+        for limits in ("7.5,64", "8.6,100", "7.0,64"):
+            for op in ("blur", "gauss", "conv"):
+                with self.subTest(limits=limits, op=op):
+                    flags = ["--check", "--quick", "--variant", "tuned", "--op", op, *CARD]
+                    done = subprocess.run(
+                        [Path(os.environ["PIXBENCH_BUILD"], "bin/pixbench"), *flags],
+                        env={**os.environ, "PIX_CARD": limits},
+                        capture_output=True,
+                        text=True,
+                    )
+                    self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                    self.assertRegex(done.stdout, r"(\d+) cases: \1 right")

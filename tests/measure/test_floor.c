@@ -13,11 +13,15 @@
 enum { SIDE = 128, PIXELS = SIDE * SIDE, BYTES_PER_US = 1024, FLOPS_PER_US = 8192 };
 
 static pb_floors floors;
+static double tensor_speed = 2; /* over FP32's */
 
 /* `slow` takes twice as long as `fast`, and warm half as long as cold. */
 static double card_time(const pb_variant *variant, const pb_job *job, bool cold) {
     if (strcmp(variant->op, "fma") == 0) {
         return pb_op_fma.flops(&(pb_args){.out = job->out}) / FLOPS_PER_US;
+    }
+    if (strcmp(variant->op, "tensor") == 0) {
+        return pb_op_tensor.flops(&(pb_args){.out = job->out}) / FLOPS_PER_US / tensor_speed;
     }
     return (double)(pb_image_bytes(job->in) + pb_image_bytes(job->out)) / BYTES_PER_US *
            (strcmp(variant->name, "slow") == 0 ? 2 : 1) * (cold ? 1 : 0.5);
@@ -49,7 +53,7 @@ static void it_is_the_fastest_mover_of_the_compulsory_bytes(void **state) {
     for (int i = 0; i < COUNT(cases); i++) {
         const pb_floor floor = floor_of(cases[i].op, cases[i].channels, 0, false);
         assert_near(floor.us, (double)cases[i].bytes_a_pixel * PIXELS / BYTES_PER_US, 0.1);
-        assert_false(floor.fma);
+        assert_null(floor.arithmetic);
         assert_contains(fake.ranges, cases[i].mover);
     }
 }
@@ -68,10 +72,19 @@ static void arithmetic_sets_it_where_that_takes_longer(void **state) {
     floors = (pb_floors){0};
     const pb_floor small = floor_of(&pb_op_conv, 3, 2, false);
     assert_near(small.us, 24.0 * PIXELS / BYTES_PER_US, 0);
-    assert_false(small.fma);
+    assert_null(small.arithmetic);
     const pb_floor large = floor_of(&pb_op_conv, 3, 7, false);
     assert_near(large.us, 2.0 * 15 * 15 * 3 * PIXELS / FLOPS_PER_US, 1e-6);
-    assert_true(large.fma);
+    assert_string_equal(large.arithmetic, "fma");
+}
+
+static void fast_tensor_cores_count_for_a_third(void **state) {
+    (void)state;
+    floors = (pb_floors){0};
+    tensor_speed = 6;
+    const pb_floor floor = floor_of(&pb_op_conv, 3, 7, false);
+    assert_near(floor.us, 2.0 * 15 * 15 * 3 * PIXELS / FLOPS_PER_US / 2, 1e-6);
+    assert_string_equal(floor.arithmetic, "tensor");
 }
 
 static void there_is_none_without_memory(void **state) {
@@ -106,6 +119,7 @@ int main(void) {
         BENCH_TEST(it_is_the_fastest_mover_of_the_compulsory_bytes),
         BENCH_TEST(it_is_measured_once_for_each_cache_setting),
         BENCH_TEST(arithmetic_sets_it_where_that_takes_longer),
+        BENCH_TEST(fast_tensor_cores_count_for_a_third),
         BENCH_TEST(there_is_none_without_memory),
         BENCH_TEST(a_probe_that_skips_its_work_sets_no_floor),
     };

@@ -47,7 +47,7 @@ template <typename Mask> class ConvMethod : public Method {
 
     void adopt(const Task &task, Kernel *chosen, TileShape shape, int warps, int blocks) {
         block = {warps * WARP, shape.bytes(warps), blocks * MOST_WARPS * WARP};
-        name += ", " + std::to_string(warps) + " warps";
+        name += "; " + std::to_string(warps) + " warps";
         const int rows = warps * shape.patch_rows;
         how = {dim3(ceil_div(task.width * task.channels, TILE_FLOATS), ceil_div(task.height, rows),
                     task.batch),
@@ -83,9 +83,10 @@ template <int RADIUS> struct OfRadius {
 template <int CHANNELS> struct WideMethod : ConvMethod<Wide> {
     WideMethod(const Task &task, int warps, int rows, int band_rows) {
         mask = {nullptr, task.radius, band_rows};
-        name = "FP32 patches, " + std::to_string(band_rows) + " rows of the mask at a time";
+        name = "FP32 patches, a band of the mask at a time";
         adopt(task, rows == 4 ? conv_wide<CHANNELS, 4> : conv_wide<CHANNELS, 2>,
               {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps, Wide::BLOCKS);
+        name += ", " + std::to_string(band_rows) + " rows";
         last_resort = task.card.has_fast_halves() || rows == 2;
     }
 
@@ -110,13 +111,18 @@ template <int RADIUS = 0> static void offer_fp32(const Task &task, Offers &offer
     }
 }
 
-// The tensor cores do 5 to 6 times the multiply-adds, so they must be faster than that.
+// The tensor cores do 5 to 7 times the multiply-adds, so they must be faster than that. From Hopper
+// on, the FP32 units keep up with memory for longer.
 void offer_conv(const Task &task, Offers &offers) {
-    constexpr int LEAST_TENSOR_RADIUS = 3;
-    if (task.radius >= LEAST_TENSOR_RADIUS && task.card.has_fast_halves()) {
+    const int least_ahead = task.card.capability >= 90 ? 5 : 3;
+    const bool fast = task.card.has_fast_halves();
+    if (fast && task.radius >= least_ahead) {
         offer_tensor_conv(task, offers);
     }
     offer_fp32(task, offers);
+    if (fast && task.radius == least_ahead - 1) {
+        offer_tensor_conv(task, offers);
+    }
 }
 
 } // namespace pix

@@ -21,6 +21,10 @@ template <int CHANNELS_> struct MmaEngine {
         return (int)place(columns, 0);
     }
 
+    static int kept_vectors(int /*radius*/, int /*groups*/) {
+        return 0;
+    }
+
     // By group, column and diagonal, with two more columns, since `add` reads ahead.
     static std::vector<uint4> bands(const SplitMask &mask, int groups) {
         std::vector<uint4> all;

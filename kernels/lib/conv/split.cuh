@@ -18,6 +18,7 @@
 //   plane(columns)               the vectors that hold so many columns
 //   place(column, plane)         where one of them lies
 //   bands(weights, groups)       its table, from the host
+//   kept_vectors(radius, groups) how much of that it wants in shared memory
 //   add(job, group, nth)         the share of the nth group under the mask, which the ring has at `group`
 //   publish()                    lets it see what a thread has put in the ring
 //   stage(scale, rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
@@ -54,6 +55,7 @@ constexpr float LEAST_PEAK = 0x1p-13F, MOST_PEAK = 131000;
 struct RingShape {
     int groups; // under the mask, for one group of results
     int columns, plane, pairs;
+    int kept; // vectors of the bands, which follow the ring
 };
 
 struct TensorJob {
@@ -72,6 +74,10 @@ extern __shared__ uint4 conv_ring[];
 // A group's first vector. Its number may have gone once around the ring.
 PIX_DEVICE int group_start(const RingShape &ring, int group) {
     return (group < 2 * ring.pairs ? group : group - 2 * ring.pairs) * 2 * ring.plane;
+}
+
+PIX_DEVICE uint4 *kept_bands(const RingShape &ring) {
+    return conv_ring + ring.pairs * 4 * ring.plane;
 }
 
 // A run is 8 pixels of one channel. Where one starts, if those of a channel are `pixels` apart.
@@ -299,6 +305,10 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
         if (threadIdx.x + threadIdx.y == 0) {
             peak = 0;
         }
+        for (int i = (int)(threadIdx.y * E::THREADS + threadIdx.x); i < ring.kept; i += down * E::THREADS) {
+            copy_async(kept_bands(ring) + i, job.bands + i, VECTOR_BYTES);
+        }
+        commit_copies();
         __syncthreads();
         // Each row of threads loads a pair at a step. The first steps only fill the ring.
         const int history = ring.pairs - down;
@@ -318,6 +328,7 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
             if (step_top < first) {
                 continue;
             }
+            await_copies<0>();
             E::publish();
             __syncthreads();
             auto *staged = (float *)(conv_ring + pair * 4 * ring.plane);

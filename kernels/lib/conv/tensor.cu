@@ -15,16 +15,17 @@ template <typename E> class TensorMethod : public Method {
         }
         const int groups = 1 + ceil_div(2 * task.radius, GROUP_ROWS);
         const int columns = E::FLOATS + 2 * task.radius * E::CHANNELS;
-        job.ring = {groups, columns, E::plane(columns), down + groups / 2};
+        job.ring = {groups, columns, E::plane(columns), down + groups / 2, E::kept_vectors(task.radius, groups)};
         how.block = dim3(E::THREADS, down);
-        how.shared_bytes = sizeof(uint4) * job.ring.pairs * 4 * job.ring.plane;
+        how.shared_bytes = sizeof(uint4) * (job.ring.pairs * 4 * job.ring.plane + job.ring.kept);
         block = {E::THREADS * down, how.shared_bytes + VECTOR_BYTES, E::THREADS * E::MOST_DOWN};
-        name = std::string("split halves by ") + E::NAME + ", " + std::to_string(block.threads / WARP) + " warps";
+        name = std::string("split halves by ") + E::NAME + "; " + std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
+        last_resort = down > 2 || (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
     }
 
     Status prepare(const Task &task) override {
-        const int MOST_STEPS = getenv("STEPS") ? atoi(getenv("STEPS")) : 6;
+        constexpr int MOST_STEPS = 6;
         constexpr int LEAST_WAVES = 3;
         const int step_rows = (int)how.block.y * PAIR_ROWS;
         const int across = ceil_div(task.width * E::CHANNELS, E::FLOATS);
@@ -65,6 +66,7 @@ void offer_tensor_conv(const Task &task, Offers &offers) {
         offer<LongMethod>(task, offers, 1);
         offer<LongMethod>(task, offers, 2);
     }
+    // Small blocks hide each other's loads best, and large ones share more of the ring.
     for (const int down : {1, 2, 4, 3}) {
         offer<MmaMethod>(task, offers, down);
     }

@@ -16,10 +16,10 @@ constexpr int MOST_SHORT_RADIUS = 8;
 // LONG: for a larger one, sums are moved to ordinary floats after each group.
 template <int CHANNELS_, bool LONG> struct WgmmaEngine {
     static constexpr int PARTS = 6; // of 8 runs
-    static constexpr int AHEAD = RUN / 2 - 1; // pairs of offsets whose bands are being loaded
+    static constexpr int AHEAD = 2; // pairs of offsets whose bands are being loaded
     static constexpr int CHANNELS = CHANNELS_, THREADS = WARPGROUP, FLOATS = PARTS * 8 * RUN, MOST_DOWN = LONG ? 2 : 3;
     static constexpr bool COMPILED = HAS_WGMMA;
-    static constexpr const char *NAME = "wgmma";
+    static constexpr const char *NAME = LONG ? "wgmma, a group at a time" : "wgmma";
 
     // A plane holds the first pixel of every run, then the second, and so on. The distance between
     // those is such that 8 neighbouring columns lie in different banks.
@@ -31,23 +31,24 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         return RUN * (round_up((ceil_div(columns, RUN * CHANNELS) - 1) * CHANNELS, 8) + CHANNELS);
     }
 
-    // Of a group's bands: the mask's, the zeros that the warps meet on either side, and those read ahead.
-    __host__ __device__ static int column_pairs(int radius) {
-        return radius + RUN - 1 + AHEAD;
+    // Of the bands: the mask's, the zeros that the warps meet on either side, and those read ahead. An
+    // odd number, so that the diagonals lie in different banks.
+    __host__ __device__ static int band_columns(int radius) {
+        return 2 * radius + 1 + 2 * (RUN - 1 + AHEAD);
     }
 
-    // By group and pair of columns: the operands of halves for each diagonal, and those of remainders.
-    // A warp's lower rows are the next pixel's, and the second half of a row is for the next offset.
+    // They are kept in shared memory: in L1 a hit would wait behind the other warps' misses.
+    static int kept_vectors(int radius, int groups) {
+        return (groups + 1) * GROUP_ROWS * band_columns(radius) / 2;
+    }
+
+    // By diagonal, counted through all groups, and by column: halves, and raised remainders.
     static std::vector<uint4> bands(const SplitMask &mask, int groups) {
-        const int pairs = column_pairs(mask.side / 2);
+        const int columns = band_columns(mask.side / 2);
+        const auto at = [&](int i) { return mask.at(0, i % columns - (RUN - 1), i / columns); };
         std::vector<uint4> all;
-        for (int i = 0; i < groups * pairs * 2 * BAND_DIAGONALS; i++) {
-            const int pair = i / (2 * BAND_DIAGONALS);
-            const auto word = [&](int right) {
-                const SplitWeights both = mask.at(pair / pairs, 2 * (pair % pairs) - (RUN - 2) + right, i % BAND_DIAGONALS);
-                return i / BAND_DIAGONALS % 2 == 0 ? both.halves : both.raised_rests;
-            };
-            all.push_back({word(0), word(-1), word(1), word(0)});
+        for (int i = 0; i < 2 * kept_vectors(mask.side / 2, groups); i += 2) {
+            all.push_back({at(i).halves, at(i).raised_rests, at(i + 1).halves, at(i + 1).raised_rests});
         }
         return all;
     }
@@ -70,12 +71,17 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         };
         SharedOperand runs[] = {operand(0), operand(1)};
         const unsigned thread = thread_anew();
-        const uint4 *band = job.bands + lanes_diagonal(thread) +
-                            (nth * column_pairs(job.radius) + 3 - (int)(thread / WARP)) * 2 * BAND_DIAGONALS;
-        uint4 operands[AHEAD + 1][2];
+        const auto *band = (const uint2 *)kept_bands(job.ring) + RUN - 1 - thread / WARP * 2 +
+                           (nth * GROUP_ROWS + lanes_diagonal(thread)) * band_columns(job.radius);
+        uint4 operands[RUN / 2][2];
+        // A warp's lower rows are the next pixel's, and the second half of a row is for the next
+        // offset. Each word is loaded to its place, since a copy would hold up the products.
         const auto fetch = [&](int pair) {
-            operands[pair % (AHEAD + 1)][0] = load_now(band + 2 * pair * BAND_DIAGONALS);
-            operands[pair % (AHEAD + 1)][1] = load_now(band + (2 * pair + 1) * BAND_DIAGONALS);
+#pragma unroll
+            for (int part = 0; part < 2; part++) {
+                const auto word = [&](int right) { return load_anew(&band[2 * pair + right].x + part); };
+                operands[pair % (RUN / 2)][part] = {word(0), word(-1), word(1), word(0)};
+            }
         };
 #pragma unroll
         for (int pair = 0; pair < AHEAD; pair++) {
@@ -100,7 +106,7 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
                 await_products<1>();
                 fetch(pair + AHEAD);
             }
-            band += RUN * BAND_DIAGONALS;
+            band += RUN;
             runs[0] = runs[0] + CHANNELS;
             runs[1] = runs[1] + CHANNELS;
         }

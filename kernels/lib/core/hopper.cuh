@@ -38,6 +38,13 @@ PIX_DEVICE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }
 
+// A word of shared memory, by a load of its own.
+PIX_DEVICE uint32_t load_anew(const uint32_t *word) {
+    uint32_t value;
+    asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(value) : "r"(shared_address(word)));
+    return value;
+}
+
 // Lets TMA and wgmma see what this thread has written to shared memory. A barrier must follow.
 PIX_DEVICE void publish_shared() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");

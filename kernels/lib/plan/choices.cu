@@ -25,23 +25,38 @@ static const char *obstacle(const Card &card, const Method &method) {
                : nullptr;
 }
 
+static std::string kernel_of(const Method &method) {
+    return method.name.substr(0, method.name.find(';'));
+}
+
+// Of the offers for one kind of rows, those that the card runs well. Where that leaves another
+// kernel in front, `why` says so.
+static Offers usable(const Card &card, const Offers &offers, Method::Takes unwanted, std::string *why) {
+    Offers kept;
+    const Method *usual = nullptr;
+    for (const auto &method : offers) {
+        if (method->takes != unwanted && (kept.empty() || !method->last_resort)) {
+            usual = usual != nullptr ? usual : method.get();
+            if (obstacle(card, *method) == nullptr) {
+                kept.push_back(method);
+            }
+        }
+    }
+    if (!kept.empty() && kernel_of(*kept[0]) != kernel_of(*usual)) {
+        *why = obstacle(card, *usual);
+    }
+    return kept;
+}
+
 Choices choices_for(const Task &task) {
+    const Offers offers = offers_for(task);
     Choices choices;
-    for (const auto &method : offers_for(task)) {
-        const bool aligned = method->takes != Method::SKEWED_ROWS &&
-                             (choices.aligned.empty() || !method->last_resort);
-        const bool skewed = method->takes != Method::ALIGNED_ROWS && !choices.skewed;
-        if (const char *why = obstacle(task.card, *method)) {
-            const bool missed = (aligned && choices.aligned.empty()) || skewed;
-            choices.remark = missed && *choices.remark == '\0' ? why : choices.remark;
-            continue;
-        }
-        if (aligned) {
-            choices.aligned.push_back(method);
-        }
-        if (skewed) {
-            choices.skewed = method;
-        }
+    std::string skewed_remark;
+    choices.aligned = usable(task.card, offers, Method::SKEWED_ROWS, &choices.remark);
+    const Offers skewed = usable(task.card, offers, Method::ALIGNED_ROWS, &skewed_remark);
+    choices.skewed = skewed.empty() ? nullptr : skewed[0];
+    if (choices.remark.empty() && !skewed_remark.empty()) {
+        choices.remark = "for unaligned rows, " + skewed_remark;
     }
     return choices;
 }

@@ -25,7 +25,7 @@ using TileSums = GroupSums<GROUP_ROWS / 8>;
 
 // One compiled kernel.
 struct GroupShape {
-    int halo;        // bytes on either side of a strip: a multiple of 32, for the radius times the channels
+    int halo;        // bytes on either side of a strip: for the radius times the channels; best whole sectors
     int most_radius; // a multiple of 8
     int tiles;       // of a warpgroup
     int groups;      // warpgroups in a block

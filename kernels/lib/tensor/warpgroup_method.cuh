@@ -29,10 +29,18 @@ class Mapper {
                                       images > 1 ? image.stride : (cuuint64_t)image.pitch};
         const cuuint32_t box[] = {PANEL_WIDTH, box_rows, 1};
         const cuuint32_t every_one[] = {1, 1, 1};
-        const CUresult result =
-            encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box, every_one,
+        const auto attempt = [&] {
+            return encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box, every_one,
                    CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                    CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+        };
+        CUresult result = attempt();
+        if (result == CUDA_ERROR_INVALID_CONTEXT) { // the runtime gives a new thread one only when needed
+            int device = 0;
+            PIX_TRY(cudaGetDevice(&device));
+            PIX_TRY(cudaSetDevice(device));
+            result = attempt();
+        }
         return result == CUDA_SUCCESS ? Status()
                                       : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
     }
@@ -49,7 +57,7 @@ template <typename G> class GroupMethod : public Method {
         if (!weights.emplace(task).suit) {
             return;
         }
-        name = "banded products by wgmma, to radius " + std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + ", " +
+        name = "banded products by wgmma, to radius " + std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + "; " +
                std::to_string(G::BLOCKS) + " x " + std::to_string(G::WIDTH) + " bytes";
         block = {G::THREADS, sizeof(GroupTiles<G>), G::BLOCKS * G::THREADS};
         takes = ALIGNED_ROWS;

@@ -16,6 +16,7 @@ from pixbench.plotting.operation import Operation
 from pixbench.results import Row, Run
 
 MARK_NOTE = "The black stroke is the ratio of the two floors: what a kernel at the floor gains."
+BOUNDS = {"fma": "FMA floor", "tensor": "tensor floor"}
 
 
 class Panel(NamedTuple):
@@ -33,7 +34,7 @@ def _typical(op: Operation) -> Iterator[Panel]:
         p = rows[0].problem
         name = f"{p.op} r={p.radius}" if p.radius else p.op
         plain = ("input",) * (p.input == "noise") + ("cache",) * (p.cache == "cold")
-        bound = ["FMA floor"] * (rows[0].text("floor_kind") == "fma")
+        bound = [name for kind, name in BOUNDS.items() if kind == rows[0].text("floor_kind")]
         yield Panel([name, words.setting(p, "radius", *plain), *bound], ranking.finalists(rows))
 
 

@@ -33,6 +33,7 @@ VARIANTS = {
     "shared": Style("#56b4e9", UP),
     "restrict": Style("#332288", UP - 1),
     "constant": Style("#cc79a7", DOWN),
+    "tensor": Style("#8c510a", PENTAGON),
     "separable": Style("#e69f00", PENTAGON),
     "shuffle": Style("#882255", SQUARE - 1),
     "cluster": Style("#999933", PLUS),

@@ -20,6 +20,7 @@ MEMORY = {
     "read": look.Style(look.MUTED, look.UP - 1, look.DASHED),
     "write": look.Style(look.MUTED, look.SQUARE - 1, look.DOTTED),
 }
+SPLIT_PRODUCTS = 3  # of halves, for one with the accuracy of FP32
 BUS = {"upload": (look.INK, look.UP), "download": (look.MUTED, look.DOWN)}
 
 
@@ -78,13 +79,15 @@ def transfers(studio: Studio) -> Iterator[Exhibit]:
 
 def _roof(studio: Studio, intensities: Sequence[float]) -> tuple[Series, str] | None:
     memory = ceiling(probes(studio.run, "copy"))
-    fma = ceiling(probes(studio.run, "fma", "flops"), "flops")
+    fma, halves = (ceiling(probes(studio.run, op, "flops"), "flops") for op in ("fma", "tensor"))
     if not memory or not fma:
         return None
-    ridge = fma / memory
+    rate = max(fma, (halves or 0) / SPLIT_PRODUCTS)
+    ridge = rate / memory
     corners = (min(*intensities, ridge) / 1.5, ridge, max(*intensities, ridge) * 1.5)
-    roof = Series("roof", look.FLOOR, [Point(x, min(fma, x * memory) / 1e3) for x in corners])
-    return roof, f"The roof: {figure(memory)} GB/s copied, {figure(fma / 1e3)} TFLOP/s."
+    roof = Series("roof", look.FLOOR, [Point(x, min(rate, x * memory) / 1e3) for x in corners])
+    unit = "" if rate == fma else ", a third of the tensor cores' rate"
+    return roof, f"The roof: {figure(memory)} GB/s copied, {figure(rate / 1e3)} TFLOP/s{unit}."
 
 
 def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
@@ -107,7 +110,7 @@ def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     heading = studio.heading(op, "roofline", "roofline", "radius", extra=extra)
     x_axis = Axis("arithmetic intensity (FLOP per compulsory byte)", log=True)
     yield Exhibit(
-        lines.chart(heading, x_axis, Axis("FP32 rate (TFLOP/s)", log=True), [roof, *series]),
+        lines.chart(heading, x_axis, Axis("rate at FP32's accuracy (TFLOP/s)", log=True), [roof, *series]),
         "Each point is one radius. Under the slope of the dashed roof, memory is the limit; under "
         "its level part, arithmetic. The distance up to the roof is the speed left unused.",
     )

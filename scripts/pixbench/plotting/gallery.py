@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pixbench.plotting import card, ladders, library, quality, radius, size, stages
+from pixbench.plotting import card, ladders, library, quality, radius, size, span, stages
 from pixbench.plotting.operation import Operation, headliners
 from pixbench.plotting.studio import Exhibit, Studio
 
@@ -30,6 +30,7 @@ def sections(studio: Studio) -> list[Section]:
     every = [
         Section("overview", "Overview", list(ladders.overview(studio))),
         *(_operation(studio, op) for op in studio.operations),
+        Section("range", "Every radius", list(span.times(studio))),
         Section("library", "Layouts, borders and batches", list(library.costs(studio))),
         Section("ceilings", "Ceilings", [*card.bandwidth(studio), *card.transfers(studio)]),
     ]

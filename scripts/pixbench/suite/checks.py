@@ -18,6 +18,8 @@ CLEAN = {
     "memcheck": r"(?m)^=+ ERROR SUMMARY: 0 errors",
     "racecheck": r"(?m)^=+ RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\)",
 }
+# They use no shared memory, which is all that racecheck looks at, and would take most of its time.
+HARNESS_KERNELS = ("fill_decoy", "add_checksum", "copy_backwards", "flush_l2", "block_stream")
 
 
 def _under(tool: str, command: list[str]) -> list[str]:
@@ -25,7 +27,8 @@ def _under(tool: str, command: list[str]) -> list[str]:
         return command
     if not (sanitizer := shutil.which("compute-sanitizer")):
         raise FailureError("compute-sanitizer, from the CUDA toolkit, is not on the PATH")
-    return [sanitizer, "--tool", tool, "--error-exitcode", "1", *command, "--quick"]
+    spared = (f"--kernel-name-exclude=kns={name}" for name in HARNESS_KERNELS if tool == "racecheck")
+    return [sanitizer, "--tool", tool, *spared, "--error-exitcode", "1", *command, "--quick"]
 
 
 def verify(

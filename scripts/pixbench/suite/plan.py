@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 from pixbench import catalogue, peers, places
 from pixbench.kernel import calls
-from pixbench.results import LIBRARY
+from pixbench.results import SWEEPS
 from pixbench.tool import InputError
 
 # With one of these a binary would write somewhere else, or do something other than a sweep.
 FOR_ONE_BINARY = re.compile(
     "--(csv|json|output|previews|profile|grid|list|cards|version|diagnosis)"
 )
+SWEEP_FLAGS = {f"--{sweep}": sweep for sweep in SWEEPS}
 
 
 class Command(NamedTuple):
@@ -43,7 +44,7 @@ def as_typed(path: Path) -> str:
 
 
 def _definition(flags: list[str]) -> list[str]:
-    return [flag for flag in flags if flag not in ("--yours", "--library")]
+    return [flag for flag in flags if flag not in ("--yours", *SWEEP_FLAGS)]
 
 
 def _planned(answer: Any) -> list[Any]:
@@ -61,11 +62,9 @@ def _binaries(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
         Command(f"pixbench-{n}", n, [as_typed(folder / f"pixbench-{n}"), "--lenient", *flags])
         for n in dict.fromkeys(op["command"] for op in planned)
     ]
-    library = Command("pixbench --library", f"{LIBRARY}/tuned", [program, "--library"])
-    if "--library" in flags:
-        commands = [library._replace(words=[program, *flags])]
-    elif not flags:
-        commands.append(library)
+    for flag, sweep in SWEEP_FLAGS.items():
+        own = Command(f"pixbench {flag}", f"{sweep}/tuned", [program, *(flags or [flag])])
+        commands = [own] if flag in flags else commands + [own] * (not flags)
     if args.kernel and not planned:
         known = ", ".join(calls.image_operations())
         raise InputError(
@@ -95,7 +94,7 @@ def make_plan(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
         return _python_peers(hosted, flags, strict=True)
     others = ",".join(name for name in named if name not in hosted) if hosted else args.variant
     plan = _binaries(args, folder, [*flags, *["--variant", others] * bool(others)])
-    short = args.kernel or args.mode == "sanitize" or {"--quick", "--library"}.intersection(flags)
+    short = args.kernel or args.mode == "sanitize" or {"--quick", *SWEEP_FLAGS}.intersection(flags)
     if not named and not short and (places.kit(folder) / "harness.so").exists():
         hosted = peers.installed()
     if hosted:
