@@ -31,8 +31,8 @@ typedef struct {
 /* Ends in an entry without an operation. */
 extern const pb_mover pb_movers[];
 
-extern const pb_op pb_op_copy, pb_op_read, pb_op_write, pb_op_fma, pb_op_tensor, pb_op_launch, pb_op_upload,
-    pb_op_download;
+extern const pb_op pb_op_copy, pb_op_read, pb_op_write, pb_op_fma, pb_op_tensor, pb_op_launch,
+    pb_op_upload, pb_op_download;
 
 #ifdef __cplusplus
 }

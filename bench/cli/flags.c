@@ -187,7 +187,8 @@ static bool goes_alone(const pb_request *request, const char *own, pb_error *err
     for (int i = 0; i < request->given.count; i++) {
         const char *given = request->given.items[i];
         if (pb_find_name(&flags, given) < 0 && pb_find_name(&others, given) < 0) {
-            return pb_fail(error, "%s has its own cases, so %s does not go with it", flags.items[0], given);
+            return pb_fail(error, "%s has its own cases, so %s does not go with it", flags.items[0],
+                           given);
         }
     }
     return true;

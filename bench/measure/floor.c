@@ -102,8 +102,8 @@ bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, 
     } units[] = {{&pb_op_fma, 1}, {&pb_op_tensor, 3}};
     pb_floor best = {0};
     for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-        const pb_problem probe =
-            probe_problem(units[i].op, pb_swept_values(PB_SIZE, pb_operation_of(units[i].op)).items[0]);
+        const pb_problem probe = probe_problem(
+            units[i].op, pb_swept_values(PB_SIZE, pb_operation_of(units[i].op)).items[0]);
         pb_floor unit;
         if (!fastest(&p, probe, false, &unit)) {
             return false;

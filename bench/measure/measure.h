@@ -13,7 +13,7 @@ typedef enum { PB_GOAL_VERIFY, PB_GOAL_TIME, PB_GOAL_PROFILE } pb_goal;
 typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
 
 typedef struct {
-    double us; /* 0: there is none */
+    double us;              /* 0: there is none */
     const char *arithmetic; /* the probe that sets it, where memory does not */
     bool contended;
 } pb_floor;

@@ -15,12 +15,12 @@ typedef struct {
     const char *extra_radii; /* also swept at 8k by tuned kernels and peers */
     /* By channels: the last radius of each of the library's kernels, on any card. For --range. */
     const char *last_radii[5];
-    const char *patterns;    /* NULL: noise */
-    const char *sizes;       /* NULL: 720p,1080p,4k,8k */
-    int radius;              /* of --output, and the one that charts show */
-    int showcase_radius;     /* of --showcase and --previews: large enough to see */
-    bool probe;              /* it measures the card itself: no cpu variant, no floor, no images */
-    bool all_colours;        /* --check adds an image of all 2^24 colours */
+    const char *patterns; /* NULL: noise */
+    const char *sizes;    /* NULL: 720p,1080p,4k,8k */
+    int radius;           /* of --output, and the one that charts show */
+    int showcase_radius;  /* of --showcase and --previews: large enough to see */
+    bool probe;           /* it measures the card itself: no cpu variant, no floor, no images */
+    bool all_colours;     /* --check adds an image of all 2^24 colours */
 
     const char *baseline;      /* the variant that speed-ups start from; NULL: naive */
     const char *headline;      /* the radii in the README's table, 0 for none; NULL: not there */

@@ -22,9 +22,11 @@ static void add_rivals(const pb_selection *named, pb_problem problem, pb_plan *p
 
 void pb_plan_range(const pb_selection *named, pb_plan *plan) {
     const pb_operation *operation = named->operation;
-    const pb_values sizes = named->values[PB_SIZE].count ? named->values[PB_SIZE] : pb_values_of(PB_SIZE, "4k");
-    const pb_values channels = named->values[PB_CHANNELS].count ? named->values[PB_CHANNELS]
-                                                                : pb_swept_values(PB_CHANNELS, operation);
+    const pb_values sizes =
+        named->values[PB_SIZE].count ? named->values[PB_SIZE] : pb_values_of(PB_SIZE, "4k");
+    const pb_values channels = named->values[PB_CHANNELS].count
+                                   ? named->values[PB_CHANNELS]
+                                   : pb_swept_values(PB_CHANNELS, operation);
     for (int i = 0; operation->radii && i < sizes.count * channels.count; i++) {
         pb_problem problem = {.op = operation->op,
                               .size = sizes.items[i / channels.count],

@@ -119,7 +119,10 @@ static void put_times(line *l, const pb_result *result, const pb_cost *cost) {
     number(l, "samples", timed, 0, stats->samples);
     number(l, "ci_pct", timed, 3, stats->ci_pct);
     number(l, "floor_us", floored, 3, result->floor.us);
-    text(l, "floor_kind", !floored ? "" : result->floor.arithmetic ? result->floor.arithmetic : "memory");
+    text(l, "floor_kind",
+         !floored                   ? ""
+         : result->floor.arithmetic ? result->floor.arithmetic
+                                    : "memory");
     number(l, "floor_share", floored, 6, result->floor.us * per_us);
     number(l, "bytes", true, 0, (double)cost->bytes);
     number(l, "flops", cost->flops > 0, 0, cost->flops);

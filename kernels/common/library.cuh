@@ -34,7 +34,8 @@ static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int
     pix_plan *plan = nullptr;
     PB_TRY(pb_library_message(pix_plan_create(&plan, &desc)));
     *choices = pix_plan_choices(plan);
-    const size_t places = (size_t)job->in.data | job->in.pitch | (size_t)job->out.data | job->out.pitch;
+    const size_t places =
+        (size_t)job->in.data | job->in.pitch | (size_t)job->out.data | job->out.pitch;
     std::string name = places % 16 == 0 ? pix_plan_method(plan) : pix_plan_skewed_method(plan);
     if (*pix_plan_remark(plan) != '\0') {
         name = name + " (" + pix_plan_remark(plan) + ")";
@@ -56,20 +57,20 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
         weights[c] = (float)pb_weight(choices.weights, c) / (float)PB_WEIGHT_PARTS;
     }
     pix_desc desc = {.size = sizeof desc,
-                           .op = OP,
-                           .width = job->in.width,
-                           .height = job->in.height,
-                           .channels = OP == PIX_HSV2RGB ? job->out.channels : job->in.channels,
-                           .batch = choices.batch,
-                           .type = job->in.type == PB_F32 ? PIX_F32 : PIX_U8,
-                           .radius = job->radius,
-                           .border = (pix_border)choices.border,
-                           .rounding = (pix_rounding)choices.rounding,
-                           .clamp = (pix_clamp)choices.clamp,
-                           .like = (pix_like)choices.like,
-                           .sigma = job->radius > 0 ? choices.sigma : 0,
-                           .weights = choices.weights != 0 ? weights : job->host_mask,
- .planning = PIX_PLAN_MEASURE};
+                     .op = OP,
+                     .width = job->in.width,
+                     .height = job->in.height,
+                     .channels = OP == PIX_HSV2RGB ? job->out.channels : job->in.channels,
+                     .batch = choices.batch,
+                     .type = job->in.type == PB_F32 ? PIX_F32 : PIX_U8,
+                     .radius = job->radius,
+                     .border = (pix_border)choices.border,
+                     .rounding = (pix_rounding)choices.rounding,
+                     .clamp = (pix_clamp)choices.clamp,
+                     .like = (pix_like)choices.like,
+                     .sigma = job->radius > 0 ? choices.sigma : 0,
+                     .weights = choices.weights != 0 ? weights : job->host_mask,
+                     .planning = PIX_PLAN_MEASURE};
     job->state = new pb_library_ways;
     int count = 0;
     do {
@@ -80,8 +81,8 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
 }
 
 static inline const char *pb_library_launch(const pb_job *job) {
-    return pb_library_message(pix_run(pb_library_way_of(job, job->way).plan, job->in.data, job->in.pitch,
-                                      job->out.data, job->out.pitch, job->stream));
+    return pb_library_message(pix_run(pb_library_way_of(job, job->way).plan, job->in.data,
+                                      job->in.pitch, job->out.data, job->out.pitch, job->stream));
 }
 
 static inline const char *pb_library_teardown(pb_job *job) {
@@ -94,7 +95,9 @@ static inline const char *pb_library_teardown(pb_job *job) {
 }
 
 static inline const char *pb_library_way_name(const pb_job *job, int way) {
-    return way < (int)((const pb_library_ways *)job->state)->size() ? pb_library_way_of(job, way).name.c_str() : nullptr;
+    return way < (int)((const pb_library_ways *)job->state)->size()
+               ? pb_library_way_of(job, way).name.c_str()
+               : nullptr;
 }
 
 static inline double pb_library_halo(const pb_job *job) {
@@ -104,4 +107,5 @@ static inline double pb_library_halo(const pb_job *job) {
 #define PB_TUNED_VARIANT(op_name, library_op, its_idea, its_halo)                                  \
     PB_VARIANT(.op = (op_name), .name = "tuned", .idea = (its_idea), .role = PB_TUNED,             \
                .setup = pb_library_setup<library_op>, .launch = pb_library_launch,                 \
-               .teardown = pb_library_teardown, .halo = (its_halo), .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES)
+               .teardown = pb_library_teardown, .halo = (its_halo),                                \
+               .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES)

@@ -1,9 +1,10 @@
-// One row of the mask is a product of matrices: 16 rows of pixels, times a band whose column n holds
-// the row's weights from its row n down. Most of the band is zeros, but the tensor cores multiply
-// halves so much faster than the FP32 units do floats that large masks gain all the same.
+// One row of the mask is a product of matrices: 16 rows of pixels, times a band whose column n
+// holds the row's weights from its row n down. Most of the band is zeros, but the tensor cores
+// multiply halves so much faster than the FP32 units do floats that large masks gain all the same.
 //
-// A half has only 11 bits. So each pixel and weight is split into a half and the half nearest to what
-// remains, and three of their four products are added up in FP32. The fourth is too small to matter.
+// A half has only 11 bits. So each pixel and weight is split into a half and the half nearest to
+// what remains, and three of their four products are added up in FP32. The fourth is too small to
+// matter.
 #include "kernels/common/scratch.cuh"
 #include "ref/conv.h"
 
@@ -42,17 +43,20 @@ static __device__ void load_tile(__half *tile, pb_image in, int left, int top, i
         for (int i = threadIdx.x % 32; i < pitch * PB_CONV_CHANNELS; i += 32) {
             const int at = (left - radius) * PB_CONV_CHANNELS + i;
             const int y = top - radius + row;
-            const bool inside = at >= 0 && at < in.width * PB_CONV_CHANNELS && y >= 0 && y < in.height;
+            const bool inside =
+                at >= 0 && at < in.width * PB_CONV_CHANNELS && y >= 0 && y < in.height;
             split(inside ? pb_row_f32(in, y)[at] : 0,
-                  tile + i % PB_CONV_CHANNELS * 2 * plane_of(radius) + row * pitch + i / PB_CONV_CHANNELS,
+                  tile + i % PB_CONV_CHANNELS * 2 * plane_of(radius) + row * pitch +
+                      i / PB_CONV_CHANNELS,
                   plane_of(radius));
         }
     }
 }
 
 // Leaves the warp's 16 by 16 sums in `results`, which may be where the tile was.
-static __device__ void multiply([[maybe_unused]] const __half *pixels, [[maybe_unused]] const __half *bands,
-                                [[maybe_unused]] int radius, [[maybe_unused]] float *results) {
+static __device__ void multiply([[maybe_unused]] const __half *pixels,
+                                [[maybe_unused]] const __half *bands, [[maybe_unused]] int radius,
+                                [[maybe_unused]] float *results) {
 #if __CUDA_ARCH__ >= 700
     using namespace nvcuda::wmma;
     fragment<matrix_a, SIDE, SIDE, SIDE, __half, row_major> a[2];
@@ -65,7 +69,8 @@ static __device__ void multiply([[maybe_unused]] const __half *pixels, [[maybe_u
         fill_fragment(row_sums, 0);
         for (int chunk = 0; chunk < chunks_of(radius); chunk++) {
             for (int part = 0; part < 2; part++, bands += SIDE * SIDE) {
-                load_matrix_sync(a[part], pixels + part * plane_of(radius) + chunk * SIDE, pitch_of(radius));
+                load_matrix_sync(a[part], pixels + part * plane_of(radius) + chunk * SIDE,
+                                 pitch_of(radius));
                 load_matrix_sync(b[part], bands, SIDE);
             }
             mma_sync(row_sums, a[1], b[0], row_sums);
@@ -91,15 +96,17 @@ static __global__ void __launch_bounds__(THREADS)
     __syncthreads();
     const int channel = threadIdx.x / 32 % PB_CONV_CHANNELS;
     const int column = threadIdx.x / 32 / PB_CONV_CHANNELS * SIDE;
-    auto *results = (float(*)[SIDE][TILE_WIDTH])planes;
-    multiply(planes + channel * 2 * plane_of(radius) + column, bands, radius, &results[channel][0][column]);
+    auto *results = (float (*)[SIDE][TILE_WIDTH])planes;
+    multiply(planes + channel * 2 * plane_of(radius) + column, bands, radius,
+             &results[channel][0][column]);
     __syncthreads();
     for (int i = threadIdx.x; i < SIDE * TILE_WIDTH * PB_CONV_CHANNELS; i += THREADS) {
         const int c = i % PB_CONV_CHANNELS;
         const int x = i / PB_CONV_CHANNELS % TILE_WIDTH;
         const int y = i / PB_CONV_CHANNELS / TILE_WIDTH;
         if (left + x < out.width && top + y < out.height) {
-            pb_row_f32(out, top + y)[(left + x) * PB_CONV_CHANNELS + c] = __saturatef(scale * results[c][y][x]);
+            pb_row_f32(out, top + y)[(left + x) * PB_CONV_CHANNELS + c] =
+                __saturatef(scale * results[c][y][x]);
         }
     }
 }
@@ -118,7 +125,8 @@ static float scale_of(const pb_job *job) {
 }
 
 static const char *refuses(const pb_job *job) {
-    return tile_bytes(job) > job->card.shared_bytes ? "its tile does not fit in shared memory" : nullptr;
+    return tile_bytes(job) > job->card.shared_bytes ? "its tile does not fit in shared memory"
+                                                    : nullptr;
 }
 
 static const char *setup(pb_job *job) {
@@ -134,7 +142,8 @@ static const char *setup(pb_job *job) {
     for (int band = 0; band < side * chunks; band++) {
         for (int i = 0; i < SIDE * SIDE; i++) {
             const int tap = band % chunks * SIDE + i % SIDE - i / SIDE;
-            const float weight = tap >= 0 && tap < side ? job->host_mask[band / chunks * side + tap] : 0;
+            const float weight =
+                tap >= 0 && tap < side ? job->host_mask[band / chunks * side + tap] : 0;
             split(weight / scale, &bands[band * 2 * SIDE * SIDE + i], SIDE * SIDE);
         }
     }
@@ -144,9 +153,10 @@ static const char *setup(pb_job *job) {
 }
 
 static const char *launch(const pb_job *job) {
-    const int blocks = (job->in.width + TILE_WIDTH - 1) / TILE_WIDTH * ((job->in.height + SIDE - 1) / SIDE);
-    conv_tensor<<<blocks, THREADS, tile_bytes(job), job->stream>>>(job->in, job->out, (const __half *)job->state,
-                                                                   job->radius, scale_of(job));
+    const int blocks =
+        (job->in.width + TILE_WIDTH - 1) / TILE_WIDTH * ((job->in.height + SIDE - 1) / SIDE);
+    conv_tensor<<<blocks, THREADS, tile_bytes(job), job->stream>>>(
+        job->in, job->out, (const __half *)job->state, job->radius, scale_of(job));
     return nullptr;
 }
 
@@ -154,6 +164,7 @@ static double halo(const pb_job *job) {
     return (double)plane_of(job->radius) / (SIDE * TILE_WIDTH) - 1;
 }
 
-PB_VARIANT(.op = "conv", .name = "tensor", .idea = "products with bands of the mask, in split halves on the tensor cores",
+PB_VARIANT(.op = "conv", .name = "tensor",
+           .idea = "products with bands of the mask, in split halves on the tensor cores",
            .role = PB_LADDER, .rung = 5, .refuses = refuses, .setup = setup, .launch = launch,
            .teardown = pb_free_state, .halo = halo, .follows = PB_ANY_LAYOUT)

@@ -1,5 +1,5 @@
-// The tensor cores' ceiling, in halves with sums in FP32. All operands are small whole numbers, so the
-// sums are exact. On Hopper only wgmma reaches it.
+// The tensor cores' ceiling, in halves with sums in FP32. All operands are small whole numbers, so
+// the sums are exact. On Hopper only wgmma reaches it.
 #include "kernels/launch.cuh"
 #include "ref/probes.h"
 
@@ -22,7 +22,9 @@ constexpr uint32_t ONES = 0x3c003c00; // two halves
 #endif
 
 static __device__ __forceinline__ uint32_t seeds() {
-    return __half_raw(__uint2half_rn(1 + blockIdx.x * THREADS / PB_PROBE_WORDS % PB_TENSOR_SEEDS)).x * 0x10001U;
+    return __half_raw(__uint2half_rn(1 + blockIdx.x * THREADS / PB_PROBE_WORDS % PB_TENSOR_SEEDS))
+               .x *
+           0x10001U;
 }
 
 static __device__ __forceinline__ void store_total(float *out, const float (&sums)[SUMS]) {
@@ -66,8 +68,8 @@ static __global__ void __launch_bounds__(MMA_BOUND) run_mma(float *out, float ze
     store_total(out, sums);
 }
 
-// Both operands are in registers or in the first 2 KB of shared memory, whose layout does not matter
-// since it holds only ones.
+// Both operands are in registers or in the first 2 KB of shared memory, whose layout does not
+// matter since it holds only ones.
 static __global__ void __launch_bounds__(WGMMA_BOUND) run_wgmma(float *out, float zero) {
     __shared__ uint4 ones[THREADS];
     ones[threadIdx.x] = {ONES, ONES, ONES, ONES};
@@ -88,14 +90,18 @@ static __global__ void __launch_bounds__(WGMMA_BOUND) run_wgmma(float *out, floa
     __syncthreads();
 #pragma unroll 1
     for (int done = 0; done < STEPS; done += 16) {
-        asm volatile("wgmma.fence.sync.aligned;" : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28));
+        asm volatile("wgmma.fence.sync.aligned;"
+                     : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28));
 #pragma unroll
         for (int step = 0; step < 16; step++) {
-            asm volatile("wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {%0, %1, %2, %3, %4, %5, %6, %7, "
-                         "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, "
-                         "%25, %26, %27, %28, %29, %30, %31}, {%32, %33, %34, %35}, %36, 1, 1, 1, 0;"
-                         : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28)
-                         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
+            asm volatile(
+                "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {%0, %1, %2, %3, %4, %5, %6, "
+                "%7, "
+                "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, "
+                "%24, "
+                "%25, %26, %27, %28, %29, %30, %31}, {%32, %33, %34, %35}, %36, 1, 1, 1, 0;"
+                : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28)
+                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
         }
         asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
                      : FOUR(0), FOUR(4), FOUR(8), FOUR(12), FOUR(16), FOUR(20), FOUR(24), FOUR(28));
@@ -109,7 +115,9 @@ static __global__ void __launch_bounds__(WGMMA_BOUND) run_wgmma(float *out, floa
 template <void KERNEL(float *, float)> static const char *setup(pb_job * /*job*/) {
     cudaFuncAttributes built;
     PB_CUDA(cudaFuncGetAttributes(&built, KERNEL));
-    return built.maxThreadsPerBlock == THREADS ? nullptr : PB_SKIP "the code for this card lacks the instruction";
+    return built.maxThreadsPerBlock == THREADS ? nullptr
+                                               : PB_SKIP
+               "the code for this card lacks the instruction";
 }
 
 template <void KERNEL(float *, float)> static const char *launch(const pb_job *job) {
@@ -120,5 +128,6 @@ template <void KERNEL(float *, float)> static const char *launch(const pb_job *j
 
 PB_VARIANT_NAMED(by_mma, .op = "tensor", .name = "mma", .idea = "eight independent products a warp",
                  .role = PB_PROBE, .setup = setup<run_mma>, .launch = launch<run_mma>)
-PB_VARIANT_NAMED(by_wgmma, .op = "tensor", .name = "wgmma", .idea = "products of four warps, on Hopper",
-                 .role = PB_PROBE, .setup = setup<run_wgmma>, .launch = launch<run_wgmma>)
+PB_VARIANT_NAMED(by_wgmma, .op = "tensor", .name = "wgmma",
+                 .idea = "products of four warps, on Hopper", .role = PB_PROBE,
+                 .setup = setup<run_wgmma>, .launch = launch<run_wgmma>)

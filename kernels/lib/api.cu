@@ -71,8 +71,9 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
     const auto skewed = aligned->takes == Method::ANY_ROWS ? aligned : choices.skewed;
     PIX_TRY(aligned->prepare(task));
     PIX_TRY(skewed != aligned ? skewed->prepare(task) : Status());
-    *plan = new pix_plan{task.op, device, pix_input_of(&task), pix_output_of(&task), aligned, skewed,
-                         (int)index + 1, (int)choices.aligned.size(), choices.remark};
+    *plan = new pix_plan{task.op,       device, pix_input_of(&task), pix_output_of(&task),
+                         aligned,       skewed, (int)index + 1,      (int)choices.aligned.size(),
+                         choices.remark};
     return {};
 }
 

@@ -20,14 +20,15 @@ struct Task : pix_desc {
 };
 
 // Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a
-// method that is chosen or timed is prepared. After that nothing changes, so any thread may enqueue.
+// method that is chosen or timed is prepared. After that nothing changes, so any thread may
+// enqueue.
 class Method {
   public:
     enum Takes { ANY_ROWS, ALIGNED_ROWS, SKEWED_ROWS }; // aligned: all rows start on a vector
 
     // The kernel, and after a semicolon its shape. Empty: it does not suit the description.
     std::string name;
-    Footprint block;  // of its main kernel
+    Footprint block; // of its main kernel
     Takes takes = ANY_ROWS;
     bool on_tensor_cores = false;
     bool last_resort = false; // so much slower than those before it that it is not worth timing
@@ -92,7 +93,8 @@ inline bool wgmma_leads(const Task &task) {
 // Each adds the methods of one source file.
 using Offerer = void(const Task &task, Offers &offers);
 Offerer offer_blur, offer_banded_blur, offer_warpgroup_blur, offer_scanned_blur;
-Offerer offer_gauss, offer_banded_gauss, offer_warpgroup_gauss, offer_turning_gauss, offer_fma_gauss;
+Offerer offer_gauss, offer_banded_gauss, offer_warpgroup_gauss, offer_turning_gauss,
+    offer_fma_gauss;
 Offerer offer_conv, offer_tensor_conv;
 Offerer offer_gray, offer_histogram, offer_histeq, offer_hsv, offer_radial;
 

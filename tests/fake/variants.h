@@ -17,7 +17,8 @@ void fake_register_mistakes(void);
 /* Registers kernels that follow another definition or layout than they are asked to. */
 void fake_register_misreadings(void);
 
-/* Registers the probes that a floor needs: `fast` and `slow` for each mover, `fast` for the rest. */
+/* Registers the probes that a floor needs: `fast` and `slow` for each mover, `fast` for the rest.
+ */
 void fake_register_probes(void);
 
 #endif

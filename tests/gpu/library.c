@@ -417,8 +417,13 @@ static void convolve_odd_samples(trial *t, const buffer *in, const buffer *out) 
 
 static void test_floats(void) {
     for (int radius = 7; radius <= 11; radius += 4) {
-        with_each_choice((pix_desc){.op = PIX_CONV, .width = 500, .height = 90, .channels = 1, .batch = 1,
-                                    .radius = radius, .clamp = PIX_CLAMP_OFF},
+        with_each_choice((pix_desc){.op = PIX_CONV,
+                                    .width = 500,
+                                    .height = 90,
+                                    .channels = 1,
+                                    .batch = 1,
+                                    .radius = radius,
+                                    .clamp = PIX_CLAMP_OFF},
                          convolve_odd_samples);
     }
 }
@@ -435,14 +440,16 @@ static void run_in_new_thread(trial *t, const buffer *in, const buffer *out) {
     upload(in, &t->args.in, NULL);
     upload(out, NULL, NULL);
     if (card == 0) {
-        REQUIRE(pthread_create(&thread, NULL, run_as_first_call, &one) == 0 && pthread_join(thread, NULL) == 0);
+        REQUIRE(pthread_create(&thread, NULL, run_as_first_call, &one) == 0 &&
+                pthread_join(thread, NULL) == 0);
     } else {
         run_as_first_call(&one);
     }
     verify(t, out, NULL);
 }
 
-/* Measuring gives one of the choices, and each of them runs, also in a thread that is new to CUDA. */
+/* Measuring gives one of the choices, and each of them runs, also in a thread that is new to CUDA.
+ */
 static void test_choices(void) {
     pix_desc desc = {.size = sizeof desc, PIX_GAUSS, 1280, 720, 3, .batch = 1, .radius = 20};
     with_each_choice(desc, run_in_new_thread);
@@ -489,12 +496,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } tests[] = {{"buffers", test_buffers},
-                 {"threads", test_threads},
-                 {"streams", test_streams},
-                 {"graph", test_graph},
-                 {"floats", test_floats},
-                 {"choices", test_choices},
+    } tests[] = {{"buffers", test_buffers}, {"threads", test_threads}, {"streams", test_streams},
+                 {"graph", test_graph},     {"floats", test_floats},   {"choices", test_choices},
                  {"errors", test_errors}};
     for (int i = 0; i < COUNT(tests) && argc == 3; i++) {
         if (strcmp(argv[1], tests[i].name) == 0) {

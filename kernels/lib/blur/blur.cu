@@ -31,7 +31,8 @@ class PatchMethod : public Method {
         name = "sliding sums in registers";
         halo =
             (1 + 2.0 * PATCH_PIXELS / PATCHES_WIDTH) * (1 + 2.0 * task.radius / PATCHES_HEIGHT) - 1;
-        block = {PATCH_WARPS * WARP, (size_t)patch_tile_bytes(task.radius), PATCH_BLOCKS * PATCH_WARPS * WARP};
+        block = {PATCH_WARPS * WARP, (size_t)patch_tile_bytes(task.radius),
+                 PATCH_BLOCKS * PATCH_WARPS * WARP};
         takes = ALIGNED_ROWS;
     }
 

@@ -72,7 +72,8 @@ struct BoxFilter {
     }
 
     __device__ float row_factor(int y) const {
-        return pix_full_height_factor(2 * job.radius + 1, count_inside(y, job.radius, job.in.height));
+        return pix_full_height_factor(2 * job.radius + 1,
+                                      count_inside(y, job.radius, job.in.height));
     }
 
     __device__ uint32_t finish(uint32_t sum, int column) const {

@@ -25,7 +25,8 @@ template <typename S> class ScanMethod : public Method {
         threads = scan_threads(ceil_div(task.width, S::PIXELS), halo_threads, S::THREADS);
         name = "running sums and a scan, " + std::to_string(S::THREADS) + " threads at most";
         // A narrow image has smaller blocks, through no fault of the card's.
-        block = {S::THREADS, sizeof(uint32_t) * (S::BYTES * S::THREADS + S::CHANNELS * S::THREADS / WARP), 512};
+        block = {S::THREADS,
+                 sizeof(uint32_t) * (S::BYTES * S::THREADS + S::CHANNELS * S::THREADS / WARP), 512};
         last_resort = task.radius < LEAST_RIVAL_RADIUS;
     }
 

@@ -75,7 +75,8 @@ template <int RADIUS> struct OfRadius {
             using F = Fixed<CHANNELS, RADIUS>;
             pad_mask(task, (float *)this->mask.weights, 0, round_up(F::TAPS, VECTOR));
             this->name = "FP32 patches for radius " + std::to_string(RADIUS);
-            this->adopt(task, conv_fixed<CHANNELS, RADIUS>, {F::ROWS, 2 * RADIUS, F::PITCH, LINE}, warps, F::BLOCKS);
+            this->adopt(task, conv_fixed<CHANNELS, RADIUS>, {F::ROWS, 2 * RADIUS, F::PITCH, LINE},
+                        warps, F::BLOCKS);
         }
     };
 };
@@ -85,7 +86,8 @@ template <int CHANNELS> struct WideMethod : ConvMethod<Wide> {
         mask = {nullptr, task.radius, band_rows};
         name = "FP32 patches, a band of the mask at a time";
         adopt(task, rows == 4 ? conv_wide<CHANNELS, 4> : conv_wide<CHANNELS, 2>,
-              {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps, Wide::BLOCKS);
+              {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps,
+              Wide::BLOCKS);
         name += ", " + std::to_string(band_rows) + " rows";
         last_resort = task.card.has_fast_halves() || rows == 2;
     }

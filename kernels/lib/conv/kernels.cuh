@@ -44,8 +44,8 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Fixed<CHANNELS, RADIU
     store_patch(patch, job, left, top);
 }
 
-// A large mask is taken in pieces: `band_rows` of its rows for each tile loaded, and of those, 4 taps
-// at a time. Zeros before its first column make every piece start at an aligned float.
+// A large mask is taken in pieces: `band_rows` of its rows for each tile loaded, and of those, 4
+// taps at a time. Zeros before its first column make every piece start at an aligned float.
 struct Wide {
     static constexpr int BLOCKS = 2;
     const float4 *weights; // rows of `taps`
@@ -73,8 +73,7 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::BLOCKS)
     const int before = round_up(mask.radius, VECTOR) * CHANNELS;
     Tile tile = {mask.band_rows * taps + before, before, taps * CHANNELS - before,
                  mask.pitch(CHANNELS), left};
-    const float *mine =
-        tile.row((int)threadIdx.y * ROWS) - before + threadIdx.x * LANE_FLOATS;
+    const float *mine = tile.row((int)threadIdx.y * ROWS) - before + threadIdx.x * LANE_FLOATS;
     Patch<ROWS> patch = {};
     for (int band = 0; band <= 2 * mask.radius; band += mask.band_rows) {
         const int band_rows = min(mask.band_rows, 2 * mask.radius + 1 - band);

@@ -1,7 +1,7 @@
 // An Engine for split.cuh on mma, which every card with tensor cores has.
 //
-// A warp takes 8 runs in each of two groups. What serves pixel i + 1 of each run under one column of
-// the mask serves pixel i under the next, so a column costs one load and 16 products.
+// A warp takes 8 runs in each of two groups. What serves pixel i + 1 of each run under one column
+// of the mask serves pixel i under the next, so a column costs one load and 16 products.
 #pragma once
 
 #include "split.cuh"
@@ -9,7 +9,8 @@
 namespace pix {
 
 template <int CHANNELS_> struct MmaEngine {
-    static constexpr int CHANNELS = CHANNELS_, THREADS = 3 * WARP, FLOATS = 3 * 8 * RUN, MOST_DOWN = 4;
+    static constexpr int CHANNELS = CHANNELS_, THREADS = 3 * WARP, FLOATS = 3 * 8 * RUN,
+                         MOST_DOWN = 4;
     static constexpr bool COMPILED = HAS_TENSOR_CORES;
     static constexpr const char *NAME = "mma";
 
@@ -30,7 +31,8 @@ template <int CHANNELS_> struct MmaEngine {
         std::vector<uint4> all;
         for (int i = 0; i < (groups * mask.side + 2) * BAND_DIAGONALS; i++) {
             const int column = i / BAND_DIAGONALS;
-            const SplitWeights both = mask.at(column / mask.side, column % mask.side, i % BAND_DIAGONALS);
+            const SplitWeights both =
+                mask.at(column / mask.side, column % mask.side, i % BAND_DIAGONALS);
             all.push_back({both.halves, both.lowered_halves, both.rests, 0});
         }
         return all;
@@ -45,7 +47,8 @@ template <int CHANNELS_> struct MmaEngine {
     __device__ void add(const TensorJob &job, int group, int nth) {
         const int lane = (int)(threadIdx.x % WARP);
         const int side = 2 * job.radius + 1;
-        const uint4 *run = conv_ring + group_start(job.ring, group + lane / 8 % 2) + lane / 16 * job.ring.plane +
+        const uint4 *run = conv_ring + group_start(job.ring, group + lane / 8 % 2) +
+                           lane / 16 * job.ring.plane +
                            run_start<CHANNELS>(threadIdx.x / WARP * 8 + lane % 8, RUN + 1);
         const uint4 *band = job.bands + nth * side * BAND_DIAGONALS + lanes_diagonal(threadIdx.x);
         uint4 window[RUN];
@@ -64,10 +67,12 @@ template <int CHANNELS_> struct MmaEngine {
                 }
                 const uint4 weights = next[j % 2];
                 next[j % 2] = load_now(band + (j + 2) * BAND_DIAGONALS);
-                window[(j + RUN - 1) % RUN] = load_matrices(run + (j == 0 ? RUN - 1 : RUN + j) * CHANNELS);
+                window[(j + RUN - 1) % RUN] =
+                    load_matrices(run + (j == 0 ? RUN - 1 : RUN + j) * CHANNELS);
 #pragma unroll
                 for (int i = 0; i < RUN; i++) {
-                    sums[i] = mma_halves(window[(j + i) % RUN], uint2{weights.x, weights.y}, sums[i]);
+                    sums[i] =
+                        mma_halves(window[(j + i) % RUN], uint2{weights.x, weights.y}, sums[i]);
                 }
 #pragma unroll
                 for (int i = 0; i < RUN; i++) {

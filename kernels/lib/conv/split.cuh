@@ -7,9 +7,10 @@
 //
 //     samples across, each with 8 rows   x   the band, 8 by 8   =   those samples, each with 8 rows
 //
-// So shared memory holds the image in groups of 8 rows, with a column of a group in one vector. Moving
-// on by a column of the mask is then moving on by a pixel's vectors, whatever the channels. A block
-// slides down a strip, 16 rows for each row of its threads at a step, over a ring of groups.
+// So shared memory holds the image in groups of 8 rows, with a column of a group in one vector.
+// Moving on by a column of the mask is then moving on by a pixel's vectors, whatever the channels.
+// A block slides down a strip, 16 rows for each row of its threads at a step, over a ring of
+// groups.
 //
 // An Engine multiplies: mma.cuh on any tensor cores, and wgmma.cuh on Hopper's. It supplies:
 //   CHANNELS, THREADS, FLOATS    of a row of threads, and of the strip
@@ -19,9 +20,9 @@
 //   place(column, plane)         where one of them lies
 //   bands(weights, groups)       its table, from the host
 //   kept_vectors(radius, groups) how much of that it wants in shared memory
-//   add(job, group, nth)         the share of the nth group under the mask, which the ring has at `group`
-//   publish()                    lets it see what a thread has put in the ring
-//   stage(scale, rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
+//   add(job, group, nth)         the share of the nth group under the mask, which the ring has at
+//   `group` publish()                    lets it see what a thread has put in the ring stage(scale,
+//   rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
 #pragma once
 
 #include "../core/halves.cuh"
@@ -86,12 +87,14 @@ template <int CHANNELS> PIX_DEVICE unsigned run_start(unsigned run, int pixels =
 }
 
 PIX_DEVICE float4 floats_of(uint4 bits) {
-    return {__uint_as_float(bits.x), __uint_as_float(bits.y), __uint_as_float(bits.z), __uint_as_float(bits.w)};
+    return {__uint_as_float(bits.x), __uint_as_float(bits.y), __uint_as_float(bits.z),
+            __uint_as_float(bits.w)};
 }
 
 PIX_DEVICE void add_sums(float4 &totals, uint4 sums, float factor = 1) {
     const float4 four = floats_of(sums);
-    totals = {fmaf(factor, four.x, totals.x), fmaf(factor, four.y, totals.y), fmaf(factor, four.z, totals.z), fmaf(factor, four.w, totals.w)};
+    totals = {fmaf(factor, four.x, totals.x), fmaf(factor, four.y, totals.y),
+              fmaf(factor, four.z, totals.z), fmaf(factor, four.w, totals.w)};
 }
 
 // Two weights in each word. Lowered and raised are by REST_GAIN.
@@ -116,7 +119,8 @@ struct SplitMask {
     SplitWeights at(int nth, int column, int diagonal) const {
         const int first = nth * GROUP_ROWS + diagonal - (GROUP_ROWS - 1);
         SplitWeights pairs = {};
-        for (int row = std::max(first, 0); row < std::min(first + 2, side) && column >= 0 && column < side; row++) {
+        for (int row = std::max(first, 0);
+             row < std::min(first + 2, side) && column >= 0 && column < side; row++) {
             const float weight = ldexpf(weights[row * side + column], exponent);
             const float rounded = __half2float(__float2half_rn(weight));
             const int shift = 16 * (row - first);
@@ -141,8 +145,10 @@ PIX_DEVICE uint32_t split_group(const float *samples, uint4 *to, int plane) {
         const float lower = SAMPLE_GAIN * samples[2 * w + 1];
         halves.words[w] = pack_halves(upper, lower);
         const float2 rounded = unpack_halves(halves.words[w]);
-        rests.words[w] = pack_halves(REST_GAIN * (upper - rounded.x), REST_GAIN * (lower - rounded.y));
-        peak = max(peak, max(2 * __float_as_uint(samples[2 * w]), 2 * __float_as_uint(samples[2 * w + 1])));
+        rests.words[w] =
+            pack_halves(REST_GAIN * (upper - rounded.x), REST_GAIN * (lower - rounded.y));
+        peak = max(peak, max(2 * __float_as_uint(samples[2 * w]),
+                             2 * __float_as_uint(samples[2 * w + 1])));
     }
     to[0] = halves.vector(0);
     to[plane] = rests.vector(0);
@@ -160,22 +166,27 @@ PIX_DEVICE void load_inside(Samples<E> &samples, const uint8_t *from, int pitch,
     for (int row = 0; row < PAIR_ROWS; row++, from += pitch) {
 #pragma unroll
         for (int p = 0; p < PASSES<E>; p++) {
-            samples[p][row] = p * E::THREADS < columns ? load_once((const float *)from + p * E::THREADS) : 0;
+            samples[p][row] =
+                p * E::THREADS < columns ? load_once((const float *)from + p * E::THREADS) : 0;
         }
     }
 }
 
 // The same anywhere, from the float `first` after the start of pixel `left`.
 template <typename E>
-PIX_DEVICE void load_near_edge(Samples<E> &samples, const TensorJob &job, int left, unsigned first, int top, int columns) {
+PIX_DEVICE void load_near_edge(Samples<E> &samples, const TensorJob &job, int left, unsigned first,
+                               int top, int columns) {
     const Image in = job.in[blockIdx.z];
     const int lanes_row = source_of(top + (int)(threadIdx.x % PAIR_ROWS), in.height, job.border);
     int floats[PASSES<E>];
 #pragma unroll
     for (int p = 0; p < PASSES<E>; p++) {
         const unsigned column = first + p * E::THREADS;
-        const int x = source_of(min(left + (int)(column / E::CHANNELS), in.width + job.radius), in.width, job.border);
-        floats[p] = p * E::THREADS < columns && x != NO_SOURCE ? x * E::CHANNELS + (int)(column % E::CHANNELS) : NO_SOURCE;
+        const int x = source_of(min(left + (int)(column / E::CHANNELS), in.width + job.radius),
+                                in.width, job.border);
+        floats[p] = p * E::THREADS < columns && x != NO_SOURCE
+                        ? x * E::CHANNELS + (int)(column % E::CHANNELS)
+                        : NO_SOURCE;
     }
 #pragma unroll
     for (int row = 0; row < PAIR_ROWS; row++) {
@@ -190,7 +201,8 @@ PIX_DEVICE void load_near_edge(Samples<E> &samples, const TensorJob &job, int le
 #pragma unroll
     for (int i = 0; i < PASSES<E> * PAIR_ROWS; i++) {
         float &sample = samples[i % PASSES<E>][i / PASSES<E>];
-        sample = (rows >> i / PASSES<E> & 1) != 0 && floats[i % PASSES<E>] != NO_SOURCE ? sample : 0;
+        sample =
+            (rows >> i / PASSES<E> & 1) != 0 && floats[i % PASSES<E>] != NO_SOURCE ? sample : 0;
     }
 }
 
@@ -199,8 +211,8 @@ template <typename E>
 PIX_DEVICE uint32_t load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int top) {
     const Image in = job.in[blockIdx.z];
     const int left = (int)blockIdx.x * (E::FLOATS / E::CHANNELS) - job.radius;
-    const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS && top >= 0 &&
-                        top + PAIR_ROWS <= in.height;
+    const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS &&
+                        top >= 0 && top + PAIR_ROWS <= in.height;
     uint32_t peak = 0;
 #pragma unroll 1
     for (int done = 0; done < ring.columns; done += PASSES<E> * E::THREADS) {
@@ -208,7 +220,8 @@ PIX_DEVICE uint32_t load_pair(const TensorJob &job, RingShape ring, uint4 *pair,
         const int columns = ring.columns - (int)first;
         Samples<E> samples;
         if (inside) {
-            load_inside<E>(samples, in.row(top) + sizeof(float) * (left * E::CHANNELS + first), in.pitch, columns);
+            load_inside<E>(samples, in.row(top) + sizeof(float) * (left * E::CHANNELS + first),
+                           in.pitch, columns);
         } else {
             load_near_edge<E>(samples, job, left, first, top, columns);
         }
@@ -217,8 +230,10 @@ PIX_DEVICE uint32_t load_pair(const TensorJob &job, RingShape ring, uint4 *pair,
             const unsigned column = first + p * E::THREADS;
             uint4 *to = pair + E::place(column, ring.plane);
             if (p * E::THREADS < columns) {
-                peak = max(peak, max(split_group(samples[p], to, ring.plane),
-                                     split_group(samples[p] + GROUP_ROWS, to + 2 * ring.plane, ring.plane)));
+                peak =
+                    max(peak,
+                        max(split_group(samples[p], to, ring.plane),
+                            split_group(samples[p] + GROUP_ROWS, to + 2 * ring.plane, ring.plane)));
             }
         }
     }
@@ -257,14 +272,16 @@ template <typename E> PIX_DEVICE void stage_in_fp32(const TensorJob &job, int to
 #pragma unroll 2
             for (int right = -job.radius; right <= job.radius; right++, weight++) {
                 const int x = source_of(pixel + right, in.width, job.border);
-                sum = fmaf(x != NO_SOURCE && y != NO_SOURCE ? __ldg(row + x * E::CHANNELS) : 0, __ldg(weight), sum);
+                sum = fmaf(x != NO_SOURCE && y != NO_SOURCE ? __ldg(row + x * E::CHANNELS) : 0,
+                           __ldg(weight), sum);
             }
         }
         staged[i / E::FLOATS * (E::FLOATS + STAGED_PADDING) + column] = sum;
     }
 }
 
-template <typename E> PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged) {
+template <typename E>
+PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged) {
     const Image out = job.out[blockIdx.z];
     const int x = (int)(blockIdx.x * E::FLOATS + thread_anew());
     const int floats = out.row_bytes / (int)sizeof(float) - x;
@@ -305,7 +322,8 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
         if (threadIdx.x + threadIdx.y == 0) {
             peak = 0;
         }
-        for (int i = (int)(threadIdx.y * E::THREADS + threadIdx.x); i < ring.kept; i += down * E::THREADS) {
+        for (int i = (int)(threadIdx.y * E::THREADS + threadIdx.x); i < ring.kept;
+             i += down * E::THREADS) {
             copy_async(kept_bands(ring) + i, job.bands + i, VECTOR_BYTES);
         }
         commit_copies();
@@ -315,14 +333,16 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
         const int early = round_up(history, down);
         int pair = (int)threadIdx.y + history - early; // the oldest, and so the next to be loaded
 #pragma unroll 1
-        for (int step_top = first - early * PAIR_ROWS; step_top < end; step_top += down * PAIR_ROWS) {
+        for (int step_top = first - early * PAIR_ROWS; step_top < end;
+             step_top += down * PAIR_ROWS) {
             const int top = step_top + (int)threadIdx.y * PAIR_ROWS;
             const int loaded = top + history * PAIR_ROWS - job.radius;
             if ((unsigned)(loaded + down * PAIR_ROWS) < (unsigned)(end + job.radius)) {
                 prefetch_pair<E>(job.in[blockIdx.z], loaded + down * PAIR_ROWS);
             }
             if (pair >= 0) {
-                atomicMax(&peak, load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded));
+                atomicMax(&peak,
+                          load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded));
             }
             pair += pair + down < ring.pairs ? down : -history;
             if (step_top < first) {

@@ -15,11 +15,13 @@ template <typename E> class TensorMethod : public Method {
         }
         const int groups = 1 + ceil_div(2 * task.radius, GROUP_ROWS);
         const int columns = E::FLOATS + 2 * task.radius * E::CHANNELS;
-        job.ring = {groups, columns, E::plane(columns), down + groups / 2, E::kept_vectors(task.radius, groups)};
+        job.ring = {groups, columns, E::plane(columns), down + groups / 2,
+                    E::kept_vectors(task.radius, groups)};
         how.block = dim3(E::THREADS, down);
         how.shared_bytes = sizeof(uint4) * (job.ring.pairs * 4 * job.ring.plane + job.ring.kept);
         block = {E::THREADS * down, how.shared_bytes + VECTOR_BYTES, E::THREADS * E::MOST_DOWN};
-        name = std::string("split halves by ") + E::NAME + "; " + std::to_string(block.threads / WARP) + " warps";
+        name = std::string("split halves by ") + E::NAME + "; " +
+               std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
         last_resort = down > 2 || (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
     }
@@ -29,13 +31,21 @@ template <typename E> class TensorMethod : public Method {
         constexpr int LEAST_WAVES = 3;
         const int step_rows = (int)how.block.y * PAIR_ROWS;
         const int across = ceil_div(task.width * E::CHANNELS, E::FLOATS);
-        const long long all_steps = (long long)across * ceil_div(task.height, step_rows) * task.batch;
+        const long long all_steps =
+            (long long)across * ceil_div(task.height, step_rows) * task.batch;
         const int resident = task.card.blocks(block) * task.card.multiprocessors;
-        const auto steps = (int)std::clamp<long long>(all_steps / resident / LEAST_WAVES, 1, MOST_STEPS);
+        const auto steps =
+            (int)std::clamp<long long>(all_steps / resident / LEAST_WAVES, 1, MOST_STEPS);
         const int rows = steps * step_rows;
-        job = {job.ring, {}, {}, nullptr, nullptr, ldexpf(1 / SAMPLE_GAIN, -mask.exponent), task.radius, steps, task.border, task.clamp == PIX_CLAMP_ON};
+        job = {job.ring,    {},
+               {},          nullptr,
+               nullptr,     ldexpf(1 / SAMPLE_GAIN, -mask.exponent),
+               task.radius, steps,
+               task.border, task.clamp == PIX_CLAMP_ON};
         how.grid = dim3(across, ceil_div(task.height, rows), task.batch);
-        halo = (double)job.ring.columns * (rows + job.ring.pairs * PAIR_ROWS - step_rows) / (E::FLOATS * rows) - 1;
+        halo = (double)job.ring.columns * (rows + job.ring.pairs * PAIR_ROWS - step_rows) /
+                   (E::FLOATS * rows) -
+               1;
         const std::vector<uint4> bands = E::bands(mask, job.ring.groups);
         PIX_TRY(upload(&job.bands, bands.data(), bands.size()));
         PIX_TRY(upload(&job.mask, task.weights, (size_t)mask.side * mask.side));
@@ -46,7 +56,8 @@ template <typename E> class TensorMethod : public Method {
         TensorJob now = job;
         now.in = in;
         now.out = out;
-        return launch_tall(conv_on_tensor_cores<E>, {how.grid, how.block, stream, how.shared_bytes}, now);
+        return launch_tall(conv_on_tensor_cores<E>, {how.grid, how.block, stream, how.shared_bytes},
+                           now);
     }
 
   private:

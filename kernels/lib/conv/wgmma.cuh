@@ -1,8 +1,9 @@
 // An Engine for split.cuh on Hopper's wgmma, which reads the samples from shared memory itself.
 //
 // A product takes the pixel at one offset in each of 48 runs. Its 64 rows are 8 rows of results for
-// each of a run's 8 pixels, so it holds the bands of 8 columns of the mask, and a warp those of two.
-// That makes 2r + 8 offsets for 2r + 1 columns, but a thread's only work is to hand over the bands.
+// each of a run's 8 pixels, so it holds the bands of 8 columns of the mask, and a warp those of
+// two. That makes 2r + 8 offsets for 2r + 1 columns, but a thread's only work is to hand over the
+// bands.
 #pragma once
 
 #include "../core/hopper.cuh"
@@ -17,7 +18,8 @@ constexpr int MOST_SHORT_RADIUS = 8;
 template <int CHANNELS_, bool LONG> struct WgmmaEngine {
     static constexpr int PARTS = 6; // of 8 runs
     static constexpr int AHEAD = 2; // pairs of offsets whose bands are being loaded
-    static constexpr int CHANNELS = CHANNELS_, THREADS = WARPGROUP, FLOATS = PARTS * 8 * RUN, MOST_DOWN = LONG ? 2 : 3;
+    static constexpr int CHANNELS = CHANNELS_, THREADS = WARPGROUP, FLOATS = PARTS * 8 * RUN,
+                         MOST_DOWN = LONG ? 2 : 3;
     static constexpr bool COMPILED = HAS_WGMMA;
     static constexpr const char *NAME = LONG ? "wgmma, a group at a time" : "wgmma";
 
@@ -31,8 +33,8 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         return RUN * (round_up((ceil_div(columns, RUN * CHANNELS) - 1) * CHANNELS, 8) + CHANNELS);
     }
 
-    // Of the bands: the mask's, the zeros that the warps meet on either side, and those read ahead. An
-    // odd number, so that the diagonals lie in different banks.
+    // Of the bands: the mask's, the zeros that the warps meet on either side, and those read ahead.
+    // An odd number, so that the diagonals lie in different banks.
     __host__ __device__ static int band_columns(int radius) {
         return 2 * radius + 1 + 2 * (RUN - 1 + AHEAD);
     }
@@ -48,13 +50,15 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         const auto at = [&](int i) { return mask.at(0, i % columns - (RUN - 1), i / columns); };
         std::vector<uint4> all;
         for (int i = 0; i < 2 * kept_vectors(mask.side / 2, groups); i += 2) {
-            all.push_back({at(i).halves, at(i).raised_rests, at(i + 1).halves, at(i + 1).raised_rests});
+            all.push_back(
+                {at(i).halves, at(i).raised_rests, at(i + 1).halves, at(i + 1).raised_rests});
         }
         return all;
     }
 
     // With lane = 4g + t, in warp w: row g of either group, for runs 2t and 2t + 1 of each part, at
-    // pixel 2w and then at pixel 2w + 1. The products with a remainder are REST_GAIN times too large.
+    // pixel 2w and then at pixel 2w + 1. The products with a remainder are REST_GAIN times too
+    // large.
     GroupSums<PARTS> sums[2] = {}, rests[2] = {};
     float4 totals[2][PARTS] = {};
 
@@ -67,7 +71,8 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         const int apart = job.ring.plane >> 3;
         const int uniform = __shfl_sync(ALL_LANES, group, 0);
         const auto operand = [&](int g) {
-            return operand_in_columns(shared_address(conv_ring + group_start(job.ring, uniform + g)), apart);
+            return operand_in_columns(
+                shared_address(conv_ring + group_start(job.ring, uniform + g)), apart);
         };
         SharedOperand runs[] = {operand(0), operand(1)};
         const unsigned thread = thread_anew();
@@ -79,7 +84,9 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         const auto fetch = [&](int pair) {
 #pragma unroll
             for (int part = 0; part < 2; part++) {
-                const auto word = [&](int right) { return load_anew(&band[2 * pair + right].x + part); };
+                const auto word = [&](int right) {
+                    return load_anew(&band[2 * pair + right].x + part);
+                };
                 operands[pair % (RUN / 2)][part] = {word(0), word(-1), word(1), word(0)};
             }
         };

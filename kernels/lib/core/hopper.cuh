@@ -61,10 +61,11 @@ PIX_DEVICE void expect_bytes(uint32_t barrier, int bytes) {
 }
 
 PIX_DEVICE void await_arrival(uint32_t barrier, uint32_t phase) {
-    asm volatile("{ .reg .pred come; again: mbarrier.try_wait.parity.shared::cta.b64 come, [%0], %1;"
-                 "@!come bra again; }" ::"r"(barrier),
-                 "r"(phase)
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred come; again: mbarrier.try_wait.parity.shared::cta.b64 come, [%0], %1;"
+        "@!come bra again; }" ::"r"(barrier),
+        "r"(phase)
+        : "memory");
 }
 
 // Starts to copy the map's box at a byte, a row and an image. What lies outside comes as zeros.
@@ -86,7 +87,8 @@ struct SharedOperand {
 };
 
 PIX_DEVICE SharedOperand operand_in_panel(uint32_t address) {
-    return {address / VECTOR_BYTES | 1U << 16, SWIZZLE_ROWS * PANEL_WIDTH / VECTOR_BYTES | 1U << 30};
+    return {address / VECTOR_BYTES | 1U << 16,
+            SWIZZLE_ROWS * PANEL_WIDTH / VECTOR_BYTES | 1U << 30};
 }
 
 // The rows' first vectors lie one after the other, and so do their second ones, `apart` later.
@@ -94,7 +96,8 @@ PIX_DEVICE SharedOperand operand_in_columns(uint32_t address, int apart) {
     return {address / VECTOR_BYTES | apart << 16, SWIZZLE_ROWS};
 }
 
-// A thread's share of 64 by 8 PARTS sums. Warp w has rows 16w on, as results of mma_bytes side by side.
+// A thread's share of 64 by 8 PARTS sums. Warp w has rows 16w on, as results of mma_bytes side by
+// side.
 template <int PARTS> struct GroupSums {
     uint4 parts[PARTS];
 };
@@ -127,7 +130,8 @@ template <int PENDING, int PARTS> PIX_DEVICE void await_products(GroupSums<PARTS
     }
 }
 
-#define PIX_FOUR(access, part) access((part).x), access((part).y), access((part).z), access((part).w)
+#define PIX_FOUR(access, part)                                                                     \
+    access((part).x), access((part).y), access((part).z), access((part).w)
 #define PIX_WGMMA(access, types, rest)                                                             \
     asm volatile("{ .reg .b64 b; mov.b64 b, {%20, %21}; wgmma.mma_async.sync.aligned." types       \
                  " {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15}, "       \
@@ -154,12 +158,13 @@ PIX_DEVICE void start_product(GroupSums<4> &c, uint4 a, SharedOperand b, bool ad
 
 // Starts c += a * b in halves, for 48 rows of b.
 PIX_DEVICE void start_product(GroupSums<6> &c, uint4 a, SharedOperand b) {
-    asm volatile("{ .reg .b64 b; mov.b64 b, {%28, %29}; wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "
-                 "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
-                 "%19, %20, %21, %22, %23}, {%24, %25, %26, %27}, b, 1, 1, 1, 0; }"
-                 : PIX_FOUR("+r", c.parts[0]), PIX_FOUR("+r", c.parts[1]), PIX_FOUR("+r", c.parts[2]),
-                   PIX_FOUR("+r", c.parts[3]), PIX_FOUR("+r", c.parts[4]), PIX_FOUR("+r", c.parts[5])
-                 : PIX_FOUR("r", a), "r"(b.low), "r"(b.high));
+    asm volatile(
+        "{ .reg .b64 b; mov.b64 b, {%28, %29}; wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "
+        "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
+        "%19, %20, %21, %22, %23}, {%24, %25, %26, %27}, b, 1, 1, 1, 0; }"
+        : PIX_FOUR("+r", c.parts[0]), PIX_FOUR("+r", c.parts[1]), PIX_FOUR("+r", c.parts[2]),
+          PIX_FOUR("+r", c.parts[3]), PIX_FOUR("+r", c.parts[4]), PIX_FOUR("+r", c.parts[5])
+        : PIX_FOUR("r", a), "r"(b.low), "r"(b.high));
 }
 
 #undef PIX_WGMMA

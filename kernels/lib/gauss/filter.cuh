@@ -1,5 +1,5 @@
-// The Gaussian's arithmetic for the kernels of tensor/: across in bytes, straight from the image, and
-// then down in halves.
+// The Gaussian's arithmetic for the kernels of tensor/: across in bytes, straight from the image,
+// and then down in halves.
 //
 // Bytes: each is read once, plus the halo of a tall strip, and written once.
 // Instructions: about 8 for each byte, of the 18 that an H100 has at the floor, and only the one to

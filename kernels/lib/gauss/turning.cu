@@ -25,11 +25,13 @@ template <int CHANNELS> class TurningMethod : public Method {
             return distance <= task.radius ? half_bits(TURN_GAIN * (float)exact[distance]) : 0;
         };
         std::vector<uint2> band;
-        for (int tap = -STAGE_ROWS; tap < round_up(2 * task.radius, STAGE_ROWS) + STAGE_ROWS; tap++) {
+        for (int tap = -STAGE_ROWS; tap < round_up(2 * task.radius, STAGE_ROWS) + STAGE_ROWS;
+             tap++) {
             band.push_back({bits(tap) | bits(tap + 1) << 16, bits(tap + 8) | bits(tap + 9) << 16});
         }
         const int row_bytes = round_up(task.height, RUN_BYTES) * CHANNELS;
-        between = {nullptr, (size_t)row_bytes * task.width, row_bytes, task.height, task.width, row_bytes};
+        between = {nullptr,  (size_t)row_bytes * task.width, row_bytes, task.height, task.width,
+                   row_bytes};
         turn = {{}, {}, nullptr, task.radius, task.border};
         halo = 2.0 * task.radius / TURN_ROWS;
         PIX_TRY(upload(&turn.band, band.data(), band.size()));
@@ -44,10 +46,12 @@ template <int CHANNELS> class TurningMethod : public Method {
             Turn now = turn;
             now.in = from;
             now.out = to;
-            const dim3 grid(ceil_div(from.row_bytes, tiles * RUN_BYTES), ceil_div(from.height, TURN_ROWS), batch);
+            const dim3 grid(ceil_div(from.row_bytes, tiles * RUN_BYTES),
+                            ceil_div(from.height, TURN_ROWS), batch);
             return launch_tall(kernel, {grid, TURN_THREADS, stream}, now);
         };
-        PIX_TRY(run(in.is_aligned() ? turn_image<CHANNELS, false> : turn_image<CHANNELS, true>, TURN_TILES<1>, in, between));
+        PIX_TRY(run(in.is_aligned() ? turn_image<CHANNELS, false> : turn_image<CHANNELS, true>,
+                    TURN_TILES<1>, in, between));
         return run(turn_back<CHANNELS>, TURN_TILES<CHANNELS>, between, out);
     }
 

@@ -1,12 +1,13 @@
-// A Gaussian of any radius: a kernel that filters down the columns on the tensor cores and writes its
-// result turned, run twice. Down the columns, channels do not matter, and a band has no gaps.
+// A Gaussian of any radius: a kernel that filters down the columns on the tensor cores and writes
+// its result turned, run twice. Down the columns, channels do not matter, and a band has no gaps.
 //
-// A block makes 128 rows. Its input passes through a ring of stages of 32 rows, and each of its four
-// rows of warps takes the stage after that of the row above. A warp makes 32 rows of a few tiles of
-// 16 bytes. A byte, read as a half, is that number times 2^-24, so widening it is all that it needs.
+// A block makes 128 rows. Its input passes through a ring of stages of 32 rows, and each of its
+// four rows of warps takes the stage after that of the row above. A warp makes 32 rows of a few
+// tiles of 16 bytes. A byte, read as a half, is that number times 2^-24, so widening it is all that
+// it needs.
 //
-// Between the passes a row is a column of the image, in runs of 32 bytes of each channel in turn. So
-// in the second pass a warp's tiles are the channels, and a lane ends with 8 whole pixels.
+// Between the passes a row is a column of the image, in runs of 32 bytes of each channel in turn.
+// So in the second pass a warp's tiles are the channels, and a lane ends with 8 whole pixels.
 //
 // Bytes: each is read and written twice. Products: 2r + 32 for each byte and pass.
 // Error: at most 1/8 of a level from each pass's weights, and 1/2 from the bytes between them.
@@ -45,7 +46,8 @@ template <int CHANNELS> constexpr int TURN_TILES = CHANNELS == 3 ? 3 : 4;
 // Starts to fill the thread's vector of a stage, near an edge of the image.
 // For SKEWED rows that is an aligned vector, and the last thread of a row takes one more.
 template <bool SKEWED>
-static __device__ __noinline__ void fetch_any(Image in, int row, pix_border border, int column, uint32_t place) {
+static __device__ __noinline__ void fetch_any(Image in, int row, pix_border border, int column,
+                                              uint32_t place) {
     const int y = source_of(row, in.height, border);
     const int offset = column - (SKEWED ? skew_of(in.row(y)) : 0);
     const bool last = SKEWED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1;
@@ -72,7 +74,8 @@ template <int TILES, bool SKEWED> class StageReader {
         : turn(turn_), row(top - turn.radius + (int)(threadIdx.x / ROW_VECTORS)),
           next(turn.in[blockIdx.z].row(row) + column()) {
         const int spare = SKEWED ? VECTOR_BYTES : 0;
-        const bool whole = column() >= spare && column() + VECTOR_BYTES + spare <= turn.in.row_bytes;
+        const bool whole =
+            column() >= spare && column() + VECTOR_BYTES + spare <= turn.in.row_bytes;
         plain_rows = whole ? turn.in.height : 0;
     }
 
@@ -178,7 +181,8 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
         }
         await_copies<RING_STAGES - 1 - WARPS_DOWN>();
 #pragma unroll 1
-        for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1; SKEWED && stage < step + WARPS_DOWN; stage++) {
+        for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1; SKEWED && stage < step + WARPS_DOWN;
+             stage++) {
             reader.realign(stage);
         }
         __syncthreads();
@@ -199,7 +203,8 @@ PIX_DEVICE int turn_row() {
 }
 
 template <int CHANNELS, bool SKEWED>
-static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_image(int first_block, const Turn turn) {
+static __global__ void __launch_bounds__(TURN_THREADS, 2)
+    turn_image(int first_block, const Turn turn) {
     if constexpr (HAS_TENSOR_CORES) {
         constexpr int TILES = TURN_TILES<1>;
         const int top = (first_block + (int)blockIdx.y) * TURN_ROWS;
@@ -213,7 +218,8 @@ static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_image(int first_b
         for (int i = 0; i < 2 * TILES; i++) {
             const unsigned byte = first + i / 2 * RUN_BYTES + i % 2;
             const auto run = gather<2>([&](int row) { return sums.level(i / 2, i % 2, row); });
-            auto *place = (uint2 *)(to + (size_t)(byte / CHANNELS) * (unsigned)out.pitch + byte % CHANNELS * RUN_BYTES);
+            auto *place = (uint2 *)(to + (size_t)(byte / CHANNELS) * (unsigned)out.pitch +
+                                    byte % CHANNELS * RUN_BYTES);
             if (byte < end) {
                 *place = {run.words[0], run.words[1]};
             }
@@ -232,7 +238,8 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
         for (unsigned done = 0; done < ROWS * WHOLE; done += TURN_THREADS) {
             const unsigned row = (done + threadIdx.x) / WHOLE;
             const unsigned byte = (done + threadIdx.x) % WHOLE * VECTOR_BYTES;
-            *(uint4 *)(out.row(top + (int)row) + left + byte) = *(const uint4 *)(tile + row * PITCH + byte);
+            *(uint4 *)(out.row(top + (int)row) + left + byte) =
+                *(const uint4 *)(tile + row * PITCH + byte);
         }
         return;
     }
@@ -254,7 +261,8 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
 }
 
 template <int CHANNELS>
-static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_back(int first_block, const Turn turn) {
+static __global__ void __launch_bounds__(TURN_THREADS, 2)
+    turn_back(int first_block, const Turn turn) {
     if constexpr (HAS_TENSOR_CORES) {
         constexpr int TILES = TURN_TILES<CHANNELS>;
         constexpr int RUNS = TILES / CHANNELS;
@@ -268,7 +276,8 @@ static __global__ void __launch_bounds__(TURN_THREADS, 2) turn_back(int first_bl
             const auto pixels = gather<2 * CHANNELS>([&](int byte) {
                 return sums.level(i / 2 + byte % CHANNELS, i % 2, byte / CHANNELS);
             });
-            auto *to = (uint2 *)(tile + (i / 2 * RUN_BYTES + turn_byte() + i % 2) * PITCH + turn_row() * CHANNELS);
+            auto *to = (uint2 *)(tile + (i / 2 * RUN_BYTES + turn_byte() + i % 2) * PITCH +
+                                 turn_row() * CHANNELS);
 #pragma unroll
             for (int p = 0; p < CHANNELS; p++) {
                 to[p] = {pixels.words[2 * p], pixels.words[2 * p + 1]};

@@ -177,7 +177,8 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
 template <typename Pixels, bool LAST_USE> class CountMethod : public Method {
   public:
     explicit CountMethod(const Task &task)
-        : batch(task.batch), threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
+        : batch(task.batch),
+          threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";
         block = {COUNT_THREADS, (size_t)PIX_BINS * BIN_BYTES, COUNT_THREADS};
     }

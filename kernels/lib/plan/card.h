@@ -1,4 +1,5 @@
-// What a plan knows of a card. Choosing kernels needs nothing else, so it can be tested without one.
+// What a plan knows of a card. Choosing kernels needs nothing else, so it can be tested without
+// one.
 #pragma once
 
 #include "../core/status.cuh"

@@ -31,7 +31,8 @@ static std::string kernel_of(const Method &method) {
 
 // Of the offers for one kind of rows, those that the card runs well. Where that leaves another
 // kernel in front, `why` says so.
-static Offers usable(const Card &card, const Offers &offers, Method::Takes unwanted, std::string *why) {
+static Offers usable(const Card &card, const Offers &offers, Method::Takes unwanted,
+                     std::string *why) {
     Offers kept;
     const Method *usual = nullptr;
     for (const auto &method : offers) {

@@ -11,7 +11,7 @@ constexpr int LEAST_WARPS = 8;
 struct Choices {
     Offers aligned;                 // for rows that all start on a vector: the estimate is first
     std::shared_ptr<Method> skewed; // for the other rows, unless the choice takes those too
-    std::string remark;        // why the card goes without a kernel that others would get
+    std::string remark;             // why the card goes without a kernel that others would get
 };
 
 // Calls no CUDA function.

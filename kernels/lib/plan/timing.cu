@@ -48,7 +48,8 @@ class Stopwatch {
 
     // The sweep also keeps the card busy while the run is queued.
     Status time(const Method &method, float *ms) const {
-        PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
+        PIX_TRY(
+            launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
         PIX_TRY(cudaEventRecord(start, cudaStreamPerThread));
         PIX_TRY(method.enqueue(in, out, cudaStreamPerThread));
         PIX_TRY(cudaEventRecord(stop, cudaStreamPerThread));
@@ -61,7 +62,8 @@ class Stopwatch {
         constexpr int ORDINARY = 0x3e; // as a byte, and four of them as a float
         const int row_bytes = shape.width * shape.pixel_bytes;
         const int pitch = round_up(row_bytes, PITCH_ALIGN);
-        *image = {nullptr, (size_t)pitch * shape.height, pitch, shape.width, shape.height, row_bytes};
+        *image = {nullptr,  (size_t)pitch * shape.height, pitch, shape.width, shape.height,
+                  row_bytes};
         PIX_TRY(cudaMalloc(&image->data, image->stride * shape.images));
         return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images,
                                cudaStreamPerThread);

@@ -5,7 +5,8 @@
 
 namespace pix {
 
-constexpr Footprint RADIAL_BLOCK = {RADIAL_WARPS * WARP, 0, LEAST_RADIAL_BLOCKS * RADIAL_WARPS * WARP};
+constexpr Footprint RADIAL_BLOCK = {RADIAL_WARPS * WARP, 0,
+                                    LEAST_RADIAL_BLOCKS * RADIAL_WARPS * WARP};
 
 template <int CHANNELS, Rows ROWS_ARE, bool FILTERS>
 static Status launch_radial(RadialJob job, int batch, cudaStream_t stream) {

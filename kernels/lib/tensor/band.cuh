@@ -28,8 +28,7 @@ template <typename Weights> uint32_t band_word(const Weights &weights, int chann
 
 // The rows of a strip, with `across` strips side by side. Tall strips start less often, and short
 // ones fill the last wave of blocks better. steps(rows) is what a strip costs.
-template <typename Steps>
-int strip_rows(int height, long long across, int resident, Steps steps) {
+template <typename Steps> int strip_rows(int height, long long across, int resident, Steps steps) {
     int best = height;
     long long least = LLONG_MAX;
     for (int down = 1; down <= height && down <= resident; down++) {
@@ -46,7 +45,8 @@ int strip_rows(int height, long long across, int resident, Steps steps) {
 // A strip's piece of the run of memory that a step's rows are. 0: too much of it is padding.
 inline uint32_t prefetch_bytes(Image in, int width, int rows) {
     constexpr int MOST_PADDING = 1024;
-    return in.pitch - in.row_bytes <= MOST_PADDING ? in.pitch / ceil_div(in.row_bytes, width) * rows : 0;
+    return in.pitch - in.row_bytes <= MOST_PADDING ? in.pitch / ceil_div(in.row_bytes, width) * rows
+                                                   : 0;
 }
 
 } // namespace pix

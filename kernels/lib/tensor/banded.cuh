@@ -137,8 +137,8 @@ template <typename G>
 PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Tiles<G> &tiles) {
     using Filter = typename G::Filter;
     using Reader = std::conditional_t<G::SKEWED, SkewedReader<G>, AlignedReader<G>>;
-    using Writer =
-        std::conditional_t<G::writes_directly(CODE), DirectWriter, StagedWriter<G::WIDTH, G::SKEWED>>;
+    using Writer = std::conditional_t<G::writes_directly(CODE), DirectWriter,
+                                      StagedWriter<G::WIDTH, G::SKEWED>>;
     const Strip strip = my_strip(job.in, G::WIDTH, job.strip_rows);
     if (strip.rows <= 0) {
         return;

@@ -50,7 +50,9 @@ template <typename G> class StripMethod : public Method {
         const int resident = blocks * task.card.multiprocessors;
         const auto rows_for = [&](int across) {
             const auto steps = [](int rows) { return ceil_div(rows, STEP_ROWS) + G::SLOTS + 1; };
-            return round_up(strip_rows(task.height, (long long)across * task.batch, resident, steps), STEP_ROWS);
+            return round_up(
+                strip_rows(task.height, (long long)across * task.batch, resident, steps),
+                STEP_ROWS);
         };
         // So many columns of strips are slower than the rest: none, the last, or the first too.
         // Halving their strips pays only when they are tall, and few among many.
@@ -60,8 +62,7 @@ template <typename G> class StripMethod : public Method {
         const int across = halve ? columns + slow : columns;
         job.strip_rows = rows_for(across);
         grid = dim3(across, ceil_div(task.height, job.strip_rows), task.batch);
-        prefetches = (double)across * grid.y * task.batch <= resident &&
-                     is_beyond_l2(task);
+        prefetches = (double)across * grid.y * task.batch <= resident && is_beyond_l2(task);
         return {};
     }
 

@@ -2,7 +2,8 @@
 //
 // A block slides down its strip 32 rows at a step. TMA brings the rows, with zeros outside the
 // image, and the tensor cores read them from shared memory themselves: no thread touches an input
-// byte. A warpgroup has a few tiles of 64 bytes across, and keeps their products in flight together.
+// byte. A warpgroup has a few tiles of 64 bytes across, and keeps their products in flight
+// together.
 //
 //   across:  band (registers)  x  the step's rows (shared)  =  row sums, 64 bytes by 32 rows
 //   down:    the last SLOTS * 16 row sums (registers)  x  band (shared)  =  64 bytes by 32 rows
@@ -25,7 +26,8 @@ using TileSums = GroupSums<GROUP_ROWS / 8>;
 
 // One compiled kernel.
 struct GroupShape {
-    int halo;        // bytes on either side of a strip: for the radius times the channels; best whole sectors
+    int halo; // bytes on either side of a strip: for the radius times the channels; best whole
+              // sectors
     int most_radius; // a multiple of 8
     int tiles;       // of a warpgroup
     int groups;      // warpgroups in a block
@@ -73,7 +75,8 @@ template <typename G> PIX_DEVICE void prefetch_rows(const GroupJob &job, Strip s
     const int top = strip.top + row;
     const uint32_t bytes = job.strips.prefetch_bytes;
     if (bytes > 0 && row < strip.rows && top >= 0 && top + GROUP_ROWS < job.strips.in.height) {
-        prefetch(job.strips.in[blockIdx.z].row(top) + (size_t)(strip.left / G::WIDTH) * bytes, bytes);
+        prefetch(job.strips.in[blockIdx.z].row(top) + (size_t)(strip.left / G::WIDTH) * bytes,
+                 bytes);
     }
 }
 
@@ -93,7 +96,8 @@ PIX_DEVICE void fetch_step(const GroupJob &job, Strip strip, int step, GroupTile
                      strip.left - G::HALO + p * PANEL_WIDTH, y, (int)blockIdx.z, arrival);
         }
     };
-    const bool plain = is_zero_outside(job.strips.border) || (top >= 0 && top + GROUP_ROWS <= height);
+    const bool plain =
+        is_zero_outside(job.strips.border) || (top >= 0 && top + GROUP_ROWS <= height);
     if (lane == 0) {
         expect_bytes(arrival, sizeof tiles.in[0]);
         if (plain) {
@@ -118,9 +122,11 @@ template <typename G> PIX_DEVICE void fill_sides(const GroupJob &job, Strip stri
     for (int i = (int)(thread_anew() % WARP); i < before + after && first_row < WARPS; i += WARP) {
         const int byte = i < before ? -1 - i : job.strips.in.row_bytes + i - before;
         const unsigned ahead = byte + reach; // of the first that any window has
-        const int x = (int)(job.channels == 3 ? ahead / 3 : ahead >> job.channels / 2) - job.strips.radius;
+        const int x =
+            (int)(job.channels == 3 ? ahead / 3 : ahead >> job.channels / 2) - job.strips.radius;
         const int to = byte - strip.left + G::HALO;
-        const int from = to + (source_of(x, job.strips.in.width, job.strips.border) - x) * job.channels;
+        const int from =
+            to + (source_of(x, job.strips.in.width, job.strips.border) - x) * job.channels;
         const auto at = [&](int column, int nth) -> uint8_t & {
             return tile[(unsigned)column / PANEL_WIDTH * PANEL_BYTES +
                         swizzled(first_row + nth * WARPS, column & (PANEL_WIDTH - 1))];
@@ -213,15 +219,18 @@ template <int COUNT, int INDEX = 0, typename Each> PIX_DEVICE void for_constants
 }
 
 template <typename Filter, int... TILE>
-PIX_DEVICE auto filters_of(const GroupJob &job, int first_byte, std::integer_sequence<int, TILE...> /*tiles*/) {
+PIX_DEVICE auto filters_of(const GroupJob &job, int first_byte,
+                           std::integer_sequence<int, TILE...> /*tiles*/) {
     struct {
         Filter of[sizeof...(TILE)];
     } filters = {{Filter(job.strips, first_byte + TILE * TILE_WIDTH, job.channels)...}};
     return filters;
 }
 
-// Scales sums whose windows the top or the bottom of the image clips. `top` is the step's first row.
-template <typename Filter> PIX_DEVICE void clip_rows(TileSums &sums, const Filter &filter, int top) {
+// Scales sums whose windows the top or the bottom of the image clips. `top` is the step's first
+// row.
+template <typename Filter>
+PIX_DEVICE void clip_rows(TileSums &sums, const Filter &filter, int top) {
     const float mine = filter.row_factor(top + (int)(thread_anew() % WARP));
 #pragma unroll
     for (int p = 0; p < 4; p++) {
@@ -234,7 +243,8 @@ template <typename Filter> PIX_DEVICE void clip_rows(TileSums &sums, const Filte
     }
 }
 
-template <typename Filter> PIX_DEVICE uint4 finish_tile(const TileSums &sums, const Filter &filter) {
+template <typename Filter>
+PIX_DEVICE uint4 finish_tile(const TileSums &sums, const Filter &filter) {
     const auto word = [&](int p) {
         const uint4 four = sums.parts[p];
         return pack_bytes<Filter::RESULT_BYTE>(filter.finish(four.x, 0), filter.finish(four.z, 1),
@@ -243,10 +253,12 @@ template <typename Filter> PIX_DEVICE uint4 finish_tile(const TileSums &sums, co
     return {word(0), word(1), word(2), word(3)};
 }
 
-// Step s takes the 32 rows from `radius` above row 32s of the strip, and makes those from twice that
-// above it. Its one barrier says that its input may be overwritten, and that its output is complete.
+// Step s takes the 32 rows from `radius` above row 32s of the strip, and makes those from twice
+// that above it. Its one barrier says that its input may be overwritten, and that its output is
+// complete.
 template <typename G>
-PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands, GroupTiles<G> &tiles) {
+PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands,
+                                 GroupTiles<G> &tiles) {
     using Filter = typename G::Filter;
     const Strip strip = my_strip(job.strips.in, G::WIDTH, job.strips.strip_rows);
     if (strip.rows <= 0) {
@@ -298,7 +310,8 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
         if (has_sides) {
             fill_sides<G>(job, strip, tiles.in[stage]);
         }
-        const SharedOperand rows = operand_in_panel(shared_address(tiles.in[stage]) + group_left * GROUP_ROWS);
+        const SharedOperand rows =
+            operand_in_panel(shared_address(tiles.in[stage]) + group_left * GROUP_ROWS);
         TileSums sums[G::TILES];
         begin_products();
 #pragma unroll

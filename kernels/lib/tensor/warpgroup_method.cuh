@@ -19,30 +19,34 @@ class Mapper {
         return cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode, 12000,
                                                 cudaEnableDefault);
 #else
-        return cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", (void **)&encode, cudaEnableDefault);
+        return cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", (void **)&encode,
+                                       cudaEnableDefault);
 #endif
     }
 
     Status map(CUtensorMap *map, Image image, unsigned images, unsigned box_rows) const {
-        const cuuint64_t extents[] = {(cuuint64_t)image.row_bytes, (cuuint64_t)image.height, images};
+        const cuuint64_t extents[] = {(cuuint64_t)image.row_bytes, (cuuint64_t)image.height,
+                                      images};
         const cuuint64_t strides[] = {(cuuint64_t)image.pitch,
                                       images > 1 ? image.stride : (cuuint64_t)image.pitch};
         const cuuint32_t box[] = {PANEL_WIDTH, box_rows, 1};
         const cuuint32_t every_one[] = {1, 1, 1};
         const auto attempt = [&] {
-            return encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box, every_one,
-                   CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+            return encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box,
+                          every_one, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                          CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
         };
         CUresult result = attempt();
-        if (result == CUDA_ERROR_INVALID_CONTEXT) { // the runtime gives a new thread one only when needed
+        if (result ==
+            CUDA_ERROR_INVALID_CONTEXT) { // the runtime gives a new thread one only when needed
             int device = 0;
             PIX_TRY(cudaGetDevice(&device));
             PIX_TRY(cudaSetDevice(device));
             result = attempt();
         }
-        return result == CUDA_SUCCESS ? Status()
-                                      : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
+        return result == CUDA_SUCCESS
+                   ? Status()
+                   : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
     }
 
   private:
@@ -57,7 +61,8 @@ template <typename G> class GroupMethod : public Method {
         if (!weights.emplace(task).suit) {
             return;
         }
-        name = "banded products by wgmma, to radius " + std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + "; " +
+        name = "banded products by wgmma, to radius " +
+               std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + "; " +
                std::to_string(G::BLOCKS) + " x " + std::to_string(G::WIDTH) + " bytes";
         block = {G::THREADS, sizeof(GroupTiles<G>), G::BLOCKS * G::THREADS};
         takes = ALIGNED_ROWS;
@@ -70,7 +75,9 @@ template <typename G> class GroupMethod : public Method {
     Status prepare(const Task &task) override {
         PIX_TRY(load_kernel(group_filter<G>));
         PIX_TRY(mapper.prepare());
-        halo = (double)G::PANELS * PANEL_WIDTH / G::WIDTH * (1 + 2.0 * task.radius / job.strips.strip_rows) - 1;
+        halo = (double)G::PANELS * PANEL_WIDTH / G::WIDTH *
+                   (1 + 2.0 * task.radius / job.strips.strip_rows) -
+               1;
         const auto filled = std::make_unique<GroupBands<G>>();
         fill(*filled, *weights, task.channels);
         return upload(&bands, filled.get(), 1);
@@ -82,7 +89,8 @@ template <typename G> class GroupMethod : public Method {
         now.strips.out = out;
         now.strips.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, GROUP_ROWS) : 0;
         PIX_TRY(mapper.map(&now.steps, in, grid.z, GROUP_ROWS));
-        PIX_TRY(is_zero_outside(job.strips.border) ? Status() : mapper.map(&now.rows, in, grid.z, 1));
+        PIX_TRY(is_zero_outside(job.strips.border) ? Status()
+                                                   : mapper.map(&now.rows, in, grid.z, 1));
         return launch(group_filter<G>, {grid, G::THREADS, stream, block.shared_bytes}, now, bands);
     }
 
@@ -92,7 +100,9 @@ template <typename G> class GroupMethod : public Method {
         for (int thread = 0; thread < WARPGROUP; thread++) {
             for (int chunk = 0; chunk < G::CHUNKS; chunk++) {
                 const int first = chunk * WARP_BYTES + thread % 4 * 4 - G::HALO - thread / 4 * 2;
-                const auto word = [&](int offset) { return band_word(weights, channels, first + offset); };
+                const auto word = [&](int offset) {
+                    return band_word(weights, channels, first + offset);
+                };
                 bands.across[chunk][thread] = {word(0), word(-1), word(16), word(15)};
             }
         }
@@ -117,7 +127,8 @@ template <typename G> class GroupMethod : public Method {
             return strip_rows(task.height, (long long)across * task.batch, resident,
                               [&](int rows) { return steps(rows) + STARTING_STEPS; });
         };
-        const bool halve = !is_zero_outside(task.border) && columns >= 10 && rows_for(columns + 2) >= 4 * GROUP_ROWS;
+        const bool halve = !is_zero_outside(task.border) && columns >= 10 &&
+                           rows_for(columns + 2) >= 4 * GROUP_ROWS;
         const int across = halve ? columns + 2 : columns;
         job.strips.strip_rows = steps(rows_for(across)) * GROUP_ROWS - 2 * task.radius;
         grid = dim3(across, ceil_div(task.height, job.strips.strip_rows), task.batch);
@@ -144,7 +155,8 @@ void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nu
                                task.radius * task.channels <= SHAPE.halo) {
         const size_t before = offers.size();
         offer<GroupMethod<GroupGeometry<Filter, INDEX>>>(task, offers);
-        for (size_t i = offers.size() - 1; offers.size() > before && i > 0 && offers[i]->cost < offers[i - 1]->cost; i--) {
+        for (size_t i = offers.size() - 1;
+             offers.size() > before && i > 0 && offers[i]->cost < offers[i - 1]->cost; i--) {
             std::swap(offers[i], offers[i - 1]);
         }
         first = &SHAPE;

@@ -25,7 +25,8 @@ constexpr __host__ __device__ int staged_pitch(int width) {
 template <int WIDTH, bool SKEWED> class StagedWriter {
     static constexpr int PITCH = staged_pitch(WIDTH);
     using Mine = Place<WIDTH / VECTOR_BYTES>;
-    static_assert(WIDTH >= VECTOR_BYTES * VECTOR_BYTES, "a row has a thread for each byte of a vector");
+    static_assert(WIDTH >= VECTOR_BYTES * VECTOR_BYTES,
+                  "a row has a thread for each byte of a vector");
 
   public:
     // Steps come in order, from `first_step` on. Those before step 0 store nothing.

@@ -1,5 +1,5 @@
-// Prints what plans would choose on a card that need not be there. tests/lib/test_choices.py reads it.
-// Usage: choices NAME LIMITS CODE MULTIPROCESSORS THREADS, where LIMITS is as PIX_CARD's.
+// Prints what plans would choose on a card that need not be there. tests/lib/test_choices.py reads
+// it. Usage: choices NAME LIMITS CODE MULTIPROCESSORS THREADS, where LIMITS is as PIX_CARD's.
 #include "kernels/lib/plan/choices.h"
 
 #include <stdio.h>
@@ -12,10 +12,13 @@ static void print_choices(pix_desc desc, const char *op, const pix::Card &card) 
     pix::Task task = {{}, card};
     for (; pix_define(&desc, &task) == nullptr; desc.radius++) {
         const pix::Choices choices = pix::choices_for(task);
-        for (const auto &method : {choices.aligned.empty() ? nullptr : choices.aligned[0], choices.skewed}) {
+        for (const auto &method :
+             {choices.aligned.empty() ? nullptr : choices.aligned[0], choices.skewed}) {
             printf("%s\t%d\t%d\t%s\t%d\t%zu\t%s\n", op, desc.channels, desc.radius,
-                   method ? method->name.c_str() : "", method ? method->block.threads * card.blocks(method->block) : 0,
-                   method ? method->block.shared_bytes * card.blocks(method->block) : 0, choices.remark.c_str());
+                   method ? method->name.c_str() : "",
+                   method ? method->block.threads * card.blocks(method->block) : 0,
+                   method ? method->block.shared_bytes * card.blocks(method->block) : 0,
+                   choices.remark.c_str());
         }
     }
 }
@@ -25,17 +28,20 @@ int main(int argc, char **argv) {
         return 2;
     }
     const auto number = [argv](int index) { return (int)strtol(argv[index], nullptr, 10); };
-    pix::Card card = {999, number(3), strcmp(argv[3], "90a") == 0, true, number(4), number(5), 1 << 30, 6 << 20};
+    pix::Card card = {999,     number(3), strcmp(argv[3], "90a") == 0, true, number(4), number(5),
+                      1 << 30, 6 << 20};
     const pix::Status limited = pix::limit_card(&card, argv[2]);
     if (limited.code != PIX_OK) {
         fputs(limited.message, stderr);
         return 2;
     }
     card.has_tensor_cores = pix::has_tensor_cores(card.capability, argv[1]);
-    const char *const ops[] = {"blur", "gauss", "conv", "gray", "histogram", "histeq", "radial", "rgb2hsv", "hsv2rgb"};
+    const char *const ops[] = {"blur",   "gauss",  "conv",    "gray",   "histogram",
+                               "histeq", "radial", "rgb2hsv", "hsv2rgb"};
     for (int op = PIX_BLUR; op <= PIX_HSV2RGB; op++) {
         for (const int channels : {1, 3, 4}) {
-            print_choices({sizeof(pix_desc), (pix_op)op, 3840, 2160, channels}, ops[op - PIX_BLUR], card);
+            print_choices({sizeof(pix_desc), (pix_op)op, 3840, 2160, channels}, ops[op - PIX_BLUR],
+                          card);
         }
     }
     return 0;
