@@ -29,12 +29,17 @@ check sanitize: all
 
 # $(call run_folder,TEXT): results/TEXT where that is a label, and otherwise the folder TEXT.
 run_folder = $(call quote,$(if $(shell test -d results/$(call quote,$1) && echo label),results/$1,$(call path,$1)))
+# B is one run, or else a list of them with commas.
+ONE_LATER = $(or $(if $(findstring $(comma),$(B)),,yes),$(shell test -e $(call run_folder,$(B)) && echo yes))
+each_later = $(if $(ONE_LATER),$(call $1,$(B)),$(foreach run,$(subst $(comma), ,$(B)),$(call $1,$(run))))
+run_name = "$$(basename -- $(call quote,$1))"
 compare:
-	$(if $(and $(A),$(B)),,$(error Name two runs: make compare A=h100 B=h200))
-	@$(PYTHON) scripts/compare $(call run_folder,$(A)) $(call run_folder,$(B)) \
-	    --plots="plots/$$(basename -- $(call quote,$(A)))-vs-$$(basename -- $(call quote,$(B)))" \
+	$(if $(and $(A),$(B)),,$(error Name two runs or more: make compare A=h100 B=h200, or B=h200$(comma)l40s))
+	@$(PYTHON) scripts/compare $(call run_folder,$(A)) $(call each_later,run_folder) \
+	    --plots=plots/$(call run_name,$(A))"$$(printf -- -vs-%s $(call each_later,run_name))" \
 	    $(call option,--args,$(ARGS))
 
+# A profile in the folder of a run goes into that run's report.
 profile: $(if $(OP),all)
 	$(if $(OP),,$(error Name an operation: make profile OP=blur VARIANT=shared$(comma)tuned RADIUS=4))
 	@$(WITH_TOOLKIT) $(PYTHON) scripts/profile --bin=$(BUILD)/bin \
@@ -44,3 +49,5 @@ profile: $(if $(OP),all)
 	    $(call option,--channels,$(CHANNELS)) $(call option,--block,$(BLOCK)) \
 	    $(call option,--input,$(call path,$(INPUT))) $(call option,--device,$(DEVICE)) \
 	    $(YOURS) $(call option,--args,$(ARGS))
+	@$(if $(LABEL),set -- results/$(call quote,$(LABEL))/*.csv; test ! -f "$$1" || \
+	    $(PYTHON) scripts/plot results/$(call quote,$(LABEL)) plots/$(call quote,$(LABEL)) >&2,:)

@@ -25,11 +25,13 @@ NUMERIC = (
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
     *("min_us", "tick_us", "contended", "sigma", "batch", "includes_host"),
+    *("blocks_per_sm", "warps_per_sm", "watts", "frames_per_s", "latency_us", "latency_p99_us"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
 # The `sweep` of the rows of --library and --range, and their folders in a run's. Only format 2's
 # columns tell them apart, so they keep out of the way of a program that reads the run's *.csv.
 SWEEPS = LIBRARY, RANGE = "library", "range"
+FRAMES = "frames"  # the operation and the role of the rows of pixbench-frames
 COARSE_TICK = 1.024  # µs, of the timer of GeForce cards
 
 
@@ -46,6 +48,7 @@ class Problem(NamedTuple):
     cache: str
     choices: str = ""  # those that are not the operation's usual, as NAME=VALUE
     sweep: str = ""
+    chain: str = ""  # the operations that a frame passes through
 
     @property
     def batch(self) -> int:
@@ -77,6 +80,7 @@ class Case(NamedTuple):
         mask = f"mask {p.mask}" if p.mask not in ("", "seeded") else ""
         parts = (
             p.op,
+            p.chain,
             self.name,
             radius,
             p.size,
@@ -114,6 +118,16 @@ class Row:
     @property
     def variant(self) -> str:
         return self.case.variant
+
+    @property
+    def is_kernel(self) -> bool:
+        """Whether it is one image operation, and neither a ceiling nor a stream of frames."""
+        return self.role not in ("probe", FRAMES)
+
+    @property
+    def from_host(self) -> bool:
+        """Whether it is a stream whose frames cross the link."""
+        return self.role == FRAMES and self.text("variant").lower() != "resident"
 
     @property
     def timed(self) -> bool:
@@ -166,6 +180,7 @@ class Row:
 class Run:
     label: str
     rows: list[Row]
+    price: float | None = None  # of an hour of its card, where the user gave one
 
     @property
     def device(self) -> str:
@@ -176,7 +191,21 @@ class Run:
     @property
     def kernels(self) -> list[Row]:
         """The timed rows of image operations."""
-        return [row for row in self.rows if row.timed and row.role != "probe"]
+        return [row for row in self.rows if row.timed and row.is_kernel]
+
+    @property
+    def frames(self) -> list[Row]:
+        """Of any status."""
+        return [row for row in self.rows if row.role == FRAMES]
+
+    @property
+    def launch(self) -> float | None:
+        """The time of an empty kernel."""
+        return min((row.us for row in self.probes("launch")), default=None)
+
+    def values(self, column: str) -> str:
+        """All that the rows have there."""
+        return ", ".join(sorted({row.text(column) for row in self.rows} - {""}))
 
     def probes(self, op: str) -> list[Row]:
         return [row for row in self.rows if row.timed and row.role == "probe" and row.op == op]
@@ -211,9 +240,9 @@ def _row(path: Path, record: sheet.Record) -> Row:
     radius, width, height, channels = (int(record.numbers.get(name, 0)) for name in WHOLE)
     facts = catalogue.facts(op)
     mask = text.get("mask", "seeded" if facts.mask else "")
-    later = _choices(record, facts), text.get("sweep", "").lower()
+    later = _choices(record, facts), text.get("sweep", "").lower(), text.get("chain", "").lower()
     problem = Problem(op, radius, width, height, channels, text["input"], mask, cache, *later)
-    role = text.get("role", "").lower()
+    role = text.get("role", "").lower() or FRAMES * (op == FRAMES)
     role = role or ("probe" if facts.probe else ROLE_BY_NAME.get(variant, "ladder"))
     if role != "probe" and status == "ok" and not problem.pixels:
         raise InputError(f"{place}: width and height must be 1 or more")

@@ -1,7 +1,8 @@
 """Regenerates the tables in README.md and docs/ from the published results.
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
-KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range` or `ceilings`.
+KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range`, `ceilings`,
+`frames` or `energy`.
 """
 
 from __future__ import annotations
@@ -9,42 +10,27 @@ from __future__ import annotations
 import argparse
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pixbench import catalogue, results
 from pixbench.places import TOOLS
-from pixbench.plotting import card, library, operation, ranking, span, words
+from pixbench.plotting import card, energy, frames, library, operation, ranking, span, words
+from pixbench.plotting.headlines import FULL_SIZE, cold, full_size, headlines
 from pixbench.results import Problem, Row, Run
-from pixbench.text import NONE, Table, byte_size, figure, percent, times
+from pixbench.text import NONE, Table, figure, percent, side_by_side, times
 from pixbench.tool import InputError, warn
 
 PUBLISHED = ("h100", "h200")
-FULL_SIZE, ODD_SIZE = "8k", "7679x4319"
+ODD_SIZE = "7679x4319"
 LIBRARY_COLUMNS = {
     "packed": "layout=packed",
     "crop": "layout=crop",
     "border": "border=",
     "batch": "batch=",
 }
+NO_ROWS = "The published runs have no such rows."
 MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
-
-
-def _cold(run: Run, op: str) -> list[Row]:
-    """The card's rows, of any status."""
-    rows = (row for row in run.rows if row.op == op and row.problem.cache == "cold")
-    return [row for row in rows if row.role not in ("cpu", "probe") and not row.problem.sweep]
-
-
-def _full_size(rows: Sequence[Row]) -> str:
-    """8k, or the largest size of an operation that was not swept there."""
-    ranks = ((row.problem.size == FULL_SIZE, row.problem.pixels, row.problem.size) for row in rows)
-    return max(ranks, default=(False, 0, FULL_SIZE))[2]
-
-
-def _window(problem: Problem) -> str:
-    side = 2 * problem.radius + 1
-    return f"{side}×{side}" if catalogue.facts(problem.op).mask else f"r={problem.radius}"
 
 
 def _time(row: Row | None) -> str:
@@ -55,17 +41,13 @@ def _ratio(slow: Row | None, fast: Row | None) -> str:
     return times(slow.us / fast.us).replace("x", "×") if slow and fast else NONE
 
 
-def _case_name(problem: Problem) -> str:
-    return f"{problem.op}{f' {_window(problem)}' * bool(problem.radius)}, {words.channels(problem)}"
-
-
 def _headline_line(rows: Sequence[Row]) -> list[str]:
     p = rows[0].problem
     textbook = ranking.textbook(rows)
     peer, tuned = (ranking.fastest(rows, role) for role in ("peer", "tuned"))
     other = f" ({textbook.variant})" if textbook and textbook.variant != "naive" else ""
     return [
-        _case_name(p) + f", {p.size}" * (p.size != FULL_SIZE),
+        words.case(p) + f", {p.size}" * (p.size != FULL_SIZE),
         _time(textbook) + other,
         f"{_time(peer)} ({peer.variant})" if peer else NONE,
         _time(tuned),
@@ -76,12 +58,9 @@ def _headline_line(rows: Sequence[Row]) -> list[str]:
 
 def headline(run: Run) -> list[Table]:
     lines, peers = [], []
-    ops = sorted(catalogue.operations().values(), key=lambda op: not op.radius)
-    for op, radius in ((each, r) for each in ops for r in each.headline):
-        rows = [row for row in _cold(run, op.name) if row.problem.input == "noise"]
-        wanted = (radius, _full_size(rows), op.channels[0])
-        rows = [r for r in rows if (r.problem.radius, r.problem.size, r.problem.channels) == wanted]
-        lines += [_headline_line(rows)] if rows else []
+    for case in headlines(run):
+        rows = [row for row in case if row.problem.size == full_size(case)]
+        lines.append(_headline_line(rows))
         peers += [peer] if (peer := ranking.fastest(rows, "peer")) else []
     header = ["case", "naive, µs", "best peer, µs", "tuned, µs", "over the peer", "of the floor"]
     note = f"Medians on {run.device} with a cold L2, at 7680×4320 unless a size is named."
@@ -90,10 +69,10 @@ def headline(run: Run) -> list[Table]:
 
 def _ladder_rows(run: Run, op: str, channels: int) -> list[Row]:
     """The problems that the ladder ran in these channels, at the largest size that it did."""
-    rows = [row for row in _cold(run, op) if row.problem.channels == channels]
+    rows = [row for row in cold(run, op) if row.problem.channels == channels]
     if not rows:
         raise InputError(f"{run.label} has no cold rows of {op!r}")
-    size = _full_size([row for row in rows if row.role == "ladder"] or rows)
+    size = full_size([row for row in rows if row.role == "ladder"] or rows)
     rows = [row for row in rows if row.problem.size == size]
     climbed = {row.problem for row in rows if row.role == "ladder"}
     return [row for row in rows if row.problem in climbed] or rows
@@ -112,7 +91,9 @@ def _columns(problems: Sequence[Problem]) -> list[str]:
     """Each problem by what sets it apart from the others."""
     radii, inputs, masks = ({getattr(p, f) for p in problems} for f in ("radius", "input", "mask"))
     parts = (
-        [_window(p)] * (radii != {0}) + [p.input] * (len(inputs) > 1) + [p.mask] * (len(masks) > 1)
+        [words.window(p)] * (radii != {0})
+        + [p.input] * (len(inputs) > 1)
+        + [p.mask] * (len(masks) > 1)
         for p in problems
     )
     return [", ".join(each) or "time" for each in parts]
@@ -137,8 +118,8 @@ def ladder(run: Run, op: str, channels: str) -> list[Table]:
 
 
 def _tuned(run: Run, op: str) -> dict[Problem, Row]:
-    rows = [row for row in _cold(run, op) if row.role == "tuned"]
-    sizes = (_full_size([row for row in rows if row.problem.size != ODD_SIZE]), ODD_SIZE)
+    rows = [row for row in cold(run, op) if row.role == "tuned"]
+    sizes = (full_size([row for row in rows if row.problem.size != ODD_SIZE]), ODD_SIZE)
     return {row.problem: row for row in rows if row.problem.size in sizes}
 
 
@@ -155,7 +136,7 @@ def _scene(problem: Problem) -> str:
 
 def _shares_by_radius(runs: Sequence[Run], op: str) -> Table:
     found = [(run, _tuned(run, op)) for run in runs]
-    windows = {p.radius: _window(p) for _, rows in found for p in rows}
+    windows = {p.radius: words.window(p) for _, rows in found for p in rows}
     radii, lines = sorted(windows), []
     for run, rows in found:
         for scene in sorted({p._replace(radius=0) for p in rows}, key=lambda p: (-p.pixels, p)):
@@ -190,32 +171,30 @@ def floor_share(runs: Sequence[Run]) -> list[Table]:
     return tables
 
 
-def _library_cells(kernel: library.Kernel | None) -> list[str]:
-    costs = kernel.costs if kernel else {}
+def _library_cells(kernel: library.Kernel) -> list[str]:
+    costs = kernel.costs
     worst = (
-        max((cost for name, cost in costs.items() if name.startswith(kind)), default=None)
+        max((cost for p, cost in costs.items() if p.choices.startswith(kind)), default=None)
         for kind in LIBRARY_COLUMNS.values()
     )
-    return [_time(kernel.usual if kernel else None), *(f"{c:.2f}" if c else NONE for c in worst)]
+    return [_time(kernel.usual), *(f"{c:.2f}" if c else NONE for c in worst)]
 
 
 def library_costs(runs: Sequence[Run]) -> list[Table]:
-    cards = [{kernel.problem: kernel for kernel in library.kernels(run)} for run in runs]
-    lines = [
-        [
-            _case_name(problem),
-            *(cell for each in cards for cell in _library_cells(each.get(problem))),
-        ]
-        for problem in dict.fromkeys(problem for each in cards for problem in each)
+    cards = [
+        (
+            run.label,
+            {words.case(each.problem): _library_cells(each) for each in library.kernels(run)},
+        )
+        for run in runs
     ]
-    columns = (name for run in runs for name in (f"{run.label}, µs", *LIBRARY_COLUMNS))
-    return [Table(["case", *columns], lines)]
+    return [side_by_side("case", ["µs", *LIBRARY_COLUMNS], cards)]
 
 
 def _span_cells(own: span.Span) -> list[str]:
     step, lead = own.steepest(), own.least_lead()
     return [
-        f"{_time(own.tuned[-1])} at {_window(own.tuned[-1].problem)}",
+        f"{_time(own.tuned[-1])} at {words.window(own.tuned[-1].problem)}",
         f"{words.factor(step[0])} to r={step[1]}" if step else NONE,
         f"{words.factor(lead[0])} at r={lead[1].problem.radius} ({lead[1].variant})"
         if lead
@@ -225,7 +204,7 @@ def _span_cells(own: span.Span) -> list[str]:
 
 def ranges(runs: Sequence[Run]) -> list[Table]:
     lines = [
-        [_case_name(own.problem._replace(radius=0)), run.label, own.problem.size, *_span_cells(own)]
+        [words.case(own.problem._replace(radius=0)), run.label, own.problem.size, *_span_cells(own)]
         for run in runs
         for own in span.spans(run)
     ]
@@ -237,30 +216,14 @@ def ranges(runs: Sequence[Run]) -> list[Table]:
     return [Table(header, lines, [note])]
 
 
-def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
-    for op in ("copy", "read", "write"):
-        if rows := card.probes(run, op):
-            moved = byte_size(max(row.number("bytes") or 0 for row in rows))
-            yield f"{op}, moving {moved}, GB/s", card.ceiling(rows)
-    for op, name in (("fma", "FP32 multiply-add"), ("tensor", "halves on the tensor cores")):
-        if rate := card.ceiling(card.probes(run, op, "flops"), "flops"):
-            yield f"{name}, TFLOP/s", rate / 1e3
-    if launches := run.probes("launch"):
-        yield "empty launch, µs", min(row.us for row in launches)
-    for op in ("upload", "download"):
-        for variant, rows in ranking.group(card.probes(run, op), lambda row: row.variant).items():
-            yield f"{op}, {variant}, GB/s", card.ceiling(rows)
-
-
-def ceilings(runs: Sequence[Run]) -> list[Table]:
-    cards = [dict(_ceilings(run)) for run in runs]
-    names = dict.fromkeys(name for each in cards for name in each)
-    lines = [[name, *(figure(each.get(name)) for each in cards)] for name in names]
-    note = "The fastest launch shape at the largest size. A copy counts bytes read and written."
-    return [Table(["ceiling", *(run.device for run in runs)], lines, [note])]
-
-
-OF_ALL_CARDS = {"floor-share": floor_share, "library": library_costs, "range": ranges, "ceilings": ceilings}
+OF_ALL_CARDS: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
+    "floor-share": floor_share,
+    "library": library_costs,
+    "range": ranges,
+    "ceilings": lambda runs: [card.table(runs, [run.device for run in runs])],
+    "frames": lambda runs: [frames.table(runs)],
+    "energy": lambda runs: [energy.of_frames(runs), energy.of_kernels(runs)],
+}
 
 
 def render(kind: str, runs: Sequence[Run]) -> str:
@@ -272,7 +235,7 @@ def render(kind: str, runs: Sequence[Run]) -> str:
         tables = OF_ALL_CARDS[kind](runs)
     else:
         raise InputError(f"there is no table {kind!r}; see --help")
-    return "\n\n".join(table.markdown() for table in tables)
+    return "\n\n".join(table.markdown() for table in tables if table.rows) or NO_ROWS
 
 
 def fill(page: Path, runs: Sequence[Run]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 NONE = "-"
@@ -43,6 +43,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(items: Iterable[str]) -> str:
+    """As in a sentence: a, b and c."""
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def one_line(text: str) -> str:
     """Without line breaks and control codes."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", text)
@@ -58,6 +68,18 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: list[str] = field(default_factory=list)
+    groups: Sequence[str] = ()  # names over equal runs of the columns after the first
+
+    @property
+    def _run(self) -> int:
+        return (len(self.header) - 1) // len(self.groups)
+
+    def _flat_header(self) -> list[str]:
+        """With each group's name in its first column."""
+        header = list(self.header)
+        for index, name in enumerate(self.groups):
+            header[1 + index * self._run] = f"{name}, {header[1 + index * self._run]}"
+        return header
 
     def _numeric(self) -> list[bool]:
         """The columns of figures, which are set flush right."""
@@ -67,7 +89,7 @@ class Table:
         ]
 
     def plain(self, flush_right: bool = False) -> str:
-        lines = [[one_line(cell) for cell in row] for row in (self.header, *self.rows)]
+        lines = [[one_line(cell) for cell in row] for row in (self._flat_header(), *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines)]
         right = [numeric or (flush_right and i > 0) for i, numeric in enumerate(self._numeric())]
         padded = (
@@ -77,7 +99,7 @@ class Table:
         return "\n".join([*(line.rstrip() for line in padded), *map(one_line, self.notes)])
 
     def markdown(self) -> str:
-        lines = [[markdown(cell) for cell in row] for row in (self.header, *self.rows)]
+        lines = [[markdown(cell) for cell in row] for row in (self._flat_header(), *self.rows)]
         lines.insert(1, ["---:" if numeric else "---" for numeric in self._numeric()])
         grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         return grid + ("\n\n" + "\n".join(map(markdown, self.notes)) if self.notes else "")
@@ -89,9 +111,29 @@ class Table:
             inner = (f"<{tag}{c}>{html.escape(text)}</{tag}>" for c, text in zip(classes, cells))
             return f"<tr>{''.join(inner)}</tr>\n"
 
+        names = (f'<th colspan="{self._run}">{html.escape(name)}</th>' for name in self.groups)
+        above = f'<tr class="groups"><td></td>{"".join(names)}</tr>\n' * bool(self.groups)
         body = "".join(line("td", row) for row in self.rows)
         notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.notes)
         return (
-            f'<div class="scroll"><table><thead>{line("th", self.header)}</thead>'
+            f'<div class="scroll"><table><thead>{above}{line("th", self.header)}</thead>'
             f"<tbody>{body}</tbody></table></div>{notes}"
         )
+
+
+def side_by_side(
+    corner: str,
+    columns: Sequence[str],
+    sides: Sequence[tuple[str, Mapping[str, Sequence[str]]]],
+    notes: Iterable[str] = (),
+) -> Table:
+    """The columns once for each side, which is a name and its cells by the name of their line."""
+    absent = [NONE] * len(columns)
+    lines = [
+        [name, *(cell for _, side in sides for cell in side.get(name, absent))]
+        for name in dict.fromkeys(name for _, side in sides for name in side)
+    ]
+    names = [name for name, _ in sides]
+    if len(columns) == 1:
+        return Table([corner, *names], lines, list(notes))
+    return Table([corner, *[*columns] * len(sides)], lines, list(notes), names * (len(sides) > 1))

@@ -305,7 +305,7 @@ class Charts(CompareTest):
 
     def test_without_gnuplot_one_line_says_so(self):
         done = self.compare([row()], [row()], "--plots=plots", PATH="")
-        self.assertRegex(done.stderr, r"\A.*gnuplot is not installed.*\n\Z")
+        self.assertRegex(done.stderr, r"\A.*gnuplot is not installed.*\n.*index.html\n\Z")
         self.assertIn("1 case compared", (self.folder / "plots/comparison.md").read_text())
 
     @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")

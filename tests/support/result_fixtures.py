@@ -163,6 +163,79 @@ def sweep(memory=1.0, ops=tuple(OPS)):
     return [each for op in ops for each in _operation(op, memory)] + list(_ceilings(memory))
 
 
+SHAPES = [
+    (width, height)
+    for width in (8, 16, 32, 64, 128, 256, 512, 1024)
+    for height in (1, 2, 4, 8, 16, 32)
+    if 32 <= width * height <= 1024
+]
+
+
+def shapes(variant, us, size="4k", radius=4, **columns):
+    """A map of block shapes, in which 32x8 is the best and takes `us`."""
+    for width, height in SHAPES:
+        warps = width * height // 32
+        blocks = min(32, 64 // warps)
+        halo = (width + 2 * radius) * (height + 2 * radius) / (width * height) - 1
+        away = abs(math.log2(width / 32)) + abs(math.log2(height / 8))
+        yield row(
+            variant,
+            us * (1 + 0.03 * away**2),
+            size,
+            block=f"{width}x{height}",
+            radius=radius,
+            blocks_per_sm=blocks,
+            warps_per_sm=blocks * warps,
+            occupancy=blocks * warps / 64,
+            occupancy_limit={1: "blocks", 2: "warps+blocks"}.get(warps, "warps"),
+            halo_overhead="" if variant == "naive" else halo,
+            **columns,
+        )
+
+
+def frame(variant, us, size="4k", **columns):
+    """A row of pixbench-frames."""
+    kind = "memory" if variant == "resident" else "upload"
+    usual = {"op": "frames", "role": "frames", "block": "auto", "chain": "gauss,gray"}
+    usual.update(radius=4, channels=3, floor_kind=kind, floor_us=0.9 * us, frames_per_s=1e6 / us)
+    usual.update(latency_us=2 * us, latency_p99_us=2.5 * us)
+    return row(variant, us, size, **{**usual, **columns})
+
+
+def streams(link=1.0, memory=1.0):
+    """frames.csv of a card whose link and memory are so many times as fast."""
+    for size, scale in (("1080p", 0.25), ("4k", 1), ("8k", 4)):
+        times = {"pageable": 3400, "pinned": 670, "overlapped": 520, "graph": 500}
+        times = {name: scale * us / link for name, us in times.items()}
+        times["resident"] = 4 + scale * 36 / memory
+        for variant, us in times.items():
+            resident = variant == "resident"
+            columns = {"floor_us": 0.85 * us if resident else scale * 480 / link}
+            if size == "4k":
+                watts = 600.0 if resident else 150.0
+                columns.update(watts=watts, joules=watts * us / 1e6)
+            yield frame(variant, us, size, **columns)
+
+
+def span(op="blur", step=1.0, **columns):
+    """Rows of --range. From r=32 to 33, tuned's time grows `step` times more than elsewhere."""
+    for radius in (1, 2, 4, 8, 9, 16, 32, 33, 64, 127):
+        tuned = (100 + radius) * (step if radius > 32 else 1)
+        for variant, us in (("tuned", tuned), ("npp", 200.0 + 50 * radius)):
+            yield row(variant, us, op=op, radius=radius, sweep="range", format=2, **columns)
+
+
+def tensor_ceiling(tflops=600.0):
+    return row("mma", 1000.0, (0, 1), op="tensor", role="probe", radius=0, flops=int(tflops * 1e9))
+
+
+def metered(rows, watts=500.0):
+    """The rows, with energy for those of the card at 8k."""
+    for each in rows:
+        read = each["width"] == 7680 and each["role"] not in ("cpu", "probe")
+        yield {**each, "watts": watts, "joules": watts * each["median_us"] / 1e6} if read else each
+
+
 def again(rows, seed, slowdown=1.0):
     """The rows as a second run on the same card would give them."""
     rng = random.Random(seed)

@@ -11,9 +11,10 @@ from pixbench.drawing import bars, look
 from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.gnuplot import Chart
 from pixbench.drawing.page import Heading
-from pixbench.plotting import operation, ranking, words
+from pixbench.plotting import frames, operation, ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.results import Row, Run
+from pixbench.text import figure
 
 MARK_NOTE = "The black stroke is the ratio of the two floors: what a kernel at the floor gains."
 BOUNDS = {"fma": "FMA floor", "tensor": "tensor floor"}
@@ -97,3 +98,29 @@ def charts(comparisons: Sequence[Comparison]) -> list[Chart]:
             1,
         ),
     ]
+
+
+def streams(runs: Sequence[Run]) -> Iterator[Chart]:
+    """How many streams each card holds, where some run has timed frames."""
+    problem = frames.focus(runs)
+    if problem is None:
+        return
+    groups = []
+    for from_host, source in frames.SOURCES.items():
+        own = [
+            bars.Bar(
+                run.label,
+                frames.style(row),
+                frames.rate(row) / frames.VIDEO_RATE,
+                f"{frames.streams(row):,} ({figure(frames.rate(row))} frames/s)",
+            )
+            for run in runs
+            if (row := frames.best(run, problem, from_host))
+        ]
+        groups += [bars.Group(own, [source])] if own else []
+    heading = Heading(
+        "streams",
+        f"{problem.size} streams at {frames.VIDEO_RATE} frames a second",
+        f"{words.setting(problem, 'size', 'cache')}. Each card at its fastest variant.",
+    )
+    yield bars.chart(heading, Axis("streams"), groups)

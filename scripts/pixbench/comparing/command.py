@@ -6,12 +6,14 @@ import argparse
 import math
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pixbench import results
-from pixbench.comparing import charts, export, gate, listing, pairs
+from pixbench.comparing import charts, costs, export, gate, guide, listing, pairs
 from pixbench.comparing.pairs import Comparison
 from pixbench.drawing import gnuplot
+from pixbench.report import layout
 from pixbench.results import Row, Run
 from pixbench.text import one_line
 from pixbench.tool import InputError, drafts, make_folder, warn
@@ -75,12 +77,24 @@ def parse() -> argparse.Namespace:
         metavar="OLD,NEW",
         help="set variant NEW of B against variant OLD of A; without B, both are from A",
     )
-    add("--plots", type=Path, metavar="DIR", help="write the charts and comparison.md there")
+    add("--plots", type=Path, metavar="DIR", help="write the page, charts and comparison.md there")
+    add(
+        "--price",
+        type=costs.parse,
+        action="extend",
+        default=[],
+        metavar="LABEL=PRICE",
+        help="what an hour of a run's card costs, as in h100=2.50, for the cost of frames",
+    )
     for name in FILTERS:
         add(f"--{name}", type=_names, action="extend", metavar="LIST", help=f"only these {name}s")
     args = parser.parse_intermixed_args()
     if not args.later and not args.versus:
         parser.error("name a run to compare with the first, or two variants with --versus")
+    if args.price and (args.versus or (args.format == "csv" and not args.plots)):
+        parser.error(
+            "--price shows in tables and pages of whole runs, not under --versus or in CSV"
+        )
     return args
 
 
@@ -103,7 +117,7 @@ def select(runs: Sequence[Run], axis: str, wanted: Sequence[str]) -> list[Run]:
         if not any(name in names for names in known):
             choices = ", ".join(sorted(names[0] for names in known))
             raise InputError(f"--{axis}: no row has {name!r}; the rows have {choices}")
-    return [Run(r.label, [row for row in r.rows if {*wanted} & {*names_of(row)}]) for r in runs]
+    return [replace(r, rows=[row for row in r.rows if {*wanted} & {*names_of(row)}]) for r in runs]
 
 
 def why_empty(comparison: Comparison) -> str | None:
@@ -133,22 +147,31 @@ def versus(runs: Sequence[Run], old: str, new: str) -> list[Run]:
     ]
 
 
-def publish(comparisons: Sequence[Comparison], folder: Path) -> None:
+def publish(comparisons: Sequence[Comparison], folder: Path, with_page: bool) -> None:
     summary = listing.markdown(comparisons, summary=True)
     with drafts(folder) as scratch:
         (scratch / "comparison.md").write_text(summary, encoding="utf-8", errors="backslashreplace")
+    runs = [comparisons[0].before, *(each.after for each in comparisons)]
+    drawn = [*charts.charts(comparisons), *charts.streams(runs if with_page else [])]
     if not gnuplot.installed():
         warn(gnuplot.MISSING)
-    elif drawn := charts.charts(comparisons):
+        drawn = []
+    elif drawn:
         gnuplot.draw(drawn, folder)
-        warn(f"the chart is in {folder / 'comparison.png'}")
+        warn(f"the chart is in {folder / drawn[0].name}.png")
     else:
         warn("left out the charts: no image operation is timed in two of the runs")
+    if not with_page:
+        return
+    if guide.may_replace(folder / layout.FILE):
+        warn(f"the page is in {layout.write(guide.page(runs, drawn, folder), folder)}")
+    else:
+        warn(f"left out the page: {folder / layout.FILE} is another page, such as a run's report")
 
 
 def main() -> int:
     args = parse()
-    runs = read_runs([args.first, *args.later])
+    runs = costs.priced(read_runs([args.first, *args.later]), args.price)
     for axis in FILTERS:
         if wanted := getattr(args, axis):
             runs = select(runs, axis, wanted)
@@ -161,7 +184,7 @@ def main() -> int:
     sys.stdout.flush()
     empty = list(filter(None, map(why_empty, comparisons)))
     if args.plots and len(empty) < len(comparisons):
-        publish(comparisons, args.plots)
+        publish(comparisons, args.plots, with_page=not args.versus)
     gated = comparisons if args.strict or args.fail_slower is not None else []
     failing = [each for each in gated if not gate.passes(each, args.fail_slower, args.strict)]
     if empty and not (args.strict and failing):

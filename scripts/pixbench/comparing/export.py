@@ -20,6 +20,7 @@ CASE_COLUMNS = (
     *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:LATER]),
     *("status_a", "median_us_a", "status_b", "median_us_b"),
     *("speed_up", "floor_ratio", "verdict", "approximate", *Problem._fields[LATER:]),
+    *("joules_a", "joules_b"),
 )
 MEAN_COLUMNS = (
     *("run_a", "run_b", "op", "variant"),
@@ -27,20 +28,22 @@ MEAN_COLUMNS = (
 )
 
 
-def _case(case: Case, before: Row | None, after: Row | None) -> list[Field]:
+def _line(case: Case, sides: Sequence[Row | None], *outcome: Field) -> list[Field]:
     fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:LATER]]
-    for row in (before, after):
+    for row in sides:
         fields += [row.status if row else None, row.us if row and row.timed else None]
-    return fields
+    joules = (row.number("joules") if row else None for row in sides)
+    return [*fields, *outcome, *case.problem[LATER:], *joules]
 
 
 def _cases(comparison: Comparison) -> Iterator[list[Field]]:
     for pair in comparison.pairs:
-        outcome: list[Field] = [pair.speed_up, pair.floor_ratio, pair.verdict, pair.approximate]
-        yield [*_case(pair.case, pair.before, pair.after), *outcome, *pair.case.problem[LATER:]]
+        outcome = pair.speed_up, pair.floor_ratio, pair.verdict, pair.approximate
+        yield _line(pair.case, (pair.before, pair.after), *outcome)
     for gap in comparison.gaps:
-        outcome = [None, None, gap.kind, gap.row.approximate]
-        yield [*_case(gap.row.case, gap.before, gap.after), *outcome, *gap.row.problem[LATER:]]
+        yield _line(
+            gap.row.case, (gap.before, gap.after), None, None, gap.kind, gap.row.approximate
+        )
 
 
 def _means(comparison: Comparison) -> Iterator[list[Field]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pixbench import text
-from pixbench.comparing import pairs, verdicts
+from pixbench.comparing import costs, pairs, verdicts
 from pixbench.comparing.pairs import Comparison, Gap, Pair
-from pixbench.plotting import words
+from pixbench.plotting import energy, frames, words
 from pixbench.results import Row, Run
 from pixbench.text import NONE, Table, figure, plural, times
 
@@ -35,31 +35,37 @@ def _differences(comparison: Comparison) -> list[str]:
     return words.differences(rows, with_op=True)
 
 
-def _runs(comparison: Comparison) -> Table:
-    def line(run: Run) -> list[str]:
-        found = (sorted({row.text(name) for row in run.rows} - {""}) for name in columns)
-        return [run.label, run.device, *(", ".join(each) or NONE for each in found)]
-
+def provenance(runs: Sequence[Run]) -> Table:
     columns = ("commit", "driver", "toolkit")
-    lines = [line(comparison.before), line(comparison.after)]
-    _, other_device, other_commit, *_ = (old != new for old, new in zip(*lines))
+    lines = [[r.label, r.device, *(r.values(name) or NONE for name in columns)] for r in runs]
+    _, other_device, other_commit, *_ = (len(set(column)) > 1 for column in zip(*lines))
     notes = ["The device and the commit both differ, so a change may come from either."]
     return Table(["run", "device", *columns], lines, notes * (other_device and other_commit))
 
 
 def _cases(comparison: Comparison) -> Table:
     labels = [f"{run.label}, us" for run in (comparison.before, comparison.after)]
+    metered = any(pair.energy_ratio for pair in comparison.pairs)
     lines = [
         [
             str(pair.case),
             *(figure(pair.before.us, 4), figure(pair.after.us, 4)),
             *(times(pair.speed_up), times(pair.floor_ratio)),
+            *[times(pair.energy_ratio)] * metered,
             *(pair.verdict, caveats(pair, comparison)),
         ]
         for pair in comparison.pairs
     ]
     return Table(
-        ["case", *labels, "speed-up", "floor ratio", "verdict", "note"],
+        [
+            "case",
+            *labels,
+            "speed-up",
+            "floor ratio",
+            *["energy ratio"] * metered,
+            "verdict",
+            "note",
+        ],
         lines,
         _differences(comparison),
     )
@@ -122,8 +128,13 @@ def _sections(comparison: Comparison, summary: bool) -> Iterator[tuple[str, Tabl
         rest = [gap for gap in comparison.gaps if gap.kind != pairs.BROKEN]
         yield "Not compared", _gaps(comparison, rest)
     yield "Geometric means", _means(comparison)
+    runs = comparison.before, comparison.after
+    yield "Whole frames", frames.table(runs)
+    yield "Energy of the headline cases", energy.of_kernels(runs)
+    yield "Energy of whole frames", energy.of_frames(runs)
+    yield "Cost of a million frames", costs.table(runs)
     yield "Right before, and wrong now", _gaps(comparison, comparison.gaps_of(pairs.BROKEN))
-    yield "Runs", _runs(comparison)
+    yield "Runs", provenance(runs)
 
 
 def _title(comparison: Comparison) -> str:

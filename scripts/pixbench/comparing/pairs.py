@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import statistics
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pixbench.comparing import verdicts
 from pixbench.plotting import ranking
-from pixbench.results import Case, Row, Run
+from pixbench.results import Case, Problem, Row, Run
 
 BROKEN, MENDED, UNTIMED, UNMATCHED = "broken", "mended", "untimed", "unmatched"
 
@@ -35,6 +35,11 @@ class Pair:
     def floor_ratio(self) -> float | None:
         """The speed-up of a kernel that sits on the floor of both cards."""
         old, new = self.before.floor, self.after.floor
+        return old / new if old and new else None
+
+    @property
+    def energy_ratio(self) -> float | None:
+        old, new = self.before.number("joules"), self.after.number("joules")
         return old / new if old and new else None
 
     @property
@@ -75,15 +80,23 @@ class Mean:
     variant: str
     pairs: Sequence[Pair]
 
+    def _over_problems(self, ratio: Callable[[Pair], float]) -> float:
+        """A problem counts once, in however many block shapes it was timed."""
+        ratios: dict[Problem, list[float]] = {}
+        for pair in self.pairs:
+            ratios.setdefault(pair.case.problem, []).append(ratio(pair))
+        return statistics.geometric_mean(map(statistics.geometric_mean, ratios.values()))
+
     @property
     def speed_up(self) -> float:
-        return statistics.geometric_mean(pair.speed_up for pair in self.pairs)
+        return self._over_problems(lambda pair: pair.speed_up)
 
     @property
     def floor_ratio(self) -> float | None:
         """None unless it covers the same cases as the speed-up."""
-        ratios = [pair.floor_ratio for pair in self.pairs if pair.floor_ratio]
-        return statistics.geometric_mean(ratios) if len(ratios) == len(self.pairs) else None
+        if not all(pair.floor_ratio for pair in self.pairs):
+            return None
+        return self._over_problems(lambda pair: pair.floor_ratio or 1)
 
     @property
     def approximate(self) -> bool:

@@ -29,7 +29,7 @@ HOST_DRIFT = Drift(0.5, 5.0)
 
 def on_host(row: Row) -> bool:
     """Whether the host's processor or memory sets the row's time."""
-    return row.role == "cpu" or catalogue.facts(row.op).on_host
+    return row.role == "cpu" or row.from_host or catalogue.facts(row.op).on_host
 
 
 def _median_error(row: Row) -> float:

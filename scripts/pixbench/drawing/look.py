@@ -50,6 +50,14 @@ VARIANTS = {
     "torch": Style("#b2182b", PENTAGON - 1),
     "tuned": Style("#d55e00", CIRCLE, width=3),
 }
+# Of a stream of frames: greys while the stages take turns, and colours once they overlap.
+STREAMS = {
+    "pageable": Style("#a8b0b8"),
+    "pinned": Style(MUTED),
+    "overlapped": Style("#0072b2"),
+    "graph": Style("#004488"),
+    "resident": Style("#d55e00"),
+}
 SPARE_COLOURS = ("#000000", "#7b3fe4", "#997700", "#ee3377", "#6699cc")
 SPARE_MARKERS = (DIAMOND - 1, PENTAGON - 1, CROSS, STAR, PLUS, UP - 1, SQUARE - 1)
 

@@ -12,7 +12,7 @@ from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.plotting.studio import Exhibit, Studio, floor_line
 from pixbench.results import Problem, Row, Run
-from pixbench.text import figure
+from pixbench.text import Table, byte_size, figure, side_by_side
 
 # Greys, because a colour means a variant.
 MEMORY = {
@@ -33,6 +33,27 @@ def probes(run: Run, op: str, column: str = "bytes") -> list[Row]:
 def ceiling(rows: Sequence[Row], column: str = "bytes") -> float | None:
     """The best rate at the largest size, where the cache helps least."""
     return max(((row.number(column) or 0, row.rate(column)) for row in rows), default=(0, None))[1]
+
+
+def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
+    for op in MEMORY:
+        if rows := probes(run, op):
+            moved = byte_size(max(row.number("bytes") or 0 for row in rows))
+            yield f"{op}, moving {moved}, GB/s", ceiling(rows)
+    for op, name in (("fma", "FP32 multiply-add"), ("tensor", "halves on the tensor cores")):
+        if rate := ceiling(probes(run, op, "flops"), "flops"):
+            yield f"{name}, TFLOP/s", rate / 1e3
+    if run.launch:
+        yield "empty launch, µs", run.launch
+    for op in BUS:
+        for variant, rows in ranking.group(probes(run, op), lambda row: row.variant).items():
+            yield f"{op}, {variant}, GB/s", ceiling(rows)
+
+
+def table(runs: Sequence[Run], names: Sequence[str]) -> Table:
+    cards = [{name: [figure(value)] for name, value in _ceilings(run)} for run in runs]
+    note = "The fastest launch shape at the largest size. A copy counts bytes read and written."
+    return side_by_side("ceiling", [""], list(zip(names, cards)), [note])
 
 
 def _rates(rows: Sequence[Row]) -> list[Point]:
@@ -110,7 +131,9 @@ def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     heading = studio.heading(op, "roofline", "roofline", "radius", extra=extra)
     x_axis = Axis("arithmetic intensity (FLOP per compulsory byte)", log=True)
     yield Exhibit(
-        lines.chart(heading, x_axis, Axis("rate at FP32's accuracy (TFLOP/s)", log=True), [roof, *series]),
+        lines.chart(
+            heading, x_axis, Axis("rate at FP32's accuracy (TFLOP/s)", log=True), [roof, *series]
+        ),
         "Each point is one radius. Under the slope of the dashed roof, memory is the limit; under "
         "its level part, arithmetic. The distance up to the roof is the speed left unused.",
     )

@@ -9,7 +9,8 @@ from pixbench import results, tool
 from pixbench.drawing import gnuplot
 from pixbench.plotting import gallery
 from pixbench.plotting.studio import Studio
-from pixbench.report import document
+from pixbench.profiling import stored
+from pixbench.report import document, layout
 
 
 def _arguments() -> argparse.Namespace:
@@ -36,15 +37,16 @@ def _draw(sections: list[gallery.Section], folder: Path) -> tuple[str, int]:
 
 def main() -> int:
     arguments = _arguments()
-    studio = Studio(results.read_run(arguments.results))
+    run = results.read_run(arguments.results)
+    profiles = stored.find(arguments.results, run)
+    studio = Studio(stored.with_counters(run, profiles))
     folder = arguments.plots
     tool.make_folder(folder)
     sections = gallery.sections(studio)
     excuse, status = _draw(sections, folder)
     if excuse:
         tool.warn(excuse)
-    page = document.page(studio, [] if excuse else sections, excuse, arguments.results, folder)
-    with tool.drafts(folder) as scratch:
-        (scratch / "index.html").write_text(page, encoding="utf-8", errors="replace")
-    print(f"The report is in {folder / 'index.html'}")
+    drawn = [] if excuse else sections
+    page = document.page(studio, drawn, excuse, arguments.results, folder, profiles)
+    print(f"The report is in {layout.write(page, folder)}")
     return status

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pixbench.plotting import card, ladders, library, quality, radius, size, span, stages
+from pixbench.plotting import (
+    card,
+    frames,
+    ladders,
+    library,
+    quality,
+    radius,
+    shapes,
+    size,
+    span,
+    stages,
+)
 from pixbench.plotting.operation import Operation, headliners
 from pixbench.plotting.studio import Exhibit, Studio
 
@@ -19,6 +30,7 @@ def _operation(studio: Studio, op: Operation) -> Section:
     makers = [ladders.ladder, stages.stages, ladders.inputs, ladders.choices]
     if op.varies("radius"):
         makers += [radius.time, radius.speed_up, radius.share, radius.blocks]
+    makers.append(shapes.maps)
     if op.on_cpu or op in headliners(studio.operations):
         makers.append(size.throughput)
     makers += [quality.quality, card.roofline]
@@ -29,6 +41,7 @@ def _operation(studio: Studio, op: Operation) -> Section:
 def sections(studio: Studio) -> list[Section]:
     every = [
         Section("overview", "Overview", list(ladders.overview(studio))),
+        Section("frames", "Whole frames", list(frames.rates(studio))),
         *(_operation(studio, op) for op in studio.operations),
         Section("range", "Every radius", list(span.times(studio))),
         Section("library", "Layouts, borders and batches", list(library.costs(studio))),

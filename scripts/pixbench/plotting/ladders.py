@@ -96,7 +96,7 @@ def overview(studio: Studio) -> Iterator[Exhibit]:
 def ladder(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     """Every variant and block. Without a radius there is room for each channel count."""
     free = () if op.focus.radius else ("channels",)
-    problems = ranking.by_problem(row for row in op.along(*free) if row.timed)
+    problems = ranking.by_problem(row for row in ranking.landmarks(op.along(*free)) if row.timed)
     if all(len(rows) < 2 for rows in problems.values()):
         return
     races = [

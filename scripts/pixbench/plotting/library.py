@@ -19,7 +19,7 @@ class Kernel(NamedTuple):
     """One operation, radius and channel count."""
 
     usual: Row  # pitched, with the usual border
-    costs: dict[str, float]  # by choice: its time over that of as many pixels without it
+    costs: dict[Problem, float]  # of each choice: its time over that of as many pixels without it
 
     @property
     def problem(self) -> Problem:
@@ -34,16 +34,20 @@ def kernels(run: Run) -> list[Kernel]:
     ).values():
         plain = {row.problem.pixels: row for row in own if not row.problem.choices}
         chosen = (row for row in own if row.problem.choices and row.problem.pixels in plain)
-        costs = {row.problem.choices: row.us / plain[row.problem.pixels].us for row in chosen}
+        costs = {row.problem: row.us / plain[row.problem.pixels].us for row in chosen}
         if costs:
             found.append(Kernel(plain[max(plain)], costs))
     return [each for op in catalogue.operations() for each in found if each.problem.op == op]
 
 
+def _name(choice: Problem, kernel: Kernel) -> str:
+    return choice.choices + f" of {choice.size}" * (choice.size != kernel.problem.size)
+
+
 def _group(studio: Studio, kernel: Kernel) -> Group:
     style = studio.style(kernel.usual)
     return Group(
-        [Bar(name, style, cost, f"{cost:.2f}×") for name, cost in kernel.costs.items()],
+        [Bar(_name(p, kernel), style, cost, f"{cost:.2f}×") for p, cost in kernel.costs.items()],
         [words.setting(kernel.problem, "size", "input", "cache"), words.micros(kernel.usual.us)],
     )
 
@@ -55,7 +59,8 @@ def costs(studio: Studio) -> Iterator[Exhibit]:
         heading = Heading(
             f"{op}-library",
             f"{op}: tuned on other buffers and borders on {words.device([own[0].usual])}",
-            f"{words.setting(own[0].problem, 'radius', 'channels')}. Shorter is faster.",
+            f"{words.setting(own[0].problem, 'radius', 'channels', 'size')}, at "
+            f"{own[0].problem.size} unless a size is named. Shorter is faster.",
         )
         axis = Axis("time, over that of one pitched image with the usual border")
         chart = bars.chart(heading, axis, [_group(studio, each) for each in own], Tick(1, "same"))

@@ -9,8 +9,6 @@ from pixbench import catalogue
 from pixbench.plotting import ranking
 from pixbench.results import Problem, Row, Run
 
-CLASSIC_BLOCKS = ("16x16", "32x32")
-
 
 def _coverage(rows: Sequence[Row]) -> tuple[int, int]:
     """A wrong row counts, so that a failure does not make the charts look elsewhere."""
@@ -52,7 +50,9 @@ class Operation:
         self.name = rows[0].op
         self.facts = catalogue.facts(self.name)
         self.on_cpu = all(row.role == "cpu" for row in rows if row.timed)
-        self.rows = ranking.in_order(row for row in rows if (row.role == "cpu") == self.on_cpu)
+        rivals = ranking.in_order(row for row in rows if (row.role == "cpu") == self.on_cpu)
+        self.maps = ranking.maps(rivals)
+        self.rows = ranking.comparable(rivals)
         self.cpu_rows = ranking.in_order(row for row in rows if row.role == "cpu")
         self.focus = _focus(self.rows)
 
@@ -70,7 +70,7 @@ class Operation:
 
 
 def operations(run: Run) -> list[Operation]:
-    swept = (row for row in run.rows if row.role != "probe" and not row.problem.sweep)
+    swept = (row for row in run.rows if row.is_kernel and not row.problem.sweep)
     rows = ranking.group(swept, lambda row: row.op)
     known = sorted(catalogue.operations().values(), key=lambda op: (not op.radius, bool(op.stage)))
     names = dict.fromkeys([*(op.name for op in known if op.name in rows), *sorted(rows)])
@@ -92,7 +92,9 @@ def block_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
     """The same case under 16x16 and 32x32, or else under the two commonest blocks."""
     timed = {row.case: row for row in rows if row.timed and row.case.block not in ("auto", "")}
     counts = Counter(case.block for case in timed)
-    blocks = sorted(counts, key=lambda block: (block not in CLASSIC_BLOCKS, -counts[block], block))
+    blocks = sorted(
+        counts, key=lambda block: (block not in ranking.CLASSIC_BLOCKS, -counts[block], block)
+    )
     if len(blocks) < 2:
         return []
     first, second = sorted(blocks[:2], key=lambda block: (len(block), block))

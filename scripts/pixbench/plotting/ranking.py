@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from pixbench import catalogue
-from pixbench.drawing.look import VARIANTS
+from pixbench.drawing.look import STREAMS, VARIANTS
 from pixbench.results import Problem, Row
 
 Key = TypeVar("Key")
 ROLES = ("cpu", "ladder", "peer", "user", "tuned")
+CLASSIC_BLOCKS = ("16x16", "32x32")
+MAP_SHAPES = 6  # the fewest that make a map
 
 
 def _place(name: str, names: Iterable[str]) -> int:
@@ -24,7 +28,7 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
         rows,
         key=lambda row: (
             _place(row.role, ROLES),
-            _place(row.variant, VARIANTS),
+            _place(row.variant, VARIANTS if row.is_kernel else STREAMS),
             row.variant,
             row.problem,
             len(row.case.block),
@@ -49,6 +53,36 @@ def best_blocks(rows: Iterable[Row]) -> list[Row]:
     timed = in_order(row for row in rows if row.timed)
     blocks = group(timed, lambda row: (row.variant, row.problem))
     return [min(each, key=lambda row: row.us) for each in blocks.values()]
+
+
+def shape(row: Row) -> tuple[int, int] | None:
+    match = re.fullmatch(r"([1-9]\d{0,3})x([1-9]\d{0,3})", row.case.block)
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def maps(rows: Iterable[Row]) -> list[list[Row]]:
+    """The rows, of any status, of each variant and problem that was timed in many shapes."""
+    shaped = group(filter(shape, rows), lambda row: (row.variant, row.problem))
+    return [each for each in shaped.values() if sum(row.timed for row in each) >= MAP_SHAPES]
+
+
+def comparable(rows: Iterable[Row]) -> list[Row]:
+    """Without the shapes that a variant tried only for a map, which would flatter that one case."""
+    rows = list(rows)
+    cases = Counter((row.op, row.variant, row.case.block) for row in rows)
+    extra: set[Row] = set()
+    for each in maps(rows):
+        counts = {row: cases[row.op, row.variant, row.case.block] for row in each}
+        extra.update(row for row in each if 2 * counts[row] <= max(counts.values()))
+    return [row for row in rows if row not in extra]
+
+
+def landmarks(rows: Iterable[Row]) -> list[Row]:
+    """The rows, with only the classic blocks and the fastest of each map."""
+    rows = list(rows)
+    mapped = [row for each in maps(rows) for row in each]
+    rest = {row for row in mapped if row.case.block not in CLASSIC_BLOCKS} - {*best_blocks(mapped)}
+    return [row for row in rows if row not in rest]
 
 
 def fastest(rows: Iterable[Row], role: str = "", variant: str = "") -> Row | None:

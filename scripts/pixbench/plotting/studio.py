@@ -24,7 +24,7 @@ class Studio:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.operations = operations(run)
-        self._styles = look.styles(row.variant for row in run.rows if row.role != "probe")
+        self._styles = look.styles(row.variant for row in run.rows if row.is_kernel)
         self._stems: dict[str, str] = {}
         for op in self.operations:
             stem = re.sub(r"[^a-z0-9_]", "_", op.name)[:40]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pixbench import catalogue
 from pixbench.plotting import ranking
@@ -19,6 +19,18 @@ def micros(value: float) -> str:
 
 def factor(ratio: float) -> str:
     return (f"{ratio:.2f}" if 0.1 <= ratio < 2 else figure(ratio, 2)) + "×"
+
+
+def millijoules(row: Row | None) -> str:
+    """Of one frame, without the unit."""
+    joules = row.number("joules") if row else None
+    return figure(1e3 * joules if joules else None)
+
+
+def between(values: Iterable[float], show: Callable[[float], str]) -> str:
+    """From the least to the largest."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys((show(ordered[0]), show(ordered[-1]))))
 
 
 def name(row: Row, block: bool = False) -> str:
@@ -41,8 +53,22 @@ def channels(problem: Problem) -> str:
     return names.get(problem.channels) or plural(problem.channels, "channel")
 
 
+def window(problem: Problem) -> str:
+    side = 2 * problem.radius + 1
+    return f"{side}×{side}" if catalogue.facts(problem.op).mask else f"r={problem.radius}"
+
+
+def kernel(problem: Problem) -> str:
+    return f"{problem.op} {window(problem)}" if problem.radius else problem.op
+
+
+def case(problem: Problem) -> str:
+    return f"{kernel(problem)}, {channels(problem)}"
+
+
 def aspects(problem: Problem) -> dict[str, str]:
     return {
+        "chain": problem.chain.replace(",", " → "),
         "radius": f"r={problem.radius}" if problem.radius else "",
         "size": problem.size,
         "channels": channels(problem),
@@ -56,6 +82,16 @@ def aspects(problem: Problem) -> dict[str, str]:
 def setting(problem: Problem, *free: str) -> str:
     """The problem, less the aspects that a chart varies."""
     return ", ".join(text for key, text in aspects(problem).items() if text and key not in free)
+
+
+def varying(problems: Iterable[Problem]) -> list[str]:
+    """The aspects that set some of the problems apart."""
+    every = [aspects(problem) for problem in problems]
+    return list(dict.fromkeys(key for each in every for key in each if each[key] != every[0][key]))
+
+
+def only(problem: Problem, *keys: str) -> str:
+    return ", ".join(text for key, text in aspects(problem).items() if text and key in keys)
 
 
 def differences(rows: Iterable[Row], with_op: bool = False) -> list[str]:

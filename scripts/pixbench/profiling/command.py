@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pixbench import catalogue, results
 from pixbench.kernel import building
-from pixbench.profiling import counters, ncu
+from pixbench.profiling import counters, ncu, stored, summary
 from pixbench.results import Row
 from pixbench.tool import FailureError, InputError, create_unique, make_folder, warn
 
@@ -39,19 +39,14 @@ def find_program(folder: Path, op: str, flags: list[str]) -> list[str]:
 
 
 def describe(rows: list[Row], launches: list[ncu.Launch]) -> str:
-    profiles = counters.assign([row for row in rows if row.status == "ok"], launches)
     blocks = []
-    for problem in dict.fromkeys(profile.row.problem for profile in profiles):
-        rivals = [profile for profile in profiles if profile.row.problem == problem]
-        case = results.Case(problem._replace(cache=""), "", "")
-        blocks.append(f"{case} on {rivals[0].row.text('device')}")
-        blocks.append(counters.side_by_side(rivals).plain(flush_right=True))
-        blocks += [counters.kernel_by_kernel(p).plain() for p in rivals if len(p.kernels) > 1]
+    for title, (cases, *kernels) in summary.tables(counters.assign(rows, launches)):
+        blocks += [title, cases.plain(flush_right=True), *(each.plain() for each in kernels)]
     return "\n\n".join(blocks)
 
 
 def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
-    report, raw, cases = (folder / name for name in (f"{op}.ncu-rep", "raw.csv", "cases.csv"))
+    report, raw, cases = (folder / name for name in (f"{op}.ncu-rep", stored.RAW, stored.CASES))
     status = ncu.collect(tool, [*program, "--csv", str(cases.absolute())], report)
     rows = results.read_file(cases) if cases.exists() else []
     for row in rows:
@@ -62,9 +57,9 @@ def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
         raise (InputError if status == 2 else FailureError)("no kernel was profiled")
     try:
         ncu.export(tool, report, raw)
-        summary = describe(rows, ncu.read_export(raw))
-        print(summary, end="\n\n")
-        (folder / "summary.txt").write_text(summary + "\n", encoding="utf-8")
+        text = describe(rows, ncu.read_export(raw))
+        print(text, end="\n\n")
+        (folder / "summary.txt").write_text(text + "\n", encoding="utf-8")
     finally:
         print(report)
     return 1 if status else 0

@@ -1,37 +1,24 @@
-"""Gives each case its launches, and sets the cases' counters side by side."""
+"""Gives each case its launches and their counters."""
 
 from __future__ import annotations
 
 import re
 import statistics
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from pixbench.profiling import ncu
 from pixbench.results import Row
-from pixbench.text import NONE, Table, byte_size, figure, percent, times
 from pixbench.tool import FailureError
 
 REPEATS = 3  # runs of each case under --profile
 DURATION = "gpu__time_duration.sum"
 STALL = re.compile(r"smsp__average_warps_issue_stalled_(\w+)_per_issue_active\.ratio")
-STALL_MEANINGS = {
-    "long_scoreboard": "waiting for data from global or texture memory",
-    "short_scoreboard": "waiting for shared memory, a shuffle or a special function",
-    "mio_throttle": "the queue for shared memory and shuffles is full",
-    "lg_throttle": "the queue for global loads and stores is full",
-    "tex_throttle": "the texture unit's queue is full",
-    "math_pipe_throttle": "an arithmetic unit is busy",
-    "barrier": "waiting at a barrier for the rest of the block",
-    "not_selected": "ready, but another warp had the turn: the instruction count is the limit",
-    "wait": "the fixed latency of the instruction before",
-    "imc_miss": "a miss in the constant cache",
-    "no_instruction": "waiting for the next instruction to be fetched",
-    "branch_resolving": "waiting for a branch's target",
-    "drain": "finished, and waiting for its stores to leave",
-    "membar": "waiting at a memory fence",
-}
+BLOCK_LIMIT = "launch__occupancy_limit_"  # and a resource: the blocks that it allows on an SM
+
+
+def ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None
 
 
 @dataclass(frozen=True)
@@ -54,8 +41,24 @@ class Profile:
     def most(self, *metrics: str) -> float:
         return max(sum(kernel.metrics.get(m, 0) for m in metrics) for kernel in self.kernels)
 
-    def main_stall(self) -> tuple[str, float] | None:
-        """Why warps most often could not issue, and that reason's share of their cycles."""
+    @property
+    def instructions(self) -> float | None:
+        """Of a thread, for each pixel."""
+        return ratio(self.total("smsp__inst_executed.sum"), self.row.problem.pixels / 32)
+
+    @property
+    def achieved_occupancy(self) -> float | None:
+        return ratio(self.mean("sm__warps_active.avg.pct_of_peak_sustained_active"), 100)
+
+    def residency(self) -> tuple[float, list[str]] | None:
+        """The blocks of the longest kernel that fit on an SM, and the resources that limit them."""
+        metrics = max((k.metrics for k in self.kernels), key=lambda m: m.get(DURATION, 0))
+        limits = {n[len(BLOCK_LIMIT) :]: v for n, v in metrics.items() if n.startswith(BLOCK_LIMIT)}
+        least = min(filter(None, limits.values()), default=None)
+        return (least, sorted(name for name in limits if limits[name] == least)) if least else None
+
+    def stalls(self) -> dict[str, float]:
+        """Each reason why a warp could not issue, and its share of the warps' cycles."""
         cycles: dict[str, float] = {}
         for kernel in self.kernels:
             stalls = {m[1]: v for name, v in kernel.metrics.items() if (m := STALL.fullmatch(name))}
@@ -64,10 +67,16 @@ class Profile:
                 cycles[reason] = cycles.get(reason, 0) + part
         whole = sum(cycles.values())
         cycles.pop("selected", None)  # the cycles in which the warp did issue
-        if not whole or not cycles:
-            return None
-        reason = max(cycles, key=lambda name: cycles[name])
-        return reason, cycles[reason] / whole
+        return {reason: part / whole for reason, part in cycles.items() if whole}
+
+    def main_stall(self) -> tuple[str, float] | None:
+        return max(self.stalls().items(), key=lambda stall: stall[1], default=None)
+
+    @property
+    def barrier(self) -> float | None:
+        """Its share of the cycles in which a warp could not issue."""
+        stalls = self.stalls()
+        return ratio(stalls.get("barrier"), sum(stalls.values()))
 
 
 def range_name(row: Row) -> str:
@@ -98,6 +107,7 @@ def _repeats_itself(launches: list[ncu.Launch]) -> bool:
 
 
 def assign(rows: list[Row], launches: list[ncu.Launch]) -> list[Profile]:
+    rows = [row for row in rows if row.status == "ok"]
     parts = _by_range(rows, launches)
     if sum(map(len, parts)) != len(launches) or not all(map(_repeats_itself, parts)):
         raise FailureError(
@@ -110,80 +120,3 @@ def assign(rows: list[Row], launches: list[ncu.Launch]) -> list[Profile]:
         for row, part, step in zip(rows, parts, steps)
         if step
     ]
-
-
-def _ratio(part: float | None, whole: float | None) -> float | None:
-    return part / whole if part is not None and whole else None
-
-
-def _bytes(count: float | None) -> str:
-    return NONE if count is None else byte_size(count)
-
-
-def _dram(direction: str) -> Callable[[Profile], str]:
-    """Blackwell renamed these counters."""
-    old, new = f"dram__bytes_{direction}.sum", f"dram__bytes_op_{direction}.sum"
-    return lambda p: _bytes(p.total(old) if old in p.kernels[0].metrics else p.total(new))
-
-
-def _percent(metric: str) -> Callable[[Profile], str]:
-    return lambda p: percent(_ratio(p.mean(metric), 100))
-
-
-def _conflicts(p: Profile) -> str:
-    count = p.total(ncu.BANK_CONFLICTS)
-    return NONE if count is None else f"{count:,.0f}"
-
-
-def _stall(p: Profile) -> str:
-    stall = p.main_stall()
-    return f"{stall[0]} {percent(stall[1])}" if stall else NONE
-
-
-SHARED_MEMORY = ("launch__shared_mem_per_block_static", "launch__shared_mem_per_block_dynamic")
-LINES: dict[str, Callable[[Profile], str]] = {
-    "kernels": lambda p: str(len(p.kernels)),
-    "duration under ncu, us": lambda p: figure(_ratio(p.total(DURATION), 1e3), 4),
-    "DRAM read": _dram("read"),
-    "DRAM written": _dram("write"),
-    "DRAM in all": lambda p: _bytes(p.total(ncu.DRAM_BYTES)),
-    "compulsory": lambda p: _bytes(p.row.number("bytes")),
-    "DRAM / compulsory": lambda p: times(_ratio(p.total(ncu.DRAM_BYTES), p.row.number("bytes"))),
-    "L1 hit rate": _percent("l1tex__t_sector_hit_rate.pct"),
-    "L2 hit rate": _percent("lts__t_sector_hit_rate.pct"),
-    "bank conflicts": _conflicts,
-    "  of shared wavefronts": lambda p: percent(
-        _ratio(p.total(ncu.BANK_CONFLICTS), p.total(ncu.SHARED_WAVEFRONTS))
-    ),
-    "DRAM busy": _percent("gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"),
-    "L1 and shared busy": _percent("l1tex__throughput.avg.pct_of_peak_sustained_active"),
-    "issue slots busy": _percent("smsp__issue_active.avg.pct_of_peak_sustained_active"),
-    "instructions a pixel": lambda p: figure(
-        _ratio(p.total("smsp__inst_executed.sum"), p.row.problem.pixels / 32)
-    ),
-    "registers a thread": lambda p: f"{p.most('launch__registers_per_thread'):.0f}",
-    "shared memory a block": lambda p: byte_size(p.most(*SHARED_MEMORY)),
-    "theoretical occupancy": _percent("sm__maximum_warps_per_active_cycle_pct"),
-    "achieved occupancy": _percent("sm__warps_active.avg.pct_of_peak_sustained_active"),
-    "main stall": _stall,
-}
-KERNEL_LINES = ("duration under ncu, us", "DRAM in all", "achieved occupancy", "main stall")
-
-
-def side_by_side(profiles: list[Profile]) -> Table:
-    stalls = sorted({stall[0] for p in profiles if (stall := p.main_stall())})
-    return Table(
-        ["", *(p.row.case.name for p in profiles)],
-        [[name, *map(cell, profiles)] for name, cell in LINES.items()],
-        [f"{name}: {STALL_MEANINGS[name]}." for name in stalls if name in STALL_MEANINGS],
-    )
-
-
-def kernel_by_kernel(profile: Profile) -> Table:
-    def line(kernel: ncu.Launch) -> list[str]:
-        name = re.sub(r"^void |(<unnamed>|\w+)::", "", kernel.kernel).split("(")[0]
-        return [name[:40], *(LINES[n](Profile(profile.row, [kernel])) for n in KERNEL_LINES)]
-
-    return Table(
-        [f"kernels of {profile.row.case.name}", *KERNEL_LINES], [*map(line, profile.kernels)]
-    )

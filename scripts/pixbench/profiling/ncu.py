@@ -137,7 +137,7 @@ def _launch(header: list[str], fields: list[str]) -> Launch:
         if "__" in name and digits.replace(".", "", 1).isdigit():
             metrics[name] = float(digits)
     ranges = " ".join(text for name, text in row.items() if "Push/Pop_Range" in name)
-    return Launch(row["Kernel Name"], ranges, metrics)
+    return Launch(row.get("Kernel Name", ""), ranges, metrics)
 
 
 def read_export(raw: Path) -> list[Launch]:

@@ -1,4 +1,4 @@
-"""index.html. It holds its styles and images, and runs no script."""
+"""The report of one run: which parts it has, and in which order."""
 
 from __future__ import annotations
 
@@ -7,48 +7,49 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
-from urllib.parse import quote
 
-from pixbench.drawing.gnuplot import WIDTH
-from pixbench.plotting import words
+from pixbench.plotting import energy, frames, words
 from pixbench.plotting.gallery import Section
-from pixbench.plotting.studio import Exhibit, Studio
-from pixbench.report import facts
-from pixbench.report.findings import LEVEL, Finding, findings
-from pixbench.results import UNFINISHED
-from pixbench.text import Table, plural
+from pixbench.plotting.studio import Studio
+from pixbench.profiling import summary
+from pixbench.profiling.counters import Profile
+from pixbench.report import facts, ideas, layout, reasons, streams
+from pixbench.report.duels import LEVEL, Finding
+from pixbench.report.findings import findings
+from pixbench.report.layout import Part, element
+from pixbench.results import UNFINISHED, Run
+from pixbench.text import capital, plural
 from pixbench.tool import warn
 
-LONG_TABLE = 14  # lines; a longer one starts folded
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 PANELS = (
     "Its output, the expected one, and the difference: red is too high, blue too low, and yellow "
     "was never written."
 )
-SVG_UNQUOTED = " !$'()*+,/:;<=>?@"  # in a data URL between double quotes
+LEVEL_RULE = (
+    f"Two times are level when they are within {LEVEL - 1:.0%} of each other, or when the middle "
+    "halves of their samples come within a tick of the timer."
+)
+# The parts that a run may lack, and how to get them.
+OPTIONAL = {
+    "frames": "Whole frames: it has no rows of pixbench-frames.",
+    "energy": "Energy: no headline case or stream has joules. They need NVML, and a full run or "
+    "--energy.",
+    "counters": "Counters: make profile, with this run's LABEL, adds those of Nsight Compute.",
+}
 
 
-def _figure(exhibit: Exhibit, folder: Path) -> str:
-    chart = exhibit.chart
-    svg = quote((folder / f"{chart.name}.svg").read_bytes(), SVG_UNQUOTED)
-    return (
-        f'<figure class="chart"><img alt="{escape(chart.title)}" '
-        f'width="{WIDTH}" height="{chart.height}" src="data:image/svg+xml,{svg}">'
-        f"<figcaption>{escape(exhibit.caption)}</figcaption></figure>\n"
-    )
+def _finding(finding: Finding, folder: Path) -> str:
+    text = element("h3", finding.title) + element("p", finding.text) + layout.table(finding.table)
+    if not (duels := finding.examples):
+        return text
+    why = layout.bullets(map(reasons.sentence, duels)) + layout.table(reasons.table(duels))
+    why += ideas.listing((row for duel in duels for row in duel), folder)
+    return f'{text}<div class="why">\n{element("h4", "Why")}{why}</div>\n'
 
 
-def _table(table: Table) -> str:
-    if len(table.rows) <= LONG_TABLE:
-        return table.html()
-    return f"<details><summary>Table of {len(table.rows)} lines</summary>{table.html()}</details>"
-
-
-def _findings(every: Iterable[Finding]) -> str:
-    return "".join(
-        f"<h3>{escape(each.title)}</h3>\n<p>{escape(each.text)}</p>\n{_table(each.table)}\n"
-        for each in every
-    )
+def _findings(every: Iterable[Finding], folder: Path) -> str:
+    return "".join(_finding(each, folder) for each in every)
 
 
 def _image(path: Path, caption: str) -> str:
@@ -85,13 +86,8 @@ def _diagnoses(results: Path) -> str:
     return "".join(parts)
 
 
-def _header(studio: Studio, excuse: str, results: Path) -> str:
-    run = studio.run
-    cells = "".join(
-        f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>\n"
-        for name, value in facts.machine(run).items()
-    )
-    alerts = [excuse[:1].upper() + excuse[1:] + "."] if excuse else []
+def _header(run: Run, excuse: str, results: Path) -> str:
+    alerts = [capital(excuse) + "."] if excuse else []
     if (results / UNFINISHED).exists():
         alerts.append("This run is partial: it was interrupted, so cases are missing.")
     if not any(row.timed for row in run.rows):
@@ -103,56 +99,58 @@ def _header(studio: Studio, excuse: str, results: Path) -> str:
             f"Another process was on the card during {plural(contended, 'case')}, whose times may "
             "be too long. They are listed under Caveats, and count as level."
         )
+    return layout.definitions(facts.machine(run)) + layout.alerts(alerts)
+
+
+def _frames(run: Run, chart: str) -> str:
+    sentences = [streams.capacity([run], from_host) for from_host in frames.SOURCES]
     return (
-        f'<p class="label">{escape(run.label)}</p>\n<h1>{_title(studio)}</h1>\n<dl>\n{cells}</dl>\n'
-        + "".join(f'<p class="alert">{escape(alert)}</p>\n' for alert in alerts)
+        element("p", " ".join(filter(None, sentences))) + chart + layout.table(frames.table([run]))
     )
 
 
-def _title(studio: Studio) -> str:
-    return f"pixbench on {escape(words.device(studio.run.rows))}"
-
-
-def _parts(
-    studio: Studio, sections: Sequence[Section], results: Path, folder: Path
-) -> list[tuple[str, str, str]]:
-    """The anchor, title and body of each part that has a body."""
-    charts = [
-        (each.anchor, each.title, "".join(_figure(exhibit, folder) for exhibit in each.exhibits))
-        for each in sections
-    ]
-    opening = [part for part in charts if part[0] == "overview"]
-    answers = _findings(findings(studio.operations))
-    rule = (
-        f'<p class="note">Two times are level when they are within {LEVEL - 1:.0%} of each '
-        "other, or when the middle halves of their samples come within a tick of the timer.</p>\n"
+def _counters(run: Run, profiles: Sequence[Profile]) -> str:
+    commits = {each.row.text("commit") for each in profiles} - {r.text("commit") for r in run.rows}
+    text = layout.alerts(
+        f"Some counters are of commit {commit}, and the times are not, so no finding uses those."
+        for commit in sorted(commits)
     )
-    parts = [
-        ("failures", "Failures", _findings(facts.failures(studio.run)) + _diagnoses(results)),
-        *opening,
-        ("findings", "Findings", answers and answers + rule),
-        ("pictures", "Before and after", _images(results)),
-        *charts[len(opening) :],
-        ("caveats", "Caveats", _findings(facts.caveats(studio.run))),
-    ]
-    return [part for part in parts if part[2]]
+    for title, tables in summary.tables(profiles):
+        text += element("h3", title) + "".join(table.html() for table in tables)
+    return text
+
+
+def _absences(run: Run, parts: Sequence[Part]) -> str:
+    if all(row.role == "cpu" for row in run.rows):
+        return ""
+    have = {part.anchor for part in parts if part.body}
+    absent = [text for anchor, text in OPTIONAL.items() if anchor not in have]
+    return element("h3", "Not in this run") + layout.bullets(absent) if absent else ""
 
 
 def page(
-    studio: Studio, sections: Sequence[Section], excuse: str, results: Path, folder: Path
+    studio: Studio,
+    sections: Sequence[Section],
+    excuse: str,
+    results: Path,
+    folder: Path,
+    profiles: Sequence[Profile] = (),
 ) -> str:
     """The charts of `sections` are in `folder`. `excuse` says why there are none."""
-    parts = _parts(studio, sections, results, folder)
-    links = "".join(f'<a href="#{anchor}">{escape(title)}</a>\n' for anchor, title, _ in parts)
-    body = "".join(
-        f'<section id="{anchor}">\n<h2>{escape(title)}</h2>\n{inner}</section>\n'
-        for anchor, title, inner in parts
-    )
-    style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{_title(studio)}</title>\n<style>\n{style}</style>\n</head>\n<body>\n"
-        f"<header>\n{_header(studio, excuse, results)}</header>\n<nav>\n{links}</nav>\n"
-        f"<main>\n{body}</main>\n</body>\n</html>\n"
-    )
+    run = studio.run
+    charts = {s.anchor: "".join(layout.figure(e, folder) for e in s.exhibits) for s in sections}
+    answers = _findings(findings(studio.operations), folder)
+    joules = energy.of_kernels([run]), energy.of_frames([run])
+    parts = [
+        Part("failures", "Failures", _findings(facts.failures(run), folder) + _diagnoses(results)),
+        Part("overview", "Overview", charts.pop("overview", "")),
+        Part("findings", "Findings", answers and answers + element("p", LEVEL_RULE, "note")),
+        Part("counters", "Counters", _counters(run, profiles)),
+        Part("frames", "Whole frames", _frames(run, charts.pop("frames", ""))),
+        Part("energy", "Energy", "".join(map(layout.table, joules))),
+        Part("pictures", "Before and after", _images(results)),
+        *(Part(s.anchor, s.title, charts[s.anchor]) for s in sections if s.anchor in charts),
+    ]
+    caveats = _findings(facts.caveats(run), folder) + _absences(run, parts)
+    title, header = f"pixbench on {words.device(run.rows)}", _header(run, excuse, results)
+    return layout.page(run.label, title, header, [*parts, Part("caveats", "Caveats", caveats)])

@@ -6,13 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from pixbench.plotting import card, ranking, words
-from pixbench.report.findings import Finding
+from pixbench.report.duels import Finding
 from pixbench.results import STATUSES, Row, Run
 from pixbench.text import Table, figure, plural
-
-
-def _values(run: Run, column: str) -> str:
-    return ", ".join(sorted({row.text(column) for row in run.rows} - {""}))
 
 
 def _largest(run: Run, column: str, show: Callable[[float], str]) -> str:
@@ -24,20 +20,19 @@ def machine(run: Run) -> dict[str, str]:
     """Only what the rows tell."""
     copy = card.ceiling(card.probes(run, "copy"))
     fma = card.ceiling(card.probes(run, "fma", "flops"), "flops")
-    launch = min((row.us for row in run.probes("launch")), default=None)
     started = min(filter(None, (row.text("started") for row in run.rows)), default="")
     statuses = Counter(row.status for row in run.rows)
     facts = {
-        "architecture": _values(run, "arch"),
+        "architecture": run.values("arch"),
         "multiprocessors": _largest(run, "sms", "{:.0f}".format),
         "memory": _largest(run, "memory_bytes", lambda count: f"{figure(count / 2**30)} GiB"),
         "L2 cache": _largest(run, "l2_bytes", lambda count: f"{count / 2**20:.4g} MiB"),
         "copy bandwidth": f"{figure(copy)} GB/s" if copy else "",
         "FP32 rate": f"{figure(fma / 1e3)} TFLOP/s" if fma else "",
-        "empty launch": words.micros(launch) if launch else "",
-        "driver": _values(run, "driver"),
-        "CUDA": _values(run, "toolkit"),
-        "commit": _values(run, "commit"),
+        "empty launch": words.micros(run.launch) if run.launch else "",
+        "driver": run.values("driver"),
+        "CUDA": run.values("toolkit"),
+        "commit": run.values("commit"),
         "started": started.replace("T", " ").replace("Z", " UTC"),
         "rows": ", ".join(f"{statuses[s]:,}\xa0{s}" for s in STATUSES if statuses[s]),
     }

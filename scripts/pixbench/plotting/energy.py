@@ -1,0 +1,61 @@
+"""What a frame costs in energy, where the card's counter was read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pixbench.plotting import frames, ranking, words
+from pixbench.plotting.headlines import full_size, headlines
+from pixbench.results import Row, Run
+from pixbench.text import Table, figure, side_by_side
+
+WHOLE_CARD = "Energy is the whole card's for one frame, idle power included."
+
+
+class Meters(NamedTuple):
+    """Of one problem, the fastest row of each kind that has joules."""
+
+    textbook: Row | None
+    peer: Row | None
+    tuned: Row | None
+
+
+def metered(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row.timed and row.number("joules")]
+
+
+def watts(row: Row | None) -> str:
+    return figure(row.number("watts") if row else None)
+
+
+def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
+    """Each headline case by name, at the fullest size that has joules."""
+    for case in map(metered, headlines(run)):
+        rows = [row for row in case if row.problem.size == full_size(case)]
+        meters = Meters(
+            ranking.textbook(rows), *(ranking.fastest(rows, r) for r in ("peer", "tuned"))
+        )
+        if any(meters):
+            yield f"{words.case(rows[0].problem)}, {rows[0].problem.size}", meters
+
+
+def of_kernels(runs: Sequence[Run]) -> Table:
+    def cells(meters: Meters) -> list[str]:
+        return [*map(words.millijoules, meters), watts(meters.tuned)]
+
+    return side_by_side(
+        "case",
+        ["naive, mJ", "best peer, mJ", "tuned, mJ", "tuned, W"],
+        [(run.label, {name: cells(each) for name, each in kernels(run)}) for run in runs],
+        [f"{WHOLE_CARD} Launches run back to back. For histeq, staged stands for naive."],
+    )
+
+
+def of_frames(runs: Sequence[Run]) -> Table:
+    return frames.lines(
+        runs,
+        ["mJ", "W"],
+        lambda run: {row: [words.millijoules(row), watts(row)] for row in metered(run.frames)},
+        f"{WHOLE_CARD} The host's is not counted.",
+    )

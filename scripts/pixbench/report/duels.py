@@ -1,0 +1,82 @@
+"""Two rows of one problem, and what a finding says about many such pairs."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pixbench.plotting import ranking, words
+from pixbench.plotting.operation import Operation
+from pixbench.profiling.stored import has_counters
+from pixbench.results import Row
+from pixbench.text import Table, listed, plural
+
+LEVEL = 1.02  # times closer than this are called level
+
+
+class Duel(NamedTuple):
+    """Two rows of one problem."""
+
+    base: Row
+    rival: Row
+
+    @property
+    def speed_up(self) -> float:
+        return self.base.us / self.rival.us
+
+    @property
+    def saving(self) -> float:
+        return 1 - self.rival.us / self.base.us
+
+    @property
+    def outcome(self) -> int:
+        """1 where the rival is faster and -1 where slower; 0 where close, or the quartiles meet."""
+        fast, slow = sorted(self, key=lambda row: row.us)
+        gap = (slow.number("p25_us") or slow.us) - (fast.number("p75_us") or fast.us)
+        apart = gap > 1.01 * max(fast.tick, slow.tick)
+        if slow.us < LEVEL * fast.us or not apart or fast.contended or slow.contended:
+            return 0
+        return 1 if fast is self.rival else -1
+
+    @property
+    def place(self) -> str:
+        problem = self.base.problem
+        return f"{problem.op}, {words.setting(problem, 'cache', 'mask')}"
+
+
+class Finding(NamedTuple):
+    title: str
+    text: str
+    table: Table
+    examples: Sequence[Duel] = ()  # whose figures stand beside it
+
+
+def between(rows: Sequence[Row], base: dict[str, str], rival: dict[str, str]) -> list[Duel]:
+    """One for each problem that has both. `base` and `rival` name a role or a variant."""
+    pairs = (
+        (ranking.fastest(each, **base), ranking.fastest(each, **rival))
+        for each in ranking.by_problem(rows).values()
+    )
+    return [Duel(first, second) for first, second in pairs if first and second]
+
+
+def profiled(ops: Sequence[Operation]) -> list[Row]:
+    return [row for op in ops for row in op.rows if row.timed and has_counters(row)]
+
+
+def extremes(duels: Sequence[Duel]) -> list[Duel]:
+    """The rival's best, and its worst if that is another."""
+    ranked = sorted(duels, key=lambda duel: duel.speed_up)
+    return list(dict.fromkeys([*ranked[-1:], *ranked[:1]]))
+
+
+def tally(duels: Sequence[Duel]) -> str:
+    wins, level, losses = (sum(duel.outcome == kind for duel in duels) for kind in (1, 0, -1))
+    counts = {"faster": wins, "level": level, "slower": losses}
+    first, *rest = (f"{word} in {count:,}" for word, count in counts.items() if count)
+    return listed([f"{first} of {plural(len(duels), 'case')}", *rest])
+
+
+def mean(duels: Sequence[Duel]) -> str:
+    return words.factor(statistics.geometric_mean(duel.speed_up for duel in duels))
