@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 NONE = "-"
+LONG_CELL = 24  # characters; a last column with more may wrap
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -43,10 +44,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], last_word: str = "and") -> str:
     """As in a sentence: a, b and c."""
     *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {last_word} {last}" if most else last
 
 
 def capital(text: str) -> str:
@@ -106,6 +107,8 @@ class Table:
 
     def html(self) -> str:
         classes = [' class="number"' if numeric else "" for numeric in self._numeric()]
+        if not classes[-1] and any(len(row[-1]) > LONG_CELL for row in self.rows):
+            classes[-1] = ' class="prose"'
 
         def line(tag: str, cells: Sequence[str]) -> str:
             inner = (f"<{tag}{c}>{html.escape(text)}</{tag}>" for c, text in zip(classes, cells))

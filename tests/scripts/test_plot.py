@@ -5,7 +5,7 @@ import re
 import unittest
 from xml.etree import ElementTree as ET
 
-from result_fixtures import ROOT, ToolTest, row, sweep, write
+from result_fixtures import ROOT, ToolTest, row, shapes, span, streams, sweep, tensor_ceiling, write
 
 # isort: split
 from pixbench import catalogue, results
@@ -100,6 +100,49 @@ class Contents(ToolTest):
         )
         self.assertEqual(line(charts["conv-roofline"], look.VARIANTS["tuned"]), [(10, 10)])
         self.assertEqual(line(charts["conv-roofline"], look.FLOOR)[1:], [(30, 60), (45, 60)])
+
+    def test_the_tensor_cores_raise_the_roof_to_a_third_of_their_rate(self):
+        probe = {"role": "probe", "radius": 0}
+        rows = [
+            row(us=100.0, op="conv", bytes=10**8, flops=10**9),
+            row("a", 1000.0, op="copy", bytes=2 * 10**9, **probe),
+            row("chains", 1000.0, op="fma", flops=6 * 10**10, **probe),
+        ]
+        for tflops, corner in ((600, (100, 200)), (120, (30, 60))):
+            chart = self.charts([*rows, tensor_ceiling(tflops)])["conv-roofline"]
+            self.assertEqual(line(chart, look.FLOOR)[1], corner)
+
+    def test_the_whole_range_of_radii_has_a_chart_of_its_own(self):
+        wrong = row(radius=100, sweep="range", status="wrong")
+        charts = self.charts([*two_radii("tuned", 25.0, 30.0), *span(step=2), wrong])
+        tuned = look.VARIANTS["tuned"]
+        self.assertEqual(line(charts["blur-time"], tuned), [(1, 25), (2, 30)])
+        self.assertEqual(line(charts["blur-range"], tuned)[6:8], [(32, 132), (33, 266)])
+        self.assertEqual(line(charts["blur-range"], look.VARIANTS["npp"])[0], (1, 250))
+        self.assertIn("Not timed: tuned was wrong in 1 case.", labels(charts["blur-range"]))
+
+    def test_frames_have_a_chart_and_join_no_ladder(self):
+        charts = self.charts([row(), *streams()])
+        self.assertEqual(set(charts), {"overview", "frames"})
+        self.assertNotIn("frames", labels(charts["overview"]))
+        self.assertIn("2,000 frames/s, 33 streams", labels(charts["frames"]))
+
+    def test_a_map_of_shapes_does_not_flatter_its_case_in_other_charts(self):
+        rows = [row("shared", 200.0, "4k", radius=r) for r in (1, 2)]
+        charts = self.charts([*rows, *shapes("shared", 100.0)])
+        self.assertLessEqual({"best: 32x8, 100 µs", "112", "292"}, set(labels(charts["blur-map"])))
+        self.assertEqual(line(charts["blur-time"], look.VARIANTS["shared"])[-1], (4, 112))
+
+    def test_a_users_kernel_in_every_shape(self):
+        rows = [each for r in range(1, 9) for each in shapes("mine", 50.0 * r, radius=r)]
+        next(each for each in rows if each["radius"] == 2)["status"] = "wrong"
+        charts = self.charts(rows)
+        self.assertEqual(sum("-map" in name for name in charts), 6)
+        self.assertLessEqual(
+            {"mine", "best: 32x8, 100 µs", "wrong"}, set(labels(charts["blur-map"]))
+        )
+        bars = [text for text in labels(charts["blur-ladder"]) if text.startswith("mine")]
+        self.assertEqual(sorted(bars), ["mine 16x16", "mine 32x32", "mine 32x8"])
 
     def test_the_overview_takes_the_best_peer_and_shows_a_loss(self):
         rows = [row("naive", 400.0), row("npp", 90.0), row("cudnn", 40.0), row("tuned", 50.0)]

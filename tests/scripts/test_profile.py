@@ -77,6 +77,9 @@ class Profile(ToolTest):
             "of shared wavefronts": ["1.9%", "0.0%"],
             "registers a thread": ["20", "32"],
             "shared memory a block": ["576 B", "0 B"],
+            "blocks on an SM": ["8", "8"],
+            "limited by": ["warps", "registers+warps"],
+            "barrier's share of stalls": ["13%", "0.0%"],
             "main stall": ["not_selected 35%", "long_scoreboard 39%"],
             "blur_columns<1>": ["261.7", "162 MB", "80%", "long_scoreboard 35%"],
         }.items():

@@ -2,10 +2,9 @@
 
 import base64
 import unittest
-from html.parser import HTMLParser
 from urllib.parse import unquote_to_bytes
 
-from result_fixtures import ToolTest, row, write
+from result_fixtures import Parsed, ToolTest, row, streams, write
 
 # isort: split
 from pixbench import results
@@ -78,22 +77,6 @@ class Findings(ToolTest):
         self.assertIn("right in 1 case, and wrong or failed in 1", found.text)
 
 
-class Parsed(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def values(self, name):
-        return [attributes[name] for _, attributes in self.tags if name in attributes]
-
-
 class Page(ToolTest):
     def page(self, rows, label="run"):
         write(self.folder / label / "rows.csv", rows)
@@ -125,6 +108,15 @@ class Page(ToolTest):
         )
         self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
         self.assertIn("empty.png: not a PNG file", self.done.stderr)
+
+    def test_frames_and_energy(self):
+        page = self.page([row(joules=0.05, watts=500.0), row("naive", joules=0.2), *streams()])
+        self.assertIn("this card holds 33 streams of 4k at 60 frames a second", page.text)
+        self.assertIn(["4k, graph", "2,000", "96%", "upload", "1,000", "1,250"], page.lines)
+        self.assertIn(["4k, resident", "24.0", "600"], page.lines)
+        self.assertIn(["blur r=1, 1 channel, 8k", "200", "50.0", "500"], page.lines)
+        self.assertNotIn("Whole frames: it has no rows", page.text)
+        self.assertIn("Whole frames: it has no rows", self.page([row()]).text)
 
     def test_an_interrupted_run_is_marked_partial(self):
         for partial in (False, True):

@@ -2,7 +2,7 @@
 
 import unittest
 
-from result_fixtures import ROOT, ToolTest, row, sweep, write
+from result_fixtures import ROOT, ToolTest, row, span, streams, sweep, write
 
 MARKED = "# Title\n\n<!-- table: headline -->\nstale\n<!-- end table -->\nThe rest.\n"
 
@@ -21,6 +21,24 @@ class TablesTest(ToolTest):
 
 
 class Contents(TablesTest):
+    def test_range(self):
+        self.publish([*span(step=2)], [row()])
+        line = "blur, 1 channel | h100 | 8k | 454 at r=127 | 2.0× to r=33 | 2.5× at r=1 (npp)"
+        self.assertEqual(self.grid("range")[1:], [line])
+
+    def test_frames_and_energy(self):
+        self.publish([*streams(), row(joules=0.05, watts=500.0)], [*streams(link=0.5)])
+        cards = "2,000 | 96% | upload | 1,000 | 1,250", "1,000 | 96% | upload | 2,000 | 2,500"
+        self.assertIn(" | ".join(["4k, graph", *cards]), self.grid("frames"))
+        lines = self.grid("energy")
+        self.assertIn("4k, graph | 75.0 | 150 | 150 | 150", lines)
+        self.assertIn("blur r=1, 1 channel, 8k | - | 50.0 | 500 | - | - | -", lines)
+
+    def test_runs_without_the_rows_say_so(self):
+        self.publish([row()])
+        for kind in ("frames", "energy", "range"):
+            self.assertIn("no such rows", self.tables("--print", kind).stdout)
+
     def test_headline(self):
         self.publish(
             [

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from html.parser import HTMLParser
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -229,13 +230,6 @@ def tensor_ceiling(tflops=600.0):
     return row("mma", 1000.0, (0, 1), op="tensor", role="probe", radius=0, flops=int(tflops * 1e9))
 
 
-def metered(rows, watts=500.0):
-    """The rows, with energy for those of the card at 8k."""
-    for each in rows:
-        read = each["width"] == 7680 and each["role"] not in ("cpu", "probe")
-        yield {**each, "watts": watts, "joules": watts * each["median_us"] / 1e6} if read else each
-
-
 def again(rows, seed, slowdown=1.0):
     """The rows as a second run on the same card would give them."""
     rng = random.Random(seed)
@@ -249,6 +243,31 @@ def records(path):
     """A file's rows as the csv module reads them."""
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+class Parsed(HTMLParser):
+    """A page's tags, its text, and the cells of each line of its tables."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.lines, self._cell = [], "", [], 0
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+        self._cell = len(self.text)
+        if tag == "tr":
+            self.lines.append([])
+
+    def handle_endtag(self, tag):
+        if tag in ("td", "th"):
+            self.lines[-1].append(self.text[self._cell :])
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [attributes[name] for _, attributes in self.tags if name in attributes]
 
 
 class ToolTest(unittest.TestCase):

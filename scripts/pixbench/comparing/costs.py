@@ -10,13 +10,14 @@ from dataclasses import replace
 from pixbench.plotting import frames
 from pixbench.report.streams import standings
 from pixbench.results import Row, Run
-from pixbench.text import Table, figure, listed, one_line
+from pixbench.text import Table, capital, figure, listed, one_line
 from pixbench.tool import InputError
 
 # A label may hold commas and equals signs, and a price holds neither.
 ITEM = re.compile(
     r"\s*(.+?)\s*=\s*(\d{1,12}(?:\.\d{0,12})?|\.\d{1,12})\s*(?:,(?=.*=)|\Z)", re.ASCII
 )
+LEAST_SAVING = 0.02  # of a card that is called cheaper
 NOTE = "In the currency of the prices, on a card that is busy for all of each hour."
 
 
@@ -62,7 +63,7 @@ def sentence(runs: Sequence[Run], from_host: bool) -> str:
         return ""
     cheapest, *dearer = sorted(found, key=lambda label: found[label])
     each = listed(f"{figure(cost)} on {label}" for label, cost in found.items())
-    text = f"A million {problem.size} frames, {frames.SOURCES[from_host]}, cost {each}."
-    if dearer and (saving := 1 - found[cheapest] / found[dearer[0]]) >= 0.02:
+    text = f"{capital(frames.SOURCES[from_host])}, a million frames of {problem.size} cost {each}."
+    if dearer and (saving := 1 - found[cheapest] / found[dearer[0]]) >= LEAST_SAVING:
         text += f" {cheapest} is {saving:.0%} cheaper than {dearer[0]}."
     return text

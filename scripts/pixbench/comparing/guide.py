@@ -18,7 +18,7 @@ LABEL = "Choosing a card"
 STREAMS_NOTE = (
     f"A stream is {frames.VIDEO_RATE} frames a second. The count is what the fastest variant gets "
     "through, and leaves out decoding and encoding. Resident frames stay on the card, as after a "
-    "hardware decoder."
+    "hardware decoder. The speed of the link also depends on the machine that the card is in."
 )
 KERNELS_NOTE = "Medians of the tuned kernels, on noise that is already on the card, with a cold L2."
 
@@ -29,6 +29,7 @@ def may_replace(path: Path) -> bool:
 
 
 def _lead(runs: Sequence[Run], from_host: bool) -> str:
+    """Of the fastest card over the next."""
     ranked = sorted(streams.standings(runs, from_host), key=lambda each: each[1].us)
     if len(ranked) < 2:
         return ""
@@ -44,11 +45,7 @@ def _summary(runs: Sequence[Run]) -> Iterator[str]:
         yield f"{streams.capacity(runs, from_host)} {_lead(runs, from_host)}".strip()
     for sentence in (costs.sentence, streams.energy):
         yield " ".join(filter(None, (sentence(runs, from_host) for from_host in frames.SOURCES)))
-    sizes = kernels.sizes(runs)
-    if sizes:
-        yield from kernels.sentences(
-            runs, frames.USUAL_SIZE if frames.USUAL_SIZE in sizes else sizes[-1]
-        )
+    yield from kernels.overall(runs)
 
 
 def _absences(runs: Sequence[Run]) -> Iterator[str]:
@@ -142,4 +139,4 @@ def page(runs: Sequence[Run], drawn: Sequence[Chart], folder: Path) -> str:
     header = layout.table(listing.provenance(runs)) + layout.alerts(
         [*_warnings(runs), " ".join(_absences(runs))]
     )
-    return layout.page(LABEL, " or ".join(labels) + "?", header, parts)
+    return layout.page(LABEL, listed(labels, "or") + "?", header, parts)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pixbench.comparing import verdicts
 from pixbench.plotting import limits, ranking, words
 from pixbench.plotting.headlines import headlines
-from pixbench.results import Row, Run
+from pixbench.results import Problem, Row, Run
 from pixbench.text import Table, figure, listed, percent, side_by_side
 
 SIZES = ("1080p", "4k", "8k")
@@ -15,6 +15,10 @@ SIZES = ("1080p", "4k", "8k")
 
 def _tuned(run: Run) -> list[Row]:
     return [row for case in headlines(run) for row in case if row.role == "tuned"]
+
+
+def _timed(run: Run, size: str) -> dict[Problem, Row]:
+    return {row.problem: row for row in _tuned(run) if row.timed and row.problem.size == size}
 
 
 def sizes(runs: Sequence[Run]) -> list[str]:
@@ -49,11 +53,27 @@ def _speed(label: str, pairs: Sequence[tuple[Row, Row]]) -> str:
     return f"{label} is within the noise ({ratios})"
 
 
+def overall(runs: Sequence[Run]) -> Iterator[str]:
+    """One for each later run, at the largest size, where the launch hides least."""
+    first, *later = runs
+    for run in later:
+        for size in reversed(sizes(runs)):
+            bases, own = _timed(first, size), _timed(run, size)
+            if not (pairs := [(bases[p], own[p]) for p in bases if p in own]):
+                continue
+            text = f"In the tuned kernels at {size}, against {first.label}, "
+            text += f"{_speed(run.label, pairs)}."
+            base, best = max(pairs, key=lambda pair: pair[0].us / pair[1].us)
+            if len(pairs) > 1 and verdicts.judge(base, best) == verdicts.FASTER:
+                why = limits.explain([(first, base), (run, best)])
+                text += f" It gains most in {words.kernel(best.problem)}: {why}."
+            yield text
+            break
+
+
 def sentences(runs: Sequence[Run], size: str) -> Iterator[str]:
     """One for each set of cases that have the same limits on the same runs."""
-    timed = [
-        {r.problem: r for r in _tuned(run) if r.timed and r.problem.size == size} for run in runs
-    ]
+    timed = [_timed(run, size) for run in runs]
 
     def kind(row: Row) -> tuple[str, ...]:
         return tuple(

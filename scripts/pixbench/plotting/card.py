@@ -40,7 +40,7 @@ def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
         if rows := probes(run, op):
             moved = byte_size(max(row.number("bytes") or 0 for row in rows))
             yield f"{op}, moving {moved}, GB/s", ceiling(rows)
-    for op, name in (("fma", "FP32 multiply-add"), ("tensor", "halves on the tensor cores")):
+    for op, name in (("fma", "FP32 multiply-add"), ("tensor", "FP16 on the tensor cores")):
         if rate := ceiling(probes(run, op, "flops"), "flops"):
             yield f"{name}, TFLOP/s", rate / 1e3
     if run.launch:

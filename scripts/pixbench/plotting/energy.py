@@ -41,13 +41,18 @@ def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
 
 
 def of_kernels(runs: Sequence[Run]) -> Table:
+    """Peers are metered only under --energy, and have no column otherwise."""
+    found = [(run.label, dict(kernels(run))) for run in runs]
+    peers = any(meters.peer for _, each in found for meters in each.values())
+
     def cells(meters: Meters) -> list[str]:
-        return [*map(words.millijoules, meters), watts(meters.tuned)]
+        rows = (meters.textbook, *[meters.peer] * peers, meters.tuned)
+        return [*map(words.millijoules, rows), watts(meters.tuned)]
 
     return side_by_side(
         "case",
-        ["naive, mJ", "best peer, mJ", "tuned, mJ", "tuned, W"],
-        [(run.label, {name: cells(each) for name, each in kernels(run)}) for run in runs],
+        ["naive, mJ", *["best peer, mJ"] * peers, "tuned, mJ", "tuned, W"],
+        [(label, {name: cells(each[name]) for name in each}) for label, each in found],
         [f"{WHOLE_CARD} Launches run back to back. For histeq, staged stands for naive."],
     )
 

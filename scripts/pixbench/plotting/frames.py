@@ -106,7 +106,7 @@ def _cells(row: Row) -> list[str]:
 def table(runs: Sequence[Run]) -> Table:
     return lines(
         runs,
-        ["frames/s", "of the floor", "set by", "latency, µs", "p99"],
+        ["frames/s", "of the floor", "floor from", "latency, µs", "p99"],
         lambda run: {row: _cells(row) for row in run.frames},
         "Latency is one frame's, from the host back to the host, or on the card for resident: "
         "the median and the 99th percentile.",

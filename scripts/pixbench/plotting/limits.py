@@ -9,7 +9,7 @@ from pixbench.results import Row, Run
 from pixbench.text import listed, percent
 
 LINK, MEMORY, ARITHMETIC, LAUNCH = "the link", "memory", "arithmetic", "the launch"
-UNEXPLAINED, UNKNOWN = "none", "unknown"
+UNEXPLAINED, UNKNOWN = "other", "unknown"
 FLOORS = {
     "upload": LINK,
     "download": LINK,
@@ -19,9 +19,10 @@ FLOORS = {
 }
 NEAR = 0.7  # the share of its floor from which a case counts as held by it
 RULE = (
-    f"What sets a case's floor is its limit once it reaches {NEAR:.0%} of that floor. The limit is "
-    "the launch where an empty kernel takes half of the time, or half of such a floor of memory. "
-    "Otherwise it is none of the four."
+    f"A case that reaches {NEAR:.0%} of its floor is limited by what sets that floor: the link, "
+    "memory or arithmetic. It is limited by the launch where an empty kernel takes half of its "
+    "time, or half of such a floor of memory. The rest have some other limit, such as the "
+    "kernel's own instructions."
 )
 
 
@@ -42,10 +43,10 @@ def _clause(name: str, found: Sequence[tuple[Run, Row]]) -> str:
         return "no floor was measured, so the limit is unknown"
     if name == LAUNCH:
         parts = words.between(((run.launch or 0) / row.us for run, row in found), percent)
-        return f"the limit is the launch: an empty kernel takes {parts} of the time"
+        return f"the limit is the launch, as an empty kernel takes {parts} of the time"
     reached = f"at {words.between((row.share or 0 for _, row in found), percent)} of the floor"
     if name == UNEXPLAINED:
-        return f"{reached}, none of the link, memory, arithmetic and the launch explains the time"
+        return f"no measured ceiling is the limit, {reached}"
     return f"the limit is {name}, {reached}"
 
 

@@ -72,11 +72,14 @@ def times(studio: Studio) -> Iterator[Exhibit]:
         series = [
             _series(studio, rows, dash) for span, dash in zip(own, DASHES) for rows in span if rows
         ]
+        scenes = {span.problem._replace(radius=0) for span in own}
+        asked = (row for row in studio.run.rows if row.problem._replace(radius=0) in scenes)
+        drawn = [row for span in own for rows in span for row in rows]
         heading = Heading(
             f"{op}-range",
             f"{op}: every radius on {words.device(own[0].tuned)}",
             f"{words.setting(own[0].problem, 'radius', 'channels')}. Lower is faster.",
-            words.differences(row for span in own for row in span.peers),
+            words.caveats([*drawn, *(row for row in asked if not row.timed)]),
         )
         axes = (
             Axis(f"radius ({catalogue.facts(op).radius_unit})", log=True),

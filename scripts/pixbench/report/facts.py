@@ -20,6 +20,7 @@ def machine(run: Run) -> dict[str, str]:
     """Only what the rows tell."""
     copy = card.ceiling(card.probes(run, "copy"))
     fma = card.ceiling(card.probes(run, "fma", "flops"), "flops")
+    halves = card.ceiling(card.probes(run, "tensor", "flops"), "flops")
     started = min(filter(None, (row.text("started") for row in run.rows)), default="")
     statuses = Counter(row.status for row in run.rows)
     facts = {
@@ -29,6 +30,7 @@ def machine(run: Run) -> dict[str, str]:
         "L2 cache": _largest(run, "l2_bytes", lambda count: f"{count / 2**20:.4g} MiB"),
         "copy bandwidth": f"{figure(copy)} GB/s" if copy else "",
         "FP32 rate": f"{figure(fma / 1e3)} TFLOP/s" if fma else "",
+        "FP16 tensor rate": f"{figure(halves / 1e3)} TFLOP/s" if halves else "",
         "empty launch": words.micros(run.launch) if run.launch else "",
         "driver": run.values("driver"),
         "CUDA": run.values("toolkit"),

@@ -55,11 +55,13 @@ def _load_count(count: float) -> str:
     return figure(count) if count % 1 else f"{count:,.0f}"
 
 
+# Among as many warps, more blocks leave more to run while one block waits or ends.
+BLOCKS = Measure("blocks on an SM", MORE, _column("blocks_per_sm"))
 MEASURES = (
     Measure("pixels loaded for each one written", FEWER, _loads, _load_count),
     Measure("warps on an SM", MORE, _column("warps_per_sm")),
     Measure("occupancy", MORE, _occupancy, percent),
-    Measure("blocks on an SM", MORE, _column("blocks_per_sm")),
+    BLOCKS,
     Measure("image rows under a warp", FEWER, _rows_of_warp),
     Measure("instructions a pixel", FEWER, _column(stored.INSTRUCTIONS), figure),
     Measure("achieved occupancy", MORE, _column(stored.ACHIEVED), percent),
@@ -70,6 +72,8 @@ MEASURES = (
 def _favouring(row: Row, other: Row) -> Iterator[str]:
     """The figures in which `row` is the better, with its value first."""
     for measure in MEASURES:
+        if measure is BLOCKS and row.number("warps_per_sm") != other.number("warps_per_sm"):
+            continue
         own, others = measure.value(row), measure.value(other)
         if own is None or others is None or max(own, others) < APART * min(own, others):
             continue
@@ -87,6 +91,23 @@ def _held_back(fast: Row, slow: Row) -> str:
     return f"What limits {slow.case.name} is the SM's {limits}."
 
 
+def _next_step(duel: Duel) -> str:
+    """The command for the counters that the rows lack. A user's kernel would need its file."""
+    if all(map(stored.has_counters, duel)) or any(row.role != "ladder" for row in duel):
+        return ""
+    p = duel.base.problem
+    variables = {
+        "OP": [p.op],
+        "VARIANT": [row.variant for row in duel],
+        "BLOCK": [row.case.block for row in duel if ranking.shape(row)],
+        "RADIUS": [str(p.radius)] * bool(p.radius),
+        "SIZE": [p.size],
+        "CHANNELS": [str(p.channels)],
+    }
+    given = (f"{name}={','.join(dict.fromkeys(each))}" for name, each in variables.items() if each)
+    return f"For counters, give this run's LABEL to: make profile {' '.join(given)}"
+
+
 def sentence(duel: Duel) -> str:
     """It names the figures that differ, and does not say how much of the time each accounts for."""
     fast, slow = sorted(duel, key=lambda row: row.us)
@@ -99,7 +120,9 @@ def sentence(duel: Duel) -> str:
     else:
         parts.append("No figure here explains that.")
     if against := list(_favouring(slow, fast)):
-        parts.append(f"{slow.case.name} loses although it is the better in {listed(against)}.")
+        parts.append(f"In favour of {slow.case.name}: {listed(against)}.")
+    if not favours:
+        parts.append(_next_step(duel))
     return " ".join(filter(None, parts))
 
 

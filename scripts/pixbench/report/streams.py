@@ -22,7 +22,7 @@ def capacity(runs: Sequence[Run], from_host: bool) -> str:
     (first, row), *others = found
     holder = first.label if len(runs) > 1 else "this card"
     counts = [
-        f"{holder} holds {plural(frames.streams(row), f'{row.problem.size} stream')} at "
+        f"{holder} holds {plural(frames.streams(row), 'stream')} of {row.problem.size} at "
         f"{frames.VIDEO_RATE} frames a second",
         *(f"{run.label} holds {frames.streams(own):,}" for run, own in others),
     ]
@@ -35,4 +35,5 @@ def energy(runs: Sequence[Run], from_host: bool) -> str:
     if not found:
         return ""
     each = listed(f"{words.millijoules(row)} mJ on {run.label}" for run, row in found)
-    return f"A {found[0][1].problem.size} frame, {frames.SOURCES[from_host]}, takes {each}."
+    source, size = capital(frames.SOURCES[from_host]), found[0][1].problem.size
+    return f"{source}, a frame of {size} takes {each}."
