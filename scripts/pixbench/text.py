@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 NONE = "-"
-LONG_CELL = 24  # characters; a last column with more may wrap
+LONG_CELL = 24  # characters; a last column with more is prose, whatever it starts with
 
 
 def figure(value: float | None, digits: int = 3) -> str:
@@ -107,7 +107,7 @@ class Table:
 
     def html(self) -> str:
         classes = [' class="number"' if numeric else "" for numeric in self._numeric()]
-        if not classes[-1] and any(len(row[-1]) > LONG_CELL for row in self.rows):
+        if any(len(row[-1]) > LONG_CELL for row in self.rows):
             classes[-1] = ' class="prose"'
 
         def line(tag: str, cells: Sequence[str]) -> str:

@@ -133,6 +133,11 @@ class Contents(ToolTest):
         self.assertLessEqual({"best: 32x8, 100 µs", "112", "292"}, set(labels(charts["blur-map"])))
         self.assertEqual(line(charts["blur-time"], look.VARIANTS["shared"])[-1], (4, 112))
 
+    def test_a_users_kernel_stands_at_its_best_shape(self):
+        others = [row("mine", 300.0, "4k", radius=r, block="16x16") for r in (1, 2)]
+        self.charts([*others, *shapes("mine", 100.0)])
+        self.assertEqual(min(each.us for each in self.studio.operations[0].rows), 100)
+
     def test_a_users_kernel_in_every_shape(self):
         rows = [each for r in range(1, 9) for each in shapes("mine", 50.0 * r, radius=r)]
         next(each for each in rows if each["radius"] == 2)["status"] = "wrong"

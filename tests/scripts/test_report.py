@@ -109,6 +109,10 @@ class Page(ToolTest):
         self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
         self.assertIn("empty.png: not a PNG file", self.done.stderr)
 
+    def test_a_long_reason_may_wrap_although_it_starts_with_a_number(self):
+        page = self.page([row(status="wrong", reason="528 of 17689 values are wrong")])
+        self.assertIn(("td", {"class": "prose"}), page.tags)
+
     def test_frames_and_energy(self):
         page = self.page([row(joules=0.05, watts=500.0), row("naive", joules=0.2), *streams()])
         self.assertIn("this card holds 33 streams of 4k at 60 frames a second", page.text)

@@ -67,14 +67,14 @@ def maps(rows: Iterable[Row]) -> list[list[Row]]:
 
 
 def comparable(rows: Iterable[Row]) -> list[Row]:
-    """Without the shapes that a variant tried only for a map, which would flatter that one case."""
+    """Without the shapes that a step tried only for a map, which would flatter that one case."""
     rows = list(rows)
     cases = Counter((row.op, row.variant, row.case.block) for row in rows)
     extra: set[Row] = set()
-    for each in maps(rows):
+    for each in maps(row for row in rows if row.role != "user"):
         counts = {row: cases[row.op, row.variant, row.case.block] for row in each}
         extra.update(row for row in each if 2 * counts[row] <= max(counts.values()))
-    return [row for row in rows if row not in extra]
+    return [row for row in rows if row not in extra or row.case.block in CLASSIC_BLOCKS]
 
 
 def landmarks(rows: Iterable[Row]) -> list[Row]:
