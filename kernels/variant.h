@@ -44,9 +44,10 @@ typedef enum {
     PB_USER,   /* brought from outside the project */
     PB_LADDER, /* a variant between the textbook kernel and the tuned one */
     PB_TUNED,
-    PB_PEER, /* a vendor's library */
-    PB_CPU,  /* the reference; made by the harness */
-    PB_PROBE /* measures one of the card's ceilings */
+    PB_PEER,  /* a vendor's library */
+    PB_CPU,   /* the reference; made by the harness */
+    PB_PROBE, /* measures one of the card's ceilings */
+    PB_FRAMES /* a way to stream frames; made by the harness */
 } pb_role;
 
 /* How a variant's result may differ from the definition. Its rows carry `note`. */

@@ -1,7 +1,8 @@
 # The binaries and the library. Sources are found by wildcard, so a new variant or operation needs no edit here.
 
-# One program, which under the name pixbench-NAME runs the kernels of kernels/NAME/.
-NAMES := $(filter-out common lib,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.)))
+# One program, which under the name pixbench-NAME runs the kernels of kernels/NAME/, or streams
+# frames through them.
+NAMES := $(filter-out common lib,$(patsubst kernels/%/.,%,$(wildcard kernels/*/.))) frames
 PROGRAMS := pixbench $(NAMES:%=pixbench-%)
 BINARIES := $(PROGRAMS:%=$(BUILD)/bin/%)
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-typedef enum { NAMES, AXIS, PATH, NUMBER, REAL, SWITCH, MODE } kind;
+typedef enum { NAMES, AXIS, CHAIN, PATH, NUMBER, REAL, SWITCH, MODE } kind;
 
 typedef struct {
     const char *name;
@@ -21,6 +21,8 @@ typedef struct {
 static const flag flags[] = {
     {"--op", "LIST", NAMES, AT(ops), "operations"},
     {"--variant", "LIST", NAMES, AT(variants), "variants; see --list"},
+    {"--chain", "LIST", CHAIN, AT(chain),
+     "what each of the frames passes through (" PB_USUAL_CHAIN ")"},
     {"--input", "FILE", PATH, AT(input),
      "PNG, JPEG, TIFF, WebP, BMP, PGM or PPM; tiled to fill --size"},
     {"--mask", "FILE", PATH, AT(mask), "the convolution mask, as rows of numbers"},
@@ -33,7 +35,7 @@ static const flag flags[] = {
     {"--tolerance", "X", REAL, AT(tolerance),
      "let your own kernel be off by so much; its rows say so"},
     {"--quick", NULL, SWITCH, AT(quick), "fewer cases and fewer samples"},
-    {"--energy", NULL, SWITCH, AT(energy), "add joules a frame; takes seconds for each case"},
+    {"--energy", NULL, SWITCH, AT(energy), "watts and joules a frame for every case; 2 s each"},
     {"--lenient", NULL, SWITCH, AT(lenient), "pass over what does not apply to this binary"},
     {"--showcase", NULL, SWITCH, AT(showcase), "one large case, where no list is named"},
     {"--library", NULL, SWITCH, AT(library), "time `tuned` on each layout and border, and a batch"},
@@ -135,6 +137,8 @@ static bool apply(const flag *f, const char *value, pb_request *request, pb_erro
         return set_names(value, target, error);
     case AXIS:
         return pb_parse_values((int)f->target, value, &request->named[f->target], error);
+    case CHAIN:
+        return pb_parse_chain(value, target, error);
     case NUMBER:
         return set_number(value, target, error);
     case REAL:
@@ -215,6 +219,7 @@ static bool check_together(const pb_request *request, pb_error *error) {
 
 bool pb_parse_flags(int argc, char **argv, pb_request *request, pb_error *error) {
     *request = (pb_request){.diagnosis = "."};
+    pb_parse_chain(PB_USUAL_CHAIN, &request->chain, error);
     for (int at = 1; at < argc;) {
         if (!read_flag(argc, argv, &at, request, error)) {
             return false;

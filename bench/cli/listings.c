@@ -2,6 +2,7 @@
 
 #include "bench/cli/flags.h"
 #include "bench/device/device.h"
+#include "bench/plan/frames.h"
 #include "bench/report/messages.h"
 
 void pb_print_help(const char *name, const char *command) {
@@ -28,7 +29,7 @@ void pb_print_help(const char *name, const char *command) {
 
 void pb_print_variants(const char *command) {
     PB_FOR_EACH_OPERATION(each, command) {
-        const pb_variants variants = pb_variants_of(each->op, !each->probe);
+        const pb_variants variants = pb_all_variants(each);
         for (int i = 0; i < variants.count; i++) {
             const pb_variant *variant = variants.items[i];
             printf("%-9s %-11s %-6s %s\n", each->op->name, variant->name,

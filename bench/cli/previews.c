@@ -77,7 +77,7 @@ bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *input
         !inputs->image_path || shrink(&inputs->image) || pb_fail(error, PB_OUT_OF_MEMORY);
     bool first = true;
     PB_FOR_EACH_OPERATION(each, NULL) {
-        if (written && !each->probe && !each->stage && has_cases(plan, each->command)) {
+        if (written && pb_has_images(each) && !each->stage && has_cases(plan, each->command)) {
             written = (!first || write_one(folder, "before", &pb_op_blur, 0, (pb_choices){0},
                                            inputs, error)) &&
                       write_one(folder, each->op->name, each->op, each->showcase_radius,

@@ -126,7 +126,7 @@ static int read_and_run(pb_request *request, int argc, char **argv) {
     }
     request->input_shape = inputs.image;
     request->mask_radius = inputs.mask.radius;
-    if (!pb_next_operation(request->command, NULL)->probe) {
+    if (pb_has_images(pb_next_operation(request->command, NULL))) {
         draw_on_cpu_without_gpu(request);
     }
     const int status = plan_and_run(request, &inputs, argc, argv);

@@ -4,6 +4,7 @@
 #include "bench/data/files/image_file.h"
 #include "bench/device/clock.h"
 #include "bench/measure/floor.h"
+#include "bench/measure/frames.h"
 #include "bench/measure/timeout.h"
 #include "bench/measure/watchdog.h"
 #include "bench/report/csv.h"
@@ -30,6 +31,7 @@ typedef struct {
     pb_draft json;
     pb_device device;
     pb_operands operands;
+    pb_frames frames;
     pb_floors floors;
     pb_result *results; /* one for each case of the plan */
     size_t done;
@@ -37,6 +39,8 @@ typedef struct {
 } run;
 
 enum { SAME_SIGNAL_US = 500000, PATIENCE_MS = 5000 };
+/* The second lies just short of three steps of the counter. */
+enum { ASKED_ENERGY_MS = 2000, UNASKED_ENERGY_MS = 250 };
 
 static volatile sig_atomic_t stop_signal;
 
@@ -144,13 +148,19 @@ static void note_contention(run *r, const pb_result *result) {
 static bool run_next_case(run *r) {
     const pb_request *request = r->request;
     const pb_case *item = &r->plan->cases[r->done];
-    const pb_effort effort = {.quick = request->quick, .sensors = true, .energy = request->energy};
+    const pb_effort effort = {.quick = request->quick,
+                              .sensors = true,
+                              .energy_ms = request->energy ? ASKED_ENERGY_MS
+                                                           : UNASKED_ENERGY_MS * item->metered};
     pb_progress_show(r->done, r->plan->count, item);
     pb_result result = {*item, PB_SKIPPED, PB_TIMEOUT_REASON, .halo = -1};
-    if (!r->device.has_timeout || !pb_may_time_out(item, r->results, r->done)) {
+    if (item->problem.chain.count) {
+        result = pb_measure_frames(&r->frames, item, r->goal, effort);
+    } else if (!r->device.has_timeout || !pb_may_time_out(item, r->results, r->done)) {
         result = pb_measure(&r->operands, item, r->goal, effort);
     }
-    result.floor = r->results[r->done].floor;
+    const pb_floor kernels = r->results[r->done].floor;
+    result.floor = result.floor.us > kernels.us ? result.floor : kernels;
     if (pb_failed(&result)) {
         note_failure(r, &result);
     }
@@ -228,7 +238,7 @@ static void diagnose_failures(run *r) {
     pb_diagnosis diagnosis = {stderr, r->binary, r->request, {&r->operands, r->crashed}};
     pb_outcome outcome;
     for (size_t at = 0; !stop_signal && pb_next_outcome(r->results, r->done, &at, &outcome);) {
-        if (outcome.failure) {
+        if (outcome.failure && outcome.op != &pb_op_frames) {
             pb_diagnose(&diagnosis, outcome.failure);
         }
     }
@@ -238,12 +248,13 @@ static void diagnose_failures(run *r) {
 static int run_on_card(run *r) {
     const char *cause = NULL;
     if (needs_card(r->plan)) {
-        const int status = pb_card_open(
-            r->request->device, !pb_next_operation(r->request->command, NULL)->probe, &r->device);
+        const int status =
+            pb_card_open(r->request->device,
+                         pb_has_images(pb_next_operation(r->request->command, NULL)), &r->device);
         if (status != PB_EXIT_OK) {
             return status;
         }
-        r->operands.device = r->provenance.device = &r->device;
+        r->operands.device = r->frames.device = r->provenance.device = &r->device;
         if (r->goal == PB_GOAL_TIME) {
             pb_warn_of_disturbances(&r->device, r->request->energy);
             cause = pb_prepare_timing(&r->device);
@@ -263,7 +274,9 @@ static int run_on_card(run *r) {
         diagnose_failures(r);
     }
     pb_operands_free(&r->operands);
+    const char *late = pb_frames_free(&r->frames);
     cause = r->operands.device ? pb_device_close() : NULL;
+    cause = late ? late : cause;
     if (cause && !r->crashed) {
         pb_say("cannot close the GPU: %s", cause);
     }
@@ -375,6 +388,7 @@ int pb_run(const pb_request *request, const pb_inputs *inputs, const pb_plan *pl
                  .goal = goal_of(request),
                  .provenance = pb_provenance_now(inputs, command),
                  .operands = {.inputs = inputs},
+                 .frames = {.inputs = inputs},
                  .floors = {.quick = request->quick},
                  .results = results};
         r.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;

@@ -1,6 +1,7 @@
 #include "bench/data/buffer.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A buffer up to this size, which holds an 8k frame of RGB floats, is kept for smaller contents. */
 enum { KEPT_BYTES = 512 << 20 };
@@ -36,4 +37,8 @@ const char *pb_buffer_reserve(pb_buffer *buffer, pb_place place, size_t bytes, b
         *buffer = (pb_buffer){memory, bytes, place};
     }
     return cause;
+}
+
+bool pb_host_holds(double bytes) {
+    return bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }

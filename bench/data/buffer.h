@@ -18,4 +18,7 @@ typedef struct {
 const char *pb_buffer_reserve(pb_buffer *buffer, pb_place place, size_t bytes, bool exact);
 void pb_buffer_free(pb_buffer *buffer);
 
+/* malloc grants more than there is, and the process is killed when it comes to use it. */
+bool pb_host_holds(double bytes);
+
 #endif

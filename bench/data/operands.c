@@ -2,8 +2,6 @@
 
 #include "bench/plan/axes.h"
 
-#include <unistd.h>
-
 void pb_operands_distrust(pb_operands *operands) {
     operands->has.device_input = false;
     operands->has.device_poison = false;
@@ -79,15 +77,13 @@ static const char *place(pb_image *image, pb_buffer *buffer) {
     return NULL;
 }
 
-/* malloc grants more than there is, and the process is killed when it comes to use it. */
 static bool fits_in_host(const pb_operands *operands, bool with_result) {
     const pb_problem *problem = &operands->problem;
     const pb_cost cost = pb_problem_cost(problem);
     const pb_image start = pb_problem_image(problem);
     const double image = problem->op->derive ? (double)pb_image_bytes(start) : 0;
     return pb_row_count(start) < INT32_MAX / 2 &&
-           image + (double)(cost.footprint + (with_result ? cost.written : 0)) <
-               (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+           pb_host_holds(image + (double)(cost.footprint + (with_result ? cost.written : 0)));
 }
 
 static const char *reserve_host(pb_operands *operands) {

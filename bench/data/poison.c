@@ -35,3 +35,11 @@ bool pb_is_poison(pb_type type, const void *right, const void *got, int index) {
     memcpy(&bits, (const uint32_t *)got + index, sizeof bits);
     return bits == (type == PB_F32 ? float_poison : ((const uint32_t *)right)[index] ^ word_flip);
 }
+
+void pb_poison_image(pb_image expected, pb_image to) {
+    const int rows = (int)pb_row_count(expected);
+#pragma omp parallel for if (pb_image_bytes(expected) > 1 << 20)
+    for (int row = 0; row < rows; row++) {
+        pb_poison_row(expected, row, pb_row_u8(to, row));
+    }
+}

@@ -9,6 +9,8 @@
 enum { PB_POISON_FLIP = 0x93, PB_POISON_DISTANCE = 0x80 - 0x13 };
 
 void pb_poison_row(pb_image expected, int row, void *to);
+/* For an image on the host. */
+void pb_poison_image(pb_image expected, pb_image to);
 /* Whether sample `index` of a row still is poison. */
 bool pb_is_poison(pb_type type, const void *right, const void *got, int index);
 

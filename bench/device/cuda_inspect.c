@@ -1,29 +1,39 @@
 /* Captures a launch into a graph and reads its kernels' resources from there, so that no variant
  * has to describe itself. */
 #include "bench/device/cuda.h"
+#include "bench/device/occupancy.h"
 
-enum { MAX_NODES = 64, WARP = 32 };
+enum { MAX_NODES = 64 };
 
 static double volume(dim3 extent) {
     return (double)extent.x * extent.y * extent.z;
+}
+
+static const char *read_sm(pb_sm *sm) {
+    int card = 0;
+    PB_CUDA(cudaGetDevice(&card));
+    PB_CUDA(cudaDeviceGetAttribute(&sm->threads, cudaDevAttrMaxThreadsPerMultiProcessor, card));
+    PB_CUDA(cudaDeviceGetAttribute(&sm->blocks, cudaDevAttrMaxBlocksPerMultiprocessor, card));
+    PB_CUDA(cudaDeviceGetAttribute(&sm->registers, cudaDevAttrMaxRegistersPerMultiprocessor, card));
+    PB_CUDA(cudaDeviceGetAttribute(&sm->shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor,
+                                   card));
+    PB_CUDA(
+        cudaDeviceGetAttribute(&sm->reserved_bytes, cudaDevAttrReservedSharedMemoryPerBlock, card));
+    return NULL;
 }
 
 static const char *read_resources(const struct cudaKernelNodeParams *kernel,
                                   pb_launch_facts *facts) {
     const int threads = (int)volume(kernel->blockDim);
     struct cudaFuncAttributes attributes;
-    int card = 0;
-    int capacity = 0;
-    int blocks = 0;
+    pb_sm sm;
     PB_CUDA(cudaFuncGetAttributes(&attributes, kernel->func));
-    PB_CUDA(cudaGetDevice(&card));
-    PB_CUDA(cudaDeviceGetAttribute(&capacity, cudaDevAttrMaxThreadsPerMultiProcessor, card));
-    PB_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel->func, threads,
+    PB_TRY(read_sm(&sm));
+    PB_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks, kernel->func, threads,
                                                           kernel->sharedMemBytes));
-    const int warps = (threads + WARP - 1) / WARP;
     facts->registers = attributes.numRegs;
     facts->shared_bytes = attributes.sharedSizeBytes + kernel->sharedMemBytes;
-    facts->occupancy = (double)blocks * warps * WARP / capacity;
+    pb_explain_occupancy(&sm, threads, facts);
     return NULL;
 }
 

@@ -85,6 +85,8 @@ typedef struct {
     int registers;
     size_t shared_bytes;
     double occupancy;
+    int blocks, warps; /* that one SM holds */
+    char limit[32]; /* what keeps it from more: warps, registers, shared or blocks, joined by + */
 } pb_launch_facts;
 
 /* Looks at what a launch would enqueue, without running it. All zero where it cannot. */

@@ -1,5 +1,5 @@
 /* The device layer of a build without nvcc: there is never a card, so only `cpu` runs. */
-#include "bench/device/device.h"
+#include "bench/device/streams.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
@@ -40,6 +40,20 @@ bool pb_device_energy(double *joules) GIVES(false)
 pb_sensors pb_device_sensors(void) GIVES((pb_sensors){0})
 pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job)
     GIVES((pb_launch_facts){0})
+const char *pb_stream_create(pb_stream **stream) GIVES(no_cuda)
+const char *pb_stream_copy(void *to, const void *from, size_t bytes, pb_stream *stream)
+    GIVES(no_cuda)
+const char *pb_event_create(pb_event **event) GIVES(no_cuda)
+const char *pb_event_record(pb_event *event, pb_stream *stream) GIVES(no_cuda)
+const char *pb_event_wait(pb_event *event) GIVES(no_cuda)
+const char *pb_event_span(pb_event *from, pb_event *to, double *microseconds) GIVES(no_cuda)
+const char *pb_graph_capture(pb_graph **graph, pb_stream *stream,
+                             const char *(*enqueue)(const void *context), const void *context)
+    GIVES(no_cuda)
+const char *pb_graph_launch(pb_graph *graph, pb_stream *stream) GIVES(no_cuda)
+void pb_stream_destroy(pb_stream *stream) {}
+void pb_event_destroy(pb_event *event) {}
+void pb_graph_destroy(pb_graph *graph) {}
 void pb_device_free(void *memory) {}
 void pb_pinned_free(void *memory) {}
 void pb_range_push(const char *name) {}

@@ -1,6 +1,6 @@
 #include "bench/measure/floor.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/frames.h"
 #include "ref/probes.h"
 
 #include <math.h>
@@ -40,7 +40,7 @@ static pb_problem mover_problem(const pb_cost *cost) {
 
 static bool time_variants(const prober *p, pb_case item, pb_floor *floor) {
     const pb_variants variants = pb_variants_of(item.problem.op, false);
-    *floor = (pb_floor){0};
+    *floor = (pb_floor){.kind = "memory"};
     for (int i = 0; i < variants.count; i++) {
         item.variant = variants.items[i];
         const pb_result result =
@@ -85,11 +85,10 @@ void pb_forget_contended_floors(pb_floors *floors) {
     }
 }
 
-bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
-                 pb_result *failure) {
-    const prober p = {floors, operands, failure};
-    const pb_cost cost = pb_problem_cost(&item->problem);
-    if (!fastest(&p, mover_problem(&cost), item->warm, floor)) {
+static bool floor_of_kernel(const prober *p, const pb_problem *problem, bool warm,
+                            pb_floor *floor) {
+    const pb_cost cost = pb_problem_cost(problem);
+    if (!fastest(p, mover_problem(&cost), warm, floor)) {
         return false;
     }
     if (cost.flops == 0 || floor->us == 0) {
@@ -105,16 +104,34 @@ bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, 
         const pb_problem probe = probe_problem(
             units[i].op, pb_swept_values(PB_SIZE, pb_operation_of(units[i].op)).items[0]);
         pb_floor unit;
-        if (!fastest(&p, probe, false, &unit)) {
+        if (!fastest(p, probe, false, &unit)) {
             return false;
         }
         floor->contended |= unit.contended;
         unit.us *= units[i].products * cost.flops / pb_problem_cost(&probe).flops;
         if (unit.us > 0 && (best.us == 0 || unit.us < best.us)) {
-            best = (pb_floor){.us = unit.us, .arithmetic = units[i].op->name};
+            best = (pb_floor){.us = unit.us, .kind = units[i].op->name};
         }
     }
     best.contended = floor->contended;
     *floor = best.us > floor->us ? best : *floor;
+    return true;
+}
+
+bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
+                 pb_result *failure) {
+    const prober p = {floors, operands, failure};
+    if (item->problem.chain.count == 0) {
+        return floor_of_kernel(&p, &item->problem, item->warm, floor);
+    }
+    *floor = (pb_floor){0};
+    for (int stage = 0; stage < item->problem.chain.count; stage++) {
+        const pb_problem problem = pb_stage_problem(&item->problem, stage);
+        pb_floor own;
+        if (!floor_of_kernel(&p, &problem, false, &own)) {
+            return false;
+        }
+        *floor = (pb_floor){floor->us + own.us, own.kind, floor->contended || own.contended};
+    }
     return true;
 }

@@ -17,8 +17,9 @@ typedef struct {
     } kept[PB_KEPT_FLOORS];
 } pb_floors;
 
-/* A probe that has not been measured yet takes the operands over. The floor is 0 where the probe
- * does not fit in memory. False: a probe failed, and `failure` is its result. */
+/* That of a stream is the sum of its kernels'. A probe that has not been measured yet takes the
+ * operands over. The floor is 0 where the probe does not fit in memory. False: a probe failed, and
+ * `failure` is its result. */
 bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
                  pb_result *failure);
 

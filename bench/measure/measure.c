@@ -15,6 +15,7 @@
 /* Noise only ever adds to a time, so one audit in this many that agrees with the samples is enough.
  */
 enum { MOST_AUDITS = 8 };
+enum { MOST_IN_A_BURST = 1000 };
 
 typedef struct {
     pb_operands *operands;
@@ -51,7 +52,7 @@ static void conclude(pb_result *result, pb_status status, const char *reason) {
     snprintf(result->detail, sizeof result->detail, "%s", more ? more + 1 : "");
 }
 
-static void record(const pb_judgement *judgement, pb_result *result) {
+void pb_record(const pb_judgement *judgement, pb_result *result) {
     conclude(result, judgement->right ? PB_OK : PB_WRONG, judgement->reason);
     result->difference = judgement->difference;
     result->hint = judgement->hint;
@@ -66,9 +67,7 @@ static const char *run_on_cpu(const attempt *a) {
     const int rows = (int)pb_row_count(expected);
     pb_args args = a->operands->args;
     PB_TRY(pb_operands_spare(a->operands, &args.out));
-    for (int row = 0; row < rows; row++) {
-        pb_poison_row(expected, row, pb_row_u8(args.out, row));
-    }
+    pb_poison_image(expected, args.out);
     if (!pb_compute(op, &args)) {
         return PB_OUT_OF_MEMORY;
     }
@@ -77,7 +76,7 @@ static const char *run_on_cpu(const attempt *a) {
     pb_compare_rows(&rules, expected, 0, rows, args.out.data, args.out.pitch,
                     &judgement.difference);
     pb_pass_judgement(&rules, &judgement);
-    record(&judgement, a->result);
+    pb_record(&judgement, a->result);
     return a->result->status == PB_OK && a->goal == PB_GOAL_TIME
                ? pb_time_cpu(op, &args, a->effort, &a->result->timing)
                : NULL;
@@ -134,13 +133,17 @@ static const char *take_samples(const attempt *a, const pb_audit *audit) {
     return cause;
 }
 
-static const char *profile(const pb_audit *audit) {
-    const char *cause = NULL;
-    pb_range_push("profile");
-    for (int i = 0; i < PB_PROFILED_LAUNCHES && !cause; i++) {
-        cause = audit->variant->launch(&audit->job);
+static const char *launch_burst(void *context, int count) {
+    const pb_audit *audit = context;
+    for (int i = 0; i < count; i++) {
+        PB_TRY(audit->variant->launch(&audit->job));
     }
-    cause = cause ? cause : pb_device_finish();
+    return pb_device_finish();
+}
+
+static const char *profile(pb_audit *audit) {
+    pb_range_push("profile");
+    const char *cause = launch_burst(audit, PB_PROFILED_LAUNCHES);
     pb_range_pop();
     return cause;
 }
@@ -182,14 +185,13 @@ static const char *run_job(const attempt *a, pb_audit *audit) {
     PB_TRY(pb_operands_show_decoy(a->operands));
     PB_TRY(pb_audit_setup(audit));
     PB_TRY(run_ways(a, audit));
-    record(&audit->judgement, result);
+    pb_record(&audit->judgement, result);
     if (result->status != PB_OK || a->goal == PB_GOAL_VERIFY) {
         return NULL;
     }
-    if (a->goal == PB_GOAL_TIME && a->effort.energy) {
-        PB_TRY(pb_measure_energy(variant, &audit->job, result->timing.stats.median,
-                                 &result->timing.joules));
-    }
+    const pb_load load = {launch_burst, audit, MOST_IN_A_BURST};
+    PB_TRY(a->goal == PB_GOAL_TIME ? pb_measure_energy(&load, a->effort.energy_ms, &result->timing)
+                                   : NULL);
     result->halo = variant->halo ? variant->halo(&audit->job) : -1;
     result->facts = variant->uncaptured ? result->facts : pb_device_inspect(variant, &audit->job);
     return NULL;
@@ -240,14 +242,15 @@ static const char *run_on_gpu(const attempt *a) {
     return cause || a->result->status == PB_WRONG ? cause : late;
 }
 
-static void conclude_from(const char *cause, pb_result *result) {
+void pb_conclude_from(const char *cause, pb_result *result) {
     if (result->crashed) {
         char reason[sizeof result->reason + sizeof result->detail];
-        snprintf(reason, sizeof reason, "it crashed the CUDA context: %s", cause);
+        snprintf(reason, sizeof reason, "it crashed the CUDA context: %s",
+                 cause ? cause : "after a wrong result");
         conclude(result, PB_ERROR, reason);
-    } else if (strncmp(cause, PB_SKIP, strlen(PB_SKIP)) == 0) {
+    } else if (cause && strncmp(cause, PB_SKIP, strlen(PB_SKIP)) == 0) {
         conclude(result, PB_SKIPPED, cause + strlen(PB_SKIP));
-    } else {
+    } else if (cause) {
         conclude(result, strcmp(cause, PB_OUT_OF_MEMORY) == 0 ? PB_SKIPPED : PB_ERROR, cause);
     }
 }
@@ -265,8 +268,6 @@ pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, p
         pb_operands_distrust(operands);
         result.crashed = !pb_device_recover();
     }
-    if (cause || result.crashed) {
-        conclude_from(cause ? cause : "after a wrong result", &result);
-    }
+    pb_conclude_from(cause, &result);
     return result;
 }

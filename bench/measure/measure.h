@@ -13,8 +13,8 @@ typedef enum { PB_GOAL_VERIFY, PB_GOAL_TIME, PB_GOAL_PROFILE } pb_goal;
 typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
 
 typedef struct {
-    double us;              /* 0: there is none */
-    const char *arithmetic; /* the probe that sets it, where memory does not */
+    double us;        /* 0: there is none */
+    const char *kind; /* what sets it, as the `floor_kind` column has it */
     bool contended;
 } pb_floor;
 
@@ -34,6 +34,11 @@ typedef struct {
 } pb_result;
 
 pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, pb_effort effort);
+
+/* These set the status and the reason. Where there is no cause and no crash, the second leaves
+ * them. */
+void pb_record(const pb_judgement *judgement, pb_result *result);
+void pb_conclude_from(const char *cause, pb_result *result);
 
 /* As the `status` column has it. */
 const char *pb_status_name(pb_status status);

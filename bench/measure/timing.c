@@ -125,6 +125,11 @@ static const char *look_for_others(pb_timing *timing) {
     return NULL;
 }
 
+const char *pb_note_conditions(pb_timing *timing) {
+    read_sensors(&timing->sensors);
+    return look_for_others(timing);
+}
+
 const char *pb_time_gpu(const pb_device *device, const pb_variant *variant, const pb_job *job,
                         bool cold, pb_effort effort, pb_timing *timing) {
     series s = {.limits = effort.quick ? hasty : thorough, .tick_us = device->tick_us};

@@ -35,9 +35,9 @@ static const char *swept_channels(const pb_operation *operation) {
 
 static bool takes_channels(const pb_request *request, const pb_op *op, pb_extent channels,
                            pb_error *why) {
-    (void)request;
     const pb_names taken = pb_all_channels(op);
-    return pb_require_name(&taken, pb_label_number(channels).text, why);
+    return pb_require_name(&taken, pb_label_number(channels).text, why) &&
+           (op != &pb_op_frames || pb_chain_takes_channels(&request->chain, channels.x, why));
 }
 
 /* A file keeps its channels if it can, and else gets 3 if it can. */
@@ -59,10 +59,11 @@ static const char *swept_radii(const pb_operation *operation) {
 
 static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent radius,
                          pb_error *why) {
-    if (radius.x > pb_largest_radius(op)) {
-        return op->max_radius
-                   ? pb_fail(why, "%d is above the limit of %d", radius.x, pb_largest_radius(op))
-                   : pb_fail(why, "this operation has no radius");
+    const int largest =
+        op == &pb_op_frames ? pb_chain_largest_radius(&request->chain) : pb_largest_radius(op);
+    if (radius.x > largest) {
+        return largest ? pb_fail(why, "%d is above the limit of %d", radius.x, largest)
+                       : pb_fail(why, "this operation has no radius");
     }
     return !op->has_mask || !request->mask || radius.x == request->mask_radius ||
            pb_fail(why, "the mask in %s has radius %d, not %d", request->mask, request->mask_radius,
@@ -71,7 +72,9 @@ static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent r
 
 static void radius_of_window(const pb_request *request, const pb_operation *operation,
                              pb_values *radii) {
-    if (!operation->radii || (operation->op->has_mask && request->mask)) {
+    if (operation->op == &pb_op_frames && pb_chain_largest_radius(&request->chain) == 0) {
+        *radii = pb_one_value(0, 0);
+    } else if (!operation->radii || (operation->op->has_mask && request->mask)) {
         *radii = pb_one_value(operation->radii ? request->mask_radius : 0, 0);
     } else if (operation->op->choices & PB_ANY_SIGMA && request->named[PB_SIGMA].count &&
                request->named[PB_RADIUS].count == 0) {
@@ -86,6 +89,11 @@ static const char usual_blocks[] =
 static const char *swept_blocks(const pb_operation *operation) {
     (void)operation;
     return "16x16,32x32";
+}
+
+static bool takes_cache(const pb_request *request, const pb_op *op, pb_extent warm, pb_error *why) {
+    (void)request;
+    return !warm.x || op != &pb_op_frames || pb_fail(why, "each frame of a stream is new, so cold");
 }
 
 static bool takes_border(const pb_request *request, const pb_op *op, pb_extent border,
@@ -120,7 +128,7 @@ const pb_axis pb_axes[] = {
     {"block", "block shapes (16x16,32x32), or all", PB_LAUNCH, AT(block),
      NULL, pb_parse_block, pb_label_block, .swept = swept_blocks, .all = usual_blocks},
     {"cache", "cold, the default, flushes L2 for each sample", PB_LAUNCH, AT(warm),
-     .names = "cold,warm"},
+     .names = "cold,warm", .takes = takes_cache},
     {"border", "what a window finds outside the image", PB_REFERENCE, AT(problem.choices.border),
      "zero,replicate,reflect,reflect101,clip", .takes = takes_border, .choice = PB_ANY_BORDER,
      .first = PB_BORDER_ZERO},

@@ -2,7 +2,7 @@
 #ifndef PB_CASE_H
 #define PB_CASE_H
 
-#include "bench/plan/values.h"
+#include "bench/plan/chain.h"
 #include "kernels/variant.h"
 #include "ref/op.h"
 
@@ -22,6 +22,7 @@ typedef struct {
     /* The inputs fill their device allocations exactly, so a memory checker sees a read outside. */
     bool unguarded;
     pb_choices choices;
+    pb_chain chain; /* of `frames` alone, and the same throughout a run */
 } pb_problem;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     const pb_variant *variant;
     pb_extent block; /* 0x0: auto */
     int warm;
+    bool metered; /* it gets an energy without being asked */
 } pb_case;
 
 /* The reference, as a variant of every operation. */

@@ -56,6 +56,7 @@ typedef enum {
     COSTLY_TOO, /* everyone, and even the peers that compile for each case */
     EVERYONE,
     USERS,
+    TUNED,
     WITHIN_LIMIT, /* `tuned`, and the others where it is not too much work */
     SPECIALISED,  /* only those that may have a path for each radius: `tuned`, and users' */
     FOLLOWERS     /* as WITHIN_LIMIT, but only the built-in variants that have its choices */
@@ -88,8 +89,14 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
     if (who == FOLLOWERS && (role == PB_USER || !pb_follows(variant, problem, &why))) {
         return false;
     }
+    if (who == TUNED) {
+        return role == PB_TUNED;
+    }
     if (who == USERS || pb_is_costly(variant)) {
         return who == COSTLY_TOO || role == PB_USER;
+    }
+    if (c->quick && role == PB_PEER) { /* A sanitizer takes seconds over a library's call. */
+        return who == COSTLY_TOO;
     }
     if (who <= EVERYONE || role == PB_TUNED) {
         return true;
@@ -120,7 +127,8 @@ static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb
 
 static int radius_limit(const checks *c, audience who) {
     const pb_op *op = c->item.problem.op;
-    return who == FOLLOWERS || has_own_radii(c) ? pb_largest_radius(op) : op->max_radius;
+    return who == FOLLOWERS || who == TUNED || has_own_radii(c) ? pb_largest_radius(op)
+                                                                : op->max_radius;
 }
 
 static void add(checks *c, int pattern, pb_extent size, int radius, audience who) {
@@ -167,7 +175,7 @@ static void add_trial(checks *c, const trial *t, audience who) {
 static void add_every_radius(checks *c) {
     const int limit = c->item.problem.op->max_radius;
     const pb_values shapes = pb_awkward_shapes();
-    pb_values radii = pb_values_of(PB_RADIUS, "47,48,63,64,65,100,127,128,200");
+    pb_values radii = pb_values_of(PB_RADIUS, "42,43,47,48,49,63,64,65,80,81,100,127,128,144,200");
     for (int radius = 0; radius <= EVERY_RADIUS_UP_TO; radius++) {
         radii.items[radii.count++].x = radius;
     }
@@ -239,9 +247,16 @@ static void add_quick(checks *c) {
     add_all_colours(c, USERS);
     if (has_own_radii(c)) {
         add_radii(c, (pb_extent){1101, 21}, NULL, SPECIALISED);
-    } else {
-        add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", SPECIALISED);
-        add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", SPECIALISED);
+        return;
+    }
+    const int channels = c->item.problem.channels;
+    add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", USERS);
+    add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", USERS);
+    /* A little more than one strip or tile, for each kernel of `tuned`. */
+    const pb_values lasts = pb_values_of(PB_RADIUS, c->named->operation->last_radii[channels]);
+    for (int i = 0; i < lasts.count; i++) {
+        add(c, c->item.problem.pattern, (pb_extent){1 + 420 / channels, 37}, lasts.items[i].x,
+            TUNED);
     }
 }
 
@@ -309,7 +324,7 @@ static void add_choices(checks *c, int channels) {
     const int borders = !op->border                    ? 1
                         : op->border == PB_BORDER_CLIP ? PB_BORDER_CLIP
                                                        : PB_BORDER_REFLECT101;
-    const int rounds = c->quick ? 3 : radii.count;
+    const int rounds = c->quick ? 1 : radii.count;
     uint64_t seed = (uint64_t)channels << 32;
     for (int i = 0; i < (PB_CROP + 1) * borders * rounds; i++) {
         const int pair = i / rounds;
@@ -318,7 +333,7 @@ static void add_choices(checks *c, int channels) {
         c->item.problem.choices.border =
             op->border ? (pb_border)(1 + pair % borders) : PB_BORDER_USUAL;
         draw_other_choices(&c->item, &seed);
-        const int listed = radii.items[i % radii.count].x;
+        const int listed = radii.items[(i + 5 * channels) % radii.count].x;
         const int radius =
             listed > pb_largest_radius(op) ? draw(&seed, pb_largest_radius(op) + 1) : listed;
         const pb_extent shape = draw_shape(c, radius, &seed);

@@ -14,6 +14,10 @@ pb_label pb_label_choices(const pb_problem *problem) {
                      pb_label_choice(axis, problem).text);
         }
     }
+    if (problem->chain.count) {
+        snprintf(label.text, sizeof label.text, ", chain %.128s",
+                 pb_label_chain(&problem->chain).text);
+    }
     return label;
 }
 
@@ -65,8 +69,8 @@ pb_label pb_label_range(const pb_case *item) {
 }
 
 const char *pb_role_name(pb_role role) {
-    static const char *const names[] = {[PB_USER] = "user",   [PB_LADDER] = "ladder",
-                                        [PB_TUNED] = "tuned", [PB_PEER] = "peer",
-                                        [PB_CPU] = "cpu",     [PB_PROBE] = "probe"};
+    static const char *const names[] = {
+        [PB_USER] = "user", [PB_LADDER] = "ladder", [PB_TUNED] = "tuned",  [PB_PEER] = "peer",
+        [PB_CPU] = "cpu",   [PB_PROBE] = "probe",   [PB_FRAMES] = "frames"};
     return names[role];
 }

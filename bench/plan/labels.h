@@ -4,7 +4,8 @@
 
 #include "bench/plan/case.h"
 
-/* The axes from PB_CHOICES on that are not at their default, each as ", NAME VALUE". */
+/* The axes from PB_CHOICES on that are not at their default, or the chain, each as ", NAME VALUE".
+ */
 pb_label pb_label_choices(const pb_problem *problem);
 /* For people: "4k, 1 channel, radius 2". */
 pb_label pb_label_problem(const pb_problem *problem);

@@ -16,15 +16,21 @@
 #define CONV_LASTS "1,2,3,4,5,6,7,8,24"
 #define HOST_SIZES "1024x1024,7680x4320,23040x4320"
 
+const pb_op pb_op_frames = {.name = "frames",
+                            .summary = "a stream of frames through --chain, with their transfers",
+                            .channels = "3",
+                            .max_radius = 1000,
+                            .more_channels = "1,4"};
+
 /* In the order in which they run: the main ones first, so that an interrupted run has them. */
 /* clang-format off */
 static const pb_operation catalogue[] = {
     {&pb_op_blur, "blur", .radii = "1,2,4,8,16,32", .extra_radii = "3,5,11,27,127", .radius = 2,
-     .showcase_radius = 4, .headline = "1,4,32",
+     .showcase_radius = 4, .headline = "1,4,32", .maps_blocks = true,
      .last_radii = {[1] = "4,8,16,24,32,48,63,511", [3] = "5,8,16,24,32,42,48,255",
                     [4] = "4,8,16,24,32,48,255"}},
     {&pb_op_conv, "conv", .radii = "1,2,3,4,7", .extra_radii = "6,15", .radius = 2,
-     .showcase_radius = 2, .headline = "2,7",
+     .showcase_radius = 2, .headline = "2,7", .maps_blocks = true,
      .last_radii = {[1] = CONV_LASTS, [3] = CONV_LASTS, [4] = CONV_LASTS}},
     {&pb_op_gray, "gray", .all_colours = true, .headline = "0"},
     {&pb_op_rgb2hsv, "histeq", .all_colours = true, .stage = "tuned"},
@@ -41,6 +47,7 @@ static const pb_operation catalogue[] = {
     {&pb_op_radial, "radial", .radii = "2,8,32", .sizes = "720p,1080p,4k", .radius = 8,
      .showcase_radius = 8, .headline = "8", .radius_unit = "percent of the way to the centre",
      .last_radii = {[3] = "5", [4] = "5"}},
+    {&pb_op_frames, "frames", .radii = "4", .sizes = "1080p,4k,8k", .radius = 4},
     {&pb_op_launch, "device", .probe = true, .sizes = "1x1"},
     {&pb_op_fma, "device", .probe = true, .sizes = "4096x4096"},
     {&pb_op_tensor, "device", .probe = true, .sizes = "4096x2048"},
@@ -68,6 +75,10 @@ const pb_operation *pb_operation_of(const pb_op *op) {
         }
     }
     return NULL;
+}
+
+bool pb_has_images(const pb_operation *operation) {
+    return !operation->probe && operation->op != &pb_op_frames;
 }
 
 const char *pb_baseline_of(const pb_operation *operation) {

@@ -20,6 +20,7 @@ typedef struct {
     int radius;           /* of --output, and the one that charts show */
     int showcase_radius;  /* of --showcase and --previews: large enough to see */
     bool probe;           /* it measures the card itself: no cpu variant, no floor, no images */
+    bool maps_blocks;     /* the default sweep tries all block shapes at one case */
     bool all_colours;     /* --check adds an image of all 2^24 colours */
 
     const char *baseline;      /* the variant that speed-ups start from; NULL: naive */
@@ -29,6 +30,10 @@ typedef struct {
     /* For a stage of its command's last operation: the variant that the baseline of that runs. */
     const char *stage;
 } pb_operation;
+
+/* A stream of frames through a chain of the others. It has no reference, as each stage has its own.
+ */
+extern const pb_op pb_op_frames;
 
 /* Steps through a command's operations, or with NULL through all. `last` is NULL at first, and so
  * is the result past the end. */
@@ -41,6 +46,8 @@ const pb_operation *pb_next_operation(const char *command, const pb_operation *l
 
 /* NULL for one that is not in the catalogue, such as some of the floor's probes. */
 const pb_operation *pb_operation_of(const pb_op *op);
+/* It turns one image into another, which `cpu` can do too. */
+bool pb_has_images(const pb_operation *operation);
 const char *pb_baseline_of(const pb_operation *operation);
 
 /* All that a flag may ask for, which can be more than is swept. */

@@ -1,6 +1,7 @@
 #include "bench/plan/plan.h"
 
 #include "bench/plan/check.h"
+#include "bench/plan/frames.h"
 #include "bench/plan/library.h"
 #include "bench/plan/range.h"
 #include "bench/plan/sweep.h"
@@ -47,7 +48,7 @@ static bool is_wanted(const pb_request *request, const pb_operation *operation,
 
 /* None where the request leaves the operation out. */
 static pb_variants wanted_variants(const pb_request *request, const pb_operation *operation) {
-    const pb_variants all = pb_variants_of(operation->op, !operation->probe);
+    const pb_variants all = pb_all_variants(operation);
     pb_variants wanted = {0};
     bool has_yours = false;
     for (int i = 0; i < all.count && is_chosen(&request->ops, operation->op->name); i++) {
@@ -82,8 +83,9 @@ static bool names_are_known(const pb_request *request, pb_error *error) {
     pb_names variants = {0};
     bool has_mask = false;
     bool has_images = false;
+    bool has_chain = false;
     PB_FOR_EACH_OPERATION(each, request->command) {
-        const pb_variants own = pb_variants_of(each->op, !each->probe);
+        const pb_variants own = pb_all_variants(each);
         const bool chosen = is_chosen(&request->ops, each->op->name);
         pb_add_name(&ops, each->op->name);
         for (int i = 0; i < own.count && chosen; i++) {
@@ -91,11 +93,18 @@ static bool names_are_known(const pb_request *request, pb_error *error) {
         }
         has_mask |= each->op->has_mask && is_asked_of(request, each);
         has_images |= !each->probe;
+        has_chain |= each->op == &pb_op_frames && chosen;
     }
     if (!has_images && (request->input || request->named[PB_PATTERN].count || request->output ||
                         request->mode == PB_MODE_GRID)) {
         return pb_fail(error, "this binary measures the card and has no images: --input, "
                               "--pattern, --output and --grid do not apply");
+    }
+    if (!has_chain && pb_find_name(&request->given, "--chain") >= 0) {
+        return pb_fail(error, "--chain is for the operation frames, of pixbench-frames");
+    }
+    if (has_chain && request->command && request->output) {
+        return pb_fail(error, "--output: a stream has no one result; ask its operations in turn");
     }
     return all_known("--op", &request->ops, &ops, error) &&
            all_known("--variant", &request->variants, &variants, error) &&
@@ -160,7 +169,7 @@ static void keep_to_what_is_told(const pb_request *request, pb_selection *select
 static bool select_from(const pb_request *request, const pb_operation *operation,
                         pb_selection *selection) {
     *selection = (pb_selection){operation, .variants = wanted_variants(request, operation)};
-    bool any = selection->variants.count > 0 && !(operation->probe && request->output);
+    bool any = selection->variants.count > 0 && (pb_has_images(operation) || !request->output);
     for (int axis = 0; axis < pb_axis_count; axis++) {
         const pb_axis *a = &pb_axes[axis];
         const pb_values *named = &request->named[axis];
@@ -251,7 +260,9 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
         if (request->output && request->ops.count == 0) {
             plan->count = 0; /* the last operation that applies */
         }
-        if (request->mode == PB_MODE_CHECK) {
+        if (each->op == &pb_op_frames) {
+            pb_plan_frames(&selection, request, plan);
+        } else if (request->mode == PB_MODE_CHECK) {
             pb_plan_checks(&selection, request->quick, plan);
         } else if (request->library) {
             pb_plan_library(&selection, plan);

@@ -3,8 +3,7 @@
 #ifndef PB_REQUEST_H
 #define PB_REQUEST_H
 
-#include "bench/plan/values.h"
-#include "ref/image.h"
+#include "bench/plan/chain.h"
 
 enum { PB_MAX_AXES = 16 };
 
@@ -25,6 +24,7 @@ typedef struct {
     pb_mode mode;
     pb_names ops, variants;
     pb_values named[PB_MAX_AXES];
+    pb_chain chain;
     pb_names given; /* the flags themselves */
     const char *input, *mask, *output, *csv, *json, *diagnosis, *previews;
     int device;

@@ -1,6 +1,9 @@
 #include "bench/plan/sweep.h"
 
+#include <string.h>
+
 static const pb_extent full_hd = {1920, 1080};
+static const pb_extent mapped_size = {3840, 2160};
 static const pb_extent largest = {7680, 4320};
 static const pb_extent odd_size = {7679, 4319};
 
@@ -115,15 +118,43 @@ static bool takes_extra(const sweep *s, const pb_problem *problem, const pb_vari
            (variant->role == PB_USER && problem->channels == s->all.values[PB_CHANNELS].items[0].x);
 }
 
+/* A full run of the project's own kernels, on any image. */
+static bool is_default_run(const sweep *s) {
+    const pb_request *request = s->request;
+    return !request->quick && !request->output && !request->showcase && !request->yours &&
+           request->mode == PB_MODE_TIME && request->variants.count == 0 &&
+           request->named[PB_SIZE].count == 0 && request->named[PB_RADIUS].count == 0;
+}
+
+static bool is_mapped(const sweep *s, const pb_case *item) {
+    const pb_names steps = pb_names_of("naive,shared,constant");
+    const pb_problem *problem = &item->problem;
+    return is_default_run(s) && s->all.operation->maps_blocks && !is_named(s, PB_BLOCK) &&
+           pb_find_name(&steps, item->variant->name) >= 0 &&
+           (!is_open(s, PB_SIZE) || pb_same_extent(problem->size, mapped_size)) &&
+           (!is_open(s, PB_RADIUS) || problem->radius == s->all.operation->showcase_radius) &&
+           problem->channels == s->all.values[PB_CHANNELS].items[0].x;
+}
+
+/* The two ends of the ladder. */
+static bool is_metered(const sweep *s, const pb_case *item) {
+    return is_default_run(s) && s->all.operation->headline && is_headline(s, &item->problem) &&
+           (item->variant->role == PB_TUNED ||
+            strcmp(item->variant->name, pb_baseline_of(s->all.operation)) == 0);
+}
+
 static void add_launches(const sweep *s, pb_case item) {
     pb_selection own = s->all;
     if (!item.variant->takes_block) {
         own.values[PB_BLOCK] = pb_one_value(0, 0);
+    } else if (is_mapped(s, &item)) {
+        own.values[PB_BLOCK] = pb_values_of(PB_BLOCK, "16x16,32x32,all");
     }
     if (item.variant->role == PB_CPU) {
         own.values[PB_CACHE] = pb_values_of(PB_CACHE, "warm");
     }
     for (size_t nth = 0; pb_combine(&own, PB_LAUNCH, nth, &item); nth++) {
+        item.metered = nth == 0 && is_metered(s, &item);
         pb_plan_add(s->plan, item);
     }
 }

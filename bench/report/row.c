@@ -2,6 +2,7 @@
 #include "bench/report/row.h"
 
 #include "bench/plan/choices.h"
+#include "bench/plan/frames.h"
 
 #include <string.h>
 #include <time.h>
@@ -119,10 +120,7 @@ static void put_times(line *l, const pb_result *result, const pb_cost *cost) {
     number(l, "samples", timed, 0, stats->samples);
     number(l, "ci_pct", timed, 3, stats->ci_pct);
     number(l, "floor_us", floored, 3, result->floor.us);
-    text(l, "floor_kind",
-         !floored                   ? ""
-         : result->floor.arithmetic ? result->floor.arithmetic
-                                    : "memory");
+    text(l, "floor_kind", floored ? result->floor.kind : "");
     number(l, "floor_share", floored, 6, result->floor.us * per_us);
     number(l, "bytes", true, 0, (double)cost->bytes);
     number(l, "flops", cost->flops > 0, 0, cost->flops);
@@ -154,8 +152,9 @@ static void put_run(line *l, const pb_provenance *run, const pb_problem *problem
     const pb_device *device = known ? run->device : &none;
     char arch[16];
     snprintf(arch, sizeof arch, "sm_%d", device->card.compute_capability);
-    number(l, "format", true, 0,
-           *pb_label_choices(problem).text ? FORMAT_OF_CHOICES : FORMAT_OF_DEFAULTS);
+    const bool usual = !*pb_label_choices(problem).text ||
+                       strcmp(pb_label_chain(&problem->chain).text, PB_USUAL_CHAIN) == 0;
+    number(l, "format", true, 0, usual ? FORMAT_OF_DEFAULTS : FORMAT_OF_CHOICES);
     text(l, "commit", pb_commit);
     text(l, "build", pb_build);
     text(l, "command", run->command);
@@ -181,11 +180,22 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
     text(l, "sweep", run->sweep);
     number(l, "includes_host", timed, 0, result->timing.includes_host);
     text(l, "detail", result->detail);
+    const pb_launch_facts *facts = &result->facts;
+    number(l, "blocks_per_sm", facts->registers > 0, 0, facts->blocks);
+    number(l, "warps_per_sm", facts->registers > 0, 0, facts->warps);
+    text(l, "occupancy_limit", facts->limit);
+    const pb_timing *timing = &result->timing;
+    const bool streamed = timed && timing->stats.median > 0 && result->item.problem.chain.count;
+    number(l, "watts", timing->joules > 0, 1, timing->watts);
+    text(l, "chain", pb_label_chain(&result->item.problem.chain).text);
+    number(l, "frames_per_s", streamed, 2, streamed ? 1e6 / timing->stats.median : 0);
+    number(l, "latency_us", streamed, 3, timing->latency_us);
+    number(l, "latency_p99_us", streamed, 3, timing->latency_p99_us);
 }
 
 static void put_line(line l, const pb_provenance *run, const pb_result *result) {
     const pb_device *gpu = result->item.variant->role == PB_CPU ? NULL : run->device;
-    const pb_cost cost = pb_problem_cost(&result->item.problem);
+    const pb_cost cost = pb_case_cost(&result->item);
     put_case(&l, run, &result->item);
     put_verdict(&l, gpu ? gpu->name : run->processor, result);
     put_times(&l, result, &cost);

@@ -1,6 +1,7 @@
 #include "bench/report/tables.h"
 
 #include "bench/plan/axes.h"
+#include "bench/report/frames.h"
 #include "bench/report/outcomes.h"
 
 #include <math.h>
@@ -267,13 +268,20 @@ static void print_rankings(FILE *to, const pb_inputs *inputs, span op) {
 void pb_print_times(FILE *to, const pb_inputs *inputs, const pb_result *results, size_t count) {
     const span all = {results, results + count};
     FOR_EACH_GROUP(op, all, same_op) {
+        const size_t own = (size_t)(op.end - op.first);
+        if (op.first->item.problem.chain.count) {
+            pb_print_frames(to, inputs, op.first, own);
+            pb_print_caveats(to, op.first, own);
+            continue;
+        }
         if (count <= PB_MAX_RANKED) {
             print_rankings(to, inputs, op);
         } else {
             print_pivot(to, inputs, op);
-            pb_print_exceptions(to, op.first, (size_t)(op.end - op.first));
+            pb_print_exceptions(to, op.first, own);
         }
-        pb_print_caveats(to, op.first, (size_t)(op.end - op.first));
+        pb_print_caveats(to, op.first, own);
         print_standings(to, op);
+        pb_print_energy(to, op.first, own);
     }
 }

@@ -62,8 +62,8 @@ def _description() -> Any:
 
 @functools.lru_cache(maxsize=None)
 def operations() -> dict[str, Facts]:
-    """In the order in which they run."""
-    every = _description()["operations"]
+    """In the order in which they run. `frames` only streams the others, so it is not one."""
+    every = [op for op in _description()["operations"] if op["name"] != "frames"]
     return {op["name"]: Facts(**{f: op[f] for f in Facts._fields if f in op}) for op in every}
 
 

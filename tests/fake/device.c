@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BLOCKS = 32, UNINITIALISED = 0xcd, FAKE_MHZ = 2000 };
+enum { MAX_BLOCKS = 64, UNINITIALISED = 0xcd, FAKE_MHZ = 2000 };
 
 fake_device fake;
 
@@ -75,6 +75,14 @@ static int block_of(const void *memory) {
         }
     }
     abort(); /* too many, or not device memory */
+}
+
+bool fake_is_on_card(const void *memory) {
+    bool found = false;
+    for (int i = 0; i < MAX_BLOCKS; i++) {
+        found |= blocks[i].memory == memory;
+    }
+    return found;
 }
 
 /* The size is exact, so that the sanitizer sees an access beyond it. */
@@ -149,6 +157,7 @@ const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) 
 
 const char *pb_device_finish(void) {
     PB_TRY(call());
+    fake.host_us = fake.latest_us;
     const char *cause = fake.launch_error;
     fake.launch_error = NULL;
     return cause;
@@ -227,7 +236,7 @@ const char *pb_device_watch(pb_sighting *seen) {
 
 pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) {
     (void)variant, (void)job;
-    return (pb_launch_facts){1, FAKE_REGISTERS, 512, 0.75};
+    return (pb_launch_facts){1, FAKE_REGISTERS, 512, 0.75, 6, 48, "shared"};
 }
 
 pb_sensors pb_device_sensors(void) {

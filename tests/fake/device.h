@@ -3,13 +3,13 @@
 #ifndef PB_FAKE_DEVICE_H
 #define PB_FAKE_DEVICE_H
 
-#include "bench/device/device.h"
+#include "bench/device/streams.h"
 
 #define FAKE_CARD_NAME "Fake GPU"
 #define FAKE_FAULT "a scripted fault"
 #define FAKE_CRASH "an illegal memory access was encountered"
 
-enum { FAKE_US = 100, FAKE_L2_BYTES = 4096, FAKE_REGISTERS = 24 };
+enum { FAKE_US = 100, FAKE_L2_BYTES = 4096, FAKE_REGISTERS = 24, FAKE_LINK_BYTES_PER_US = 2 };
 
 typedef struct {
     /* The script. */
@@ -26,6 +26,7 @@ typedef struct {
     bool waits;                     /* every launch waits for the card */
     unsigned counted_mhz;
     int failing_call; /* this one of `calls`, from 1, returns FAKE_FAULT */
+    int lost_copy;    /* this one of `copies`, from 1, does nothing */
 
     /* Set by a variant. The first is reported once, and the second for ever. */
     const char *launch_error;
@@ -42,15 +43,22 @@ typedef struct {
     int launches;                   /* counted by the variants; timing launches nothing */
     int cold_samples, warm_samples; /* not counting audited ones */
     size_t unheld;
-    bool auditing;     /* the sample in hand is an audited one */
-    int depth;         /* of the open ranges */
-    char ranges[4096]; /* the first of them, as "outer(inner())" */
+    int copies;                /* on streams */
+    double host_us, latest_us; /* what the host has waited for, and the clock furthest on */
+    double link_us[2];         /* when the last download ends, and the last upload */
+    bool auditing;             /* the sample in hand is an audited one */
+    int depth;                 /* of the open ranges */
+    char ranges[4096];         /* the first of them, as "outer(inner())" */
 } fake_device;
 
 extern fake_device fake;
 
 /* One working card that nothing has used. */
 void fake_reset(void);
+
+/* A kernel takes so long on that stream. */
+void fake_spend(pb_stream *stream, double us);
+bool fake_is_on_card(const void *memory);
 
 /* No memory is held, no range is open, and the card is closed. */
 void assert_fake_is_released(void);

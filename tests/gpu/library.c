@@ -435,7 +435,7 @@ static void *run_as_first_call(void *one) {
 }
 
 static void run_in_new_thread(trial *t, const buffer *in, const buffer *out) {
-    side one = {t, *in, *out};
+    side one = {.t = t, .in = *in, .out = *out};
     pthread_t thread;
     upload(in, &t->args.in, NULL);
     upload(out, NULL, NULL);

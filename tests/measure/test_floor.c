@@ -53,7 +53,7 @@ static void it_is_the_fastest_mover_of_the_compulsory_bytes(void **state) {
     for (int i = 0; i < COUNT(cases); i++) {
         const pb_floor floor = floor_of(cases[i].op, cases[i].channels, 0, false);
         assert_near(floor.us, (double)cases[i].bytes_a_pixel * PIXELS / BYTES_PER_US, 0.1);
-        assert_null(floor.arithmetic);
+        assert_string_equal(floor.kind, "memory");
         assert_contains(fake.ranges, cases[i].mover);
     }
 }
@@ -72,10 +72,10 @@ static void arithmetic_sets_it_where_that_takes_longer(void **state) {
     floors = (pb_floors){0};
     const pb_floor small = floor_of(&pb_op_conv, 3, 2, false);
     assert_near(small.us, 24.0 * PIXELS / BYTES_PER_US, 0);
-    assert_null(small.arithmetic);
+    assert_string_equal(small.kind, "memory");
     const pb_floor large = floor_of(&pb_op_conv, 3, 7, false);
     assert_near(large.us, 2.0 * 15 * 15 * 3 * PIXELS / FLOPS_PER_US, 1e-6);
-    assert_string_equal(large.arithmetic, "fma");
+    assert_string_equal(large.kind, "fma");
 }
 
 static void fast_tensor_cores_count_for_a_third(void **state) {
@@ -84,7 +84,7 @@ static void fast_tensor_cores_count_for_a_third(void **state) {
     tensor_speed = 6;
     const pb_floor floor = floor_of(&pb_op_conv, 3, 7, false);
     assert_near(floor.us, 2.0 * 15 * 15 * 3 * PIXELS / FLOPS_PER_US / 2, 1e-6);
-    assert_string_equal(floor.arithmetic, "tensor");
+    assert_string_equal(floor.kind, "tensor");
 }
 
 static void there_is_none_without_memory(void **state) {

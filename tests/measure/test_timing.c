@@ -1,7 +1,10 @@
 /* Warm-up and sampling, on scripted times. */
+#include "bench/device/clock.h"
 #include "ref/blur.h"
 #include "tests/fake/variants.h"
 #include "tests/support/bench.h"
+
+#include <math.h>
 
 static struct {
     double us, jitter;
@@ -109,18 +112,32 @@ static void a_throttled_case_keeps_its_samples_and_says_so(void **state) {
                      1385);
 }
 
-/* A quarter of a joule a launch, shown in steps of a thousand launches. */
+/* 200 W, shown in steps of 20 ms. */
 static bool stepping_counter(double *joules) {
-    *joules = 1e6 + 0.25 * (fake.launches - fake.launches % 1000);
+    *joules = 1e6 + 4 * floor(pb_now_us() / 20000);
+    return true;
+}
+
+static bool stuck_counter(double *joules) {
+    *joules = 1e6;
     return true;
 }
 
 static void energy_is_counted_from_step_to_step(void **state) {
     (void)state;
-    assert_near(time_case(100, 0, false, (pb_effort){.energy = true}).joules, 0, 0);
+    const pb_effort metered = {.energy_ms = 300};
+    assert_near(time_case(100, 0, false, metered).joules, 0, 0);
+    fake.energy = stuck_counter;
+    assert_near(time_case(100, 0, false, metered).joules, 0, 0);
     fake.energy = stepping_counter;
     assert_near(time_case(100, 0, false, (pb_effort){0}).joules, 0, 0);
-    assert_near(time_case(100, 0, false, (pb_effort){.energy = true}).joules, 0.25, 1e-9);
+    const int launches = fake.launches;
+    const double start_us = pb_now_us();
+    const pb_timing timing = time_case(100, 0, false, metered);
+    assert_near(timing.watts, 200, 20);
+    /* All launches together took 400 ms or more, and no longer than the call. */
+    const double all_us = 1e6 * timing.joules * (fake.launches - launches) / timing.watts;
+    assert_true(all_us >= 300000 && all_us <= 1.1 * (pb_now_us() - start_us));
 }
 
 int main(void) {

@@ -116,7 +116,7 @@ static void the_details_of_an_error_are_kept(void **state) {
     (void)state;
     const printed text = run_on("blur", 1, "raises", WINDOW " --csv - --diagnosis kept");
     assert_contains(text.out, ",error,ValueError: no,");
-    assert_contains(text.out, ",\"Traceback:\n  line 3\n\"\n");
+    assert_contains(text.out, ",\"Traceback:\n  line 3\n\",");
     assert_contains(read_file("kept/diagnosis-blur-raises.txt").bytes,
                     "no\nTraceback:\n  line 3\n");
 }

@@ -46,8 +46,8 @@ static void assert_fields(const pb_result *result, const char *const *want) {
 static void a_timed_row(void **state) {
     (void)state;
     pb_result result = timed(case_of(&pb_op_conv, "tuned", 2000, 500, 2));
-    result.floor = (pb_floor){.us = 150, .arithmetic = "fma"};
-    result.facts = (pb_launch_facts){2, 40, 1024, 0.5};
+    result.floor = (pb_floor){.us = 150, .kind = "fma"};
+    result.facts = (pb_launch_facts){2, 40, 1024, 0.5, 4, 32, "registers"};
     result.halo = 0.25;
     result.timing.sensors = (pb_sensors){1980, "none"};
     result.timing.joules = 0.125;

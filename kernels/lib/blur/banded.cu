@@ -16,7 +16,7 @@ struct BandedBox : BoxFilter {
         {.channels = 3, .least_radius = 0, .most_radius = 5, .width = 256, .blocks = 2},
         {.channels = 3, .least_radius = 6, .most_radius = 8, .width = 256, .blocks = 2},
         {.channels = 3, .least_radius = 9, .most_radius = 16, .width = 384, .blocks = 1},
-        {.channels = 3, .least_radius = 17, .most_radius = 24, .width = 384, .blocks = 1},
+        {.channels = 3, .least_radius = 17, .most_radius = 24, .width = 256, .blocks = 1},
         {.channels = 3, .least_radius = 25, .most_radius = 32, .width = 384, .blocks = 1},
         {.channels = 4, .least_radius = 0, .most_radius = 4, .width = 256, .blocks = 2},
         {.channels = 4, .least_radius = 5, .most_radius = 8, .width = 256, .blocks = 2},

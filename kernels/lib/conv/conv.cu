@@ -87,7 +87,7 @@ template <int CHANNELS> struct WideMethod : ConvMethod<Wide> {
         name = "FP32 patches, a band of the mask at a time";
         adopt(task, rows == 4 ? conv_wide<CHANNELS, 4> : conv_wide<CHANNELS, 2>,
               {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps,
-              Wide::BLOCKS);
+              Wide::blocks(rows));
         name += ", " + std::to_string(band_rows) + " rows";
         last_resort = task.card.has_fast_halves() || rows == 2;
     }

@@ -47,10 +47,13 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Fixed<CHANNELS, RADIU
 // A large mask is taken in pieces: `band_rows` of its rows for each tile loaded, and of those, 4
 // taps at a time. Zeros before its first column make every piece start at an aligned float.
 struct Wide {
-    static constexpr int BLOCKS = 2;
     const float4 *weights; // rows of `taps`
     int radius, band_rows;
 
+    // Patches of 2 rows are for cards whose shared memory holds only one block.
+    static constexpr __host__ __device__ int blocks(int rows) {
+        return rows / 2;
+    }
     __host__ __device__ int leading_zeros() const {
         return round_up(radius, VECTOR) - radius;
     }
@@ -64,7 +67,7 @@ struct Wide {
 
 // Shared memory holds a band of the mask, and then the tile.
 template <int CHANNELS, int ROWS>
-static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::BLOCKS)
+static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::blocks(ROWS))
     conv_wide(int first_block, const ConvJob job, const Wide mask) {
     const int left = (int)blockIdx.x * TILE_FLOATS;
     const int rows = (int)blockDim.y * ROWS;

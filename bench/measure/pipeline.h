@@ -1,0 +1,50 @@
+/* The chain of `tuned` kernels, set up once for each frame in flight, and the frames that go
+ * through it. Functions that return `const char *` return NULL, or the cause. */
+#ifndef PB_PIPELINE_H
+#define PB_PIPELINE_H
+
+#include "bench/data/clip.h"
+#include "bench/device/streams.h"
+#include "bench/plan/frames.h"
+#include "bench/verify/compare.h"
+
+/* What one frame in flight has to itself. Frame i of the clip always takes slot i mod PB_IN_FLIGHT.
+ */
+typedef struct {
+    pb_stream *stream;
+    pb_buffer images[PB_MAX_STAGES + 1]; /* on the card: the frame, and each stage's result */
+    pb_job jobs[PB_MAX_STAGES];
+    int ready; /* the stages that are set up */
+} pb_slot;
+
+/* All zero: closed. */
+typedef struct {
+    pb_problem problem;
+    pb_clip clip;
+    const pb_variant *stages[PB_MAX_STAGES];
+    pb_slot slots[PB_IN_FLIGHT];
+} pb_pipeline;
+
+/* Passes each frame through its slot, and judges each stage against its reference on that stage's
+ * own input, so that tolerances do not add up. What comes out is the clip's expected result. Even
+ * after a failure it must be closed. */
+const char *pb_pipeline_open(pb_pipeline *pipeline, const pb_inputs *inputs,
+                             const pb_device *device, const pb_problem *problem,
+                             pb_judgement *judgement);
+const char *pb_pipeline_close(pb_pipeline *pipeline);
+
+/* One frame of the clip, from where it lies to the place of its result there. */
+typedef struct {
+    const pb_pipeline *pipeline;
+    int index;
+    pb_place place;
+    pb_stream *stream;
+} pb_trip;
+
+/* Takes a pb_trip. Each transfer and stage has an NVTX range. */
+const char *pb_enqueue_trip(const void *context);
+
+/* Whether the results there are the expected ones, bit for bit. */
+const char *pb_pipeline_judge(const pb_pipeline *pipeline, pb_place place, pb_judgement *judgement);
+
+#endif
