@@ -33,6 +33,9 @@ install: all $(if $(NVCC),install-library)
 	@set -e; for file in $(SCRIPT_FILES); do \
 	    install -D -m 644 scripts/$$file $(INSTALL_ROOT)/share/pixbench/$$file; \
 	done
+	@set -e; for page in $(wildcard docs/operations/*.md); do \
+	    install -D -m 644 $$page $(INSTALL_ROOT)/share/pixbench/$$page; \
+	done
 	@printf 'Installed in %s. pixbench-bench runs the suite.\n' $(INSTALL_ROOT)/bin
 
 uninstall:

@@ -2,6 +2,8 @@
  * doubles, so that the whole tolerance is left to the kernels. */
 #include "ref/conv.h"
 
+#include "ref/vectors.h"
+
 #include <math.h>
 
 enum { STRETCH = 1024, MAX_CHANNELS = 4, PARALLEL_FLOPS = 1 << 22 };
@@ -19,12 +21,12 @@ static float sample_outside(const pb_args *args, const float *row, int i) {
 }
 
 /* Adds one row of the mask, applied to samples [first, first + count) of input row y. */
-static void add_row(double *restrict sums, const pb_args *args, const float *weights, int y,
-                    int first, int count) {
+PB_WIDE_VECTORS static void add_row(double *restrict sums, const pb_args *args,
+                                    const float *weights, int y, int first, int count) {
     const float *row = pb_row_f32(args->in, y);
     const int samples = args->in.width * args->in.channels;
     const int reach = args->radius * args->in.channels;
-    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * MAX_CHANNELS] = {0};
+    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * MAX_CHANNELS];
     const int start = first - reach;
     const int end = first + count + reach < samples ? first + count + reach : samples;
 #pragma omp simd
@@ -37,12 +39,18 @@ static void add_row(double *restrict sums, const pb_args *args, const float *wei
     for (int i = end; i < first + count + reach; i++) {
         padded[i - start] = sample_outside(args, row, i);
     }
-    for (int tap = 0; tap <= 2 * args->radius; tap++) {
-        const double weight = weights[tap];
-        const double *shifted = padded + (ptrdiff_t)tap * args->in.channels;
+    const ptrdiff_t step = args->in.channels;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        sums[i] += weights[0] * padded[i];
+    }
+    for (int tap = 1; tap < 2 * args->radius; tap += 2) {
+        const double left = weights[tap];
+        const double right = weights[tap + 1];
+        const double *shifted = padded + tap * step;
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            sums[i] += weight * shifted[i];
+            sums[i] = sums[i] + left * shifted[i] + right * shifted[i + step];
         }
     }
 }

@@ -2,6 +2,8 @@
  * tiles that are narrow enough for a window's rows to stay in the cache. */
 #include "ref/gauss.h"
 
+#include "ref/vectors.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -63,8 +65,8 @@ static const uint8_t *row_from(const pb_args *args, int y, int first) {
 }
 
 /* Blurs pixels [left, right) of row y down their columns. Taps of equal weight go in pairs. */
-static void blur_down(float *restrict line, const pb_args *args, const float *weights, int y,
-                      int left, int right) {
+PB_WIDE_VECTORS static void blur_down(float *restrict line, const pb_args *args,
+                                      const float *weights, int y, int left, int right) {
     const pb_image in = args->in;
     const int first = left * in.channels;
     const int count = (right - left) * in.channels;
@@ -81,16 +83,21 @@ static void blur_down(float *restrict line, const pb_args *args, const float *we
 }
 
 /* Blurs `count` samples along a line that holds the radius in pixels more at either end. */
-static void blur_across(uint8_t *restrict out, const pb_args *args, const float *weights,
-                        const float *line, int count) {
+PB_WIDE_VECTORS static void blur_across(uint8_t *restrict out, const pb_args *args,
+                                        const float *weights, const float *line, int count) {
     float sums[TILE_PIXELS * MAX_CHANNELS];
-    memset(sums, 0, (size_t)count * sizeof *sums);
-    for (int tap = 0; tap <= 2 * args->radius; tap++) {
-        const float weight = weights[tap];
-        const float *shifted = line + (ptrdiff_t)tap * args->in.channels;
+    const ptrdiff_t step = args->in.channels;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        sums[i] = weights[0] * line[i];
+    }
+    for (int tap = 1; tap < 2 * args->radius; tap += 2) {
+        const float first = weights[tap];
+        const float second = weights[tap + 1];
+        const float *shifted = line + tap * step;
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            sums[i] += weight * shifted[i];
+            sums[i] = sums[i] + first * shifted[i] + second * shifted[i + step];
         }
     }
 #pragma omp simd

@@ -3,6 +3,8 @@
  * Every position is a whole number of 400ths of a pixel, which makes the arithmetic exact. */
 #include "ref/radial.h"
 
+#include "ref/vectors.h"
+
 #include <string.h>
 
 enum { PARTS = 2 * PB_RADIAL_STEPS, RUN = 256, MAX_CHANNELS = 4 };
@@ -13,7 +15,8 @@ static int64_t position(int at, int extent, int k) {
 }
 
 /* Blends the columns from `first` to `last` of the two rows around `down`. */
-static void blend_rows(pb_image in, int64_t down, int first, int last, uint32_t *restrict blend) {
+PB_WIDE_VECTORS static void blend_rows(pb_image in, int64_t down, int first, int last,
+                                       uint32_t *restrict blend) {
     const int y = (int)(down / PARTS);
     const uint16_t weight = (uint16_t)(down % PARTS);
     const uint16_t rest = PARTS - weight;

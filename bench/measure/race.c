@@ -28,7 +28,11 @@ const char *pb_race(const pb_variant *variant, pb_job job, bool cold, int *faste
     for (job.way = 0; job.way < ways; job.way++) {
         PB_TRY(variant->launch(&job)); /* loads its kernels */
         PB_TRY(pb_device_time(variant, &job, cold, 1, &heat[job.way]));
+        *fastest = heat[job.way] < best ? job.way : *fastest;
         best = fmin(best, heat[job.way]);
+    }
+    if (best > FINAL_US) { /* One sample so long is as good as a final. */
+        return NULL;
     }
     const double limit = in_touch * best;
     const int count = (int)fmax(LEAST_FINAL_SAMPLES, fmin(FINAL_US / best, PB_MAX_BATCH));

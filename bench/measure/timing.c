@@ -7,10 +7,12 @@
 #include <string.h>
 
 enum { CARD_WARM_UP_US = 200000, CASE_WARM_UP_US = 2000 };
-enum { LEAST_CPU_SAMPLES = 3, CPU_BUDGETS = 5 };
+enum { LEAST_CPU_SAMPLES = 3, CPU_BUDGETS = 4 };
 enum { LOOK_EVERY_US = 50000, TICK_SAMPLES = 16 * PB_MAX_BATCH };
 
+/* Either makes a median stable. The second is a quarter of what the cost of a launch drifts by. */
 static const double stable_ci_pct = 0.2;
+static const double stable_ci_us = 0.08;
 
 /* Sampling ends at `enough` samples with a stable median, at `least` that add up to the budget, or
  * at `most`. */
@@ -19,7 +21,7 @@ typedef struct {
     double budget_us;
 } limits;
 
-static const limits thorough = {5, 64, PB_MAX_SAMPLES, 30000};
+static const limits thorough = {5, 64, PB_MAX_SAMPLES, 20000};
 static const limits hasty = {3, 10, 42, 4000};
 
 typedef struct {
@@ -47,10 +49,14 @@ static void keep(const series *s, pb_timing *timing) {
     memcpy(timing->us, s->us, sizeof s->us);
 }
 
+static bool is_stable(pb_stats stats) {
+    return stats.ci_pct <= stable_ci_pct || stats.ci_pct * stats.median <= 100 * stable_ci_us;
+}
+
 static bool is_complete(const series *s) {
     return s->count >= s->limits.most ||
            (s->count >= s->limits.least && s->sum >= s->limits.budget_us) ||
-           (s->count >= s->limits.enough && summary(*s).ci_pct <= stable_ci_pct);
+           (s->count >= s->limits.enough && is_stable(summary(*s)));
 }
 
 /* How many launches of `each_us` fill `span_us`, as a batch. */

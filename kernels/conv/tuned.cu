@@ -2,5 +2,5 @@
 #include "kernels/common/library.cuh"
 
 PB_TUNED_VARIANT("conv", PIX_CONV,
-                 "a patch of sums a thread in registers, fed from a tile in 16-byte vectors",
+                 "patches of sums in registers, or products of split halves on the tensor cores",
                  pb_library_halo)

@@ -1,4 +1,4 @@
-// libpixbench's. Start reading at kernels/lib/gauss/banded.cu.
+// libpixbench's. Start reading at kernels/lib/gauss/gauss.cu.
 #include "kernels/common/library.cuh"
 
 PB_TUNED_VARIANT("gauss", PIX_GAUSS,

@@ -53,6 +53,9 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         {DESC(.op = PIX_BLUR, .radius = 1001), "radius"},
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
         {DESC(.op = PIX_BLUR, .border = (pix_border)6), "does not name"},
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
+        {DESC(.op = PIX_BLUR, .planning = (pix_planning)2), "planning"},
+        {DESC(.op = PIX_BLUR, .choice = -1), "choice"},
         {DESC(.op = PIX_BLUR, .sigma = 1), "only gauss"},
         {DESC(.op = PIX_GAUSS, .sigma = NAN), "sigma"},
         {DESC(.op = PIX_GAUSS, .sigma = 1e300), "radius"},

@@ -88,13 +88,14 @@ class Building(MakeCase):
 
     def test_architectures(self):
         for asked, cards, built in (
-            ("", ["9.0", "8.0", "9.0"], "sm_80 sm_90"),
+            ("", ["9.0", "8.0", "9.0"], "sm_80 sm_90a"),
             ("", ["12.0"], "compute_90"),
-            ("", [], "compute_75 sm_90"),
+            ("", [], "compute_75 sm_90a"),
             ("sm_75, 8.0;90A", ["9.0"], "sm_75 sm_80 sm_90a"),
             ("compute_75", ["9.0"], "compute_75"),
             ("8.0+PTX", [], "compute_80 sm_80"),
-            ("all", [], "sm_60 sm_75 sm_80 sm_90"),
+            ("90+ptx", [], "compute_90 sm_90a"),
+            ("all", [], "sm_60 sm_75 sm_80 sm_90a"),
         ):
             with self.subTest(asked=asked, cards=cards):
                 self.assertEqual(

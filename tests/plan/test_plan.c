@@ -280,6 +280,31 @@ static void the_librarys_sweep_sets_a_batch_beside_as_many_pixels(void **state) 
     assert_cases(1, 1, p->size.x * p->size.y == 64 * 640 * 480 && p->choices.batch == 1);
 }
 
+static void the_range_has_both_sides_of_each_change_of_kernel(void **state) {
+    (void)state;
+    make_plan("--range --op blur --channels 1");
+    assert_all((is(c, "tuned") || is(c, "peer")) && sized(p, 3840, 2160));
+    static const int radii[] = {1, 4, 5, 63, 64, 1000};
+    for (int i = 0; i < COUNT(radii); i++) {
+        assert_cases(2, 2, p->radius == radii[i]);
+    }
+    make_plan("--range --op conv --size 8k");
+    assert_some(p->radius == PB_MAX_MASK_RADIUS && sized(p, 7680, 4320));
+}
+
+static void only_a_default_run_maps_the_blocks_and_reads_energy(void **state) {
+    (void)state;
+    make_plan("--op blur");
+    assert_cases(30, 30, is(c, "naive") && p->size.x == 3840 && p->radius == 4 && p->channels == 1);
+    assert_cases(28, 28, c->block.x != c->block.y || c->block.x == 8);
+    assert_cases(6, 6, c->metered);
+    assert_all(!c->metered || (sized(p, 7680, 4320) && (is(c, "tuned") || is(c, "naive"))));
+    make_plan("--op blur --quick");
+    assert_all(c->block.x == c->block.y && !c->metered);
+    make_plan("--op blur --variant naive --size 4k --radius 2 --channels 1 --block all");
+    assert_int_equal(plan.count, 30);
+}
+
 int main(void) {
     fake_register_variants();
     const struct CMUnitTest tests[] = {
@@ -296,6 +321,8 @@ int main(void) {
         PLAN_TEST(check_keeps_to_what_is_named),
         PLAN_TEST(check_meets_every_border_in_every_layout),
         PLAN_TEST(the_librarys_sweep_sets_a_batch_beside_as_many_pixels),
+        PLAN_TEST(the_range_has_both_sides_of_each_change_of_kernel),
+        PLAN_TEST(only_a_default_run_maps_the_blocks_and_reads_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

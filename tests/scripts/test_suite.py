@@ -38,7 +38,7 @@ class Benchmarks(SuiteCase):
         output = self.bench()
         [run] = self.names_in("results")
         self.assertRegex(run, r"^h100-80gb-hbm3-\d{8}-\d{6}$")
-        files = ["blur.csv", "device.csv", "gray.csv", "library", "pictures"]
+        files = ["blur.csv", "device.csv", "gray.csv", "library", "pictures", "range"]
         self.assertEqual(self.names_in(f"results/{run}"), files)
         self.assertEqual(self.calls("plot"), [[f"results/{run}", f"plots/{run}"]])
         self.assertTrue(output.endswith("report\n"))
@@ -46,6 +46,7 @@ class Benchmarks(SuiteCase):
     def test_only_the_default_sweep_has_the_librarys(self):
         self.bench("--label=all")
         self.assertEqual(self.names_in("results/all/library"), ["tuned.csv"])
+        self.assertEqual(self.names_in("results/all/range"), ["tuned.csv"])
         self.bench("--label=some", "--op=blur")
         self.assertNotIn("library", self.names_in("results/some"))
 

@@ -1,14 +1,15 @@
-// The box blur at a cost that hardly depends on the radius, by whichever of three kernels suits it:
+// The box blur at a cost that hardly depends on the radius, by whichever of four kernels suits it:
 //
-//   patch.cuh   grey, r up to 4: sums in registers, in blocks as short as a copy's
-//   banded.cu   r up to 32, or 63 for grey: a window's sum is a product with a band of ones, and a
-//               matrix instruction does 4,096 exact multiply-adds of bytes
-//   scan.cuh    beyond what bands in registers can span, and on cards without tensor cores: running
-//               sums and a scan
+//   patch.cuh     grey, r up to 4: sums in registers, in blocks as short as a copy's
+//   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones, and
+//   a
+//                 matrix instruction does 4,096 exact multiply-adds of bytes
+//   warpgroup.cu  Hopper, aligned rows: the same by wgmma, and up to r=48 in colour
+//   scan.cuh      larger radii, and cards without tensor cores: running sums and a scan
 //
-// Bytes: the first two read each once, plus a halo that L2 serves, and write it once. The scan
-// reads each three times. Instructions: at the floor an H100 has 18 issue slots for each byte. The
-// first two take 7 to 11, and the scan about 22.
+// Bytes: the scan reads each three times. The others read it once, plus a halo that L2 serves.
+// Instructions: at the floor an H100 has 18 issue slots for each byte. The first two take 7 to 11,
+// and the scan about 22.
 #include "../method.cuh"
 #include "patch.cuh"
 

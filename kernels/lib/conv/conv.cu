@@ -1,4 +1,6 @@
-// A convolution that spends its issue slots on multiply-adds and little else. A lane keeps a patch
+// The convolution in FP32. tensor.cu has that on the tensor cores, and offer_conv ranks the two.
+//
+// It spends its issue slots on multiply-adds and little else. A lane keeps a patch
 // of 24 or 48 sums in registers and reads each row under it once, in 16-byte vectors, from a tile
 // that arrived by asynchronous copies.
 //

@@ -20,9 +20,9 @@
 //   place(column, plane)         where one of them lies
 //   bands(weights, groups)       its table, from the host
 //   kept_vectors(radius, groups) how much of that it wants in shared memory
-//   add(job, group, nth)         the share of the nth group under the mask, which the ring has at
-//   `group` publish()                    lets it see what a thread has put in the ring stage(scale,
-//   rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
+//   add(job, group, nth)         the share of the mask's nth group, found at `group` in the ring
+//   publish()                    lets it see what a thread has put in the ring
+//   stage(scale, rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
 #pragma once
 
 #include "../core/halves.cuh"

@@ -1,10 +1,12 @@
-"""PyTorch, in two ways: its own operators one by one, and torch.compile of plain arithmetic on
-shifted views, which it fuses. It is given the interleaved image, as every variant is."""
+"""PyTorch: its own operators one by one, torch.compile of plain arithmetic on shifted views, which
+it fuses, and for wide windows a way that does not pay for each tap. It is given the interleaved
+image, as every variant is."""
 
 from __future__ import annotations
 
 import functools
 import importlib
+import itertools
 from typing import Any, Callable
 
 from pixbench.hosting import interface
@@ -14,6 +16,8 @@ from pixbench.tool import warn
 
 # Of a compiled function. At 130 it takes half a minute to compile, and is slower than eager.
 MOST_TERMS = 64
+# Below these radii only the taps are worth racing, and above them only the other way.
+WIDE = range(16, 128)
 
 
 def _functional() -> Any:
@@ -50,6 +54,12 @@ def _ways(
     return {"eager": eager, "compiled": compiled}
 
 
+def _or_wide(radius: int, taps: dict[str, Launch], name: str, wide: Launch) -> dict[str, Launch]:
+    if radius < WIDE.start:
+        return taps
+    return {**taps, name: wide} if radius in WIDE else {name: wide}
+
+
 def _shifted(padded: Any, axis: int, side: int) -> list[Any]:
     return [padded.narrow(axis, i, padded.shape[axis] - side + 1) for i in range(side)]
 
@@ -75,7 +85,15 @@ def _blur(case: Case) -> dict[str, Launch]:
         rows = sum(_shifted(pad(x.int(), (0, 0, r, r)), 1, side))
         return (sum(_shifted(pad(rows, (0, 0, 0, 0, r, r)), 0, side)) // (down * across)).byte()
 
-    return _ways(eager, fusable, 2 * side, _pixels(planes))
+    def running() -> Any:
+        """A total may wrap around, and the differences are still right."""
+        x = _pixels(planes)
+        for axis, padding in ((1, (0, 0, r + 1, r)), (0, (0, 0, 0, 0, r + 1, r))):
+            totals = pad(x, padding).cumsum(axis, dtype=torch.int32)
+            x = totals.narrow(axis, side, x.shape[axis]) - totals.narrow(axis, 0, x.shape[axis])
+        return (x // (down * across)).byte()
+
+    return _or_wide(r, _ways(eager, fusable, 2 * side, _pixels(planes)), "running sums", running)
 
 
 def _correlate(planes: Any, weights: Any, padding: int = 0) -> Any:
@@ -90,7 +108,14 @@ def _for_channels(case: Case, weights: Any) -> Any:
     return weights.expand(case.channels, 1, *weights.shape).contiguous()
 
 
+def _smooth(least: int) -> int:
+    """A length whose prime factors are all 2, 3 or 5, which cuFFT is fastest at."""
+    return next(length for length in itertools.count(least) if 30**32 % length == 0)
+
+
 def _gauss(case: Case) -> dict[str, Launch]:
+    import torch
+
     r, bell, pad, planes = case.radius, case.bell(), _functional().pad, _planes(case)
     weights = planes.new_empty(0).float().new_tensor([bell])
     across, down = _for_channels(case, weights), _for_channels(case, weights.T)
@@ -105,7 +130,23 @@ def _gauss(case: Case) -> dict[str, Launch]:
             x = sum([weight * view for weight, view in zip(bell, views)])
         return _pixels(x).round().byte()
 
-    return _ways(eager, fusable, 2 * len(bell), planes)
+    def spectrum(length: int) -> Any:
+        """Of the bell, centred on the first sample."""
+        return torch.fft.fft(pad(weights[0], (0, length - len(bell))).roll(-r)).real
+
+    rows, columns = (_smooth(extent + 2 * r) for extent in (case.height, case.width))
+
+    @functools.lru_cache(None)
+    def gains() -> Any:
+        return spectrum(rows)[:, None] * spectrum(columns)[: columns // 2 + 1]
+
+    def transformed() -> Any:
+        margins = (r, columns - case.width - r, r, rows - case.height - r)
+        waves = torch.fft.rfft2(pad(planes.float(), margins, "replicate")).mul_(gains())
+        whole = torch.fft.irfft2(waves, (rows, columns))
+        return _pixels(whole[:, :, r : r + case.height, r : r + case.width]).round().byte()
+
+    return _or_wide(r, _ways(eager, fusable, 2 * len(bell), planes), "FFT", transformed)
 
 
 def _conv(case: Case) -> dict[str, Launch]:
@@ -136,14 +177,14 @@ VARIANTS = [
     Variant(
         op,
         "torch",
-        f"the faster of PyTorch's {operators} and torch.compile",
+        f"the fastest of PyTorch's {operators} and torch.compile",
         "torch",
         setup,
         follows=interface.ANY_LAYOUT | more,
     )
     for op, operators, setup, more in (
-        ("blur", "avg_pool2d", _blur, 0),
-        ("gauss", "conv2d", _gauss, interface.ANY_SIGMA),
+        ("blur", "avg_pool2d, cumsum", _blur, 0),
+        ("gauss", "conv2d, rfft2", _gauss, interface.ANY_SIGMA),
         ("conv", "conv2d", _conv, 0),
         ("gray", "arithmetic", _gray, 0),
     )

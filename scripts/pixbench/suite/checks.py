@@ -27,7 +27,7 @@ def _under(tool: str, command: list[str]) -> list[str]:
         return command
     if not (sanitizer := shutil.which("compute-sanitizer")):
         raise FailureError("compute-sanitizer, from the CUDA toolkit, is not on the PATH")
-    spared = (f"--kernel-name-exclude=kns={name}" for name in HARNESS_KERNELS if tool == "racecheck")
+    spared = [f"--kernel-name-exclude=kns={k}" for k in HARNESS_KERNELS] * (tool == "racecheck")
     return [sanitizer, "--tool", tool, *spared, "--error-exitcode", "1", *command, "--quick"]
 
 

@@ -1,0 +1,91 @@
+"""What plans choose on cards that are not here, for every operation, radius and channel count."""
+
+import functools
+import subprocess
+import unittest
+from typing import NamedTuple
+
+from cli_fixtures import BIN
+
+PROGRAM = BIN.parent / "tests" / "choices"
+# Capability, KB of shared memory, the code that it runs, multiprocessors, and threads on one.
+CARDS = {
+    "Tesla T4": ("7.5", 64, "75", 40, 1024),
+    "NVIDIA GeForce GTX 1660": ("7.5", 64, "75", 22, 1024),
+    "NVIDIA GeForce RTX 3090": ("8.6", 100, "86", 82, 1536),
+    "NVIDIA GeForce RTX 4090": ("8.9", 100, "89", 128, 1536),
+    "NVIDIA A100-SXM4-80GB": ("8.0", 164, "80", 108, 2048),
+    "NVIDIA GeForce RTX 5090": ("12.0", 100, "120", 170, 1536),
+    "NVIDIA H100 80GB HBM3": ("9.0", 228, "90a", 132, 2048),
+}
+T4, GTX, RTX_3090, RTX_4090, A100, RTX_5090, H100 = CARDS
+
+
+class Choice(NamedTuple):
+    method: str
+    threads: int
+    shared_bytes: int
+    remark: str
+
+
+def ask(card, code=None, limits=None):
+    capability, shared, own_code, *rest = CARDS[card]
+    words = [card, limits or f"{capability},{shared}", code or own_code, *map(str, rest)]
+    return subprocess.run([PROGRAM, *words], capture_output=True, text=True, check=False)
+
+
+@functools.lru_cache(None)
+def choices(card, code=None):
+    """By operation, channels, radius, and whether the rows are skewed."""
+    found = {}
+    for index, line in enumerate(ask(card, code).stdout.splitlines()):
+        op, channels, radius, method, threads, shared, remark = line.split("\t")
+        choice = Choice(method, int(threads), int(shared), remark)
+        found[op, int(channels), int(radius), index % 2 == 1] = choice
+    return found
+
+
+@unittest.skipUnless(PROGRAM.exists(), "it needs nvcc")
+class Choices(unittest.TestCase):
+    def test_every_case_fits_and_leaves_eight_warps(self):
+        for card, (_, shared, _, _, threads) in CARDS.items():
+            self.assertIn(("gauss", 4, 1000, True), choices(card))
+            self.assertIn(("conv", 4, 31, True), choices(card))
+            for case, choice in choices(card).items():
+                self.assertTrue(8 * 32 <= choice.threads <= threads, (card, case, choice))
+                self.assertLessEqual(choice.shared_bytes, shared * 1024, (card, case))
+
+    def test_tensor_cores_filter_or_the_plan_says_why_not(self):
+        for card in CARDS:
+            for (op, _, radius, _), choice in choices(card).items():
+                if op == "gauss" or (op == "blur" and 4 < radius <= 32):
+                    self.assertTrue("products" in choice.method or choice.remark, (card, choice))
+            usual = choices(card)["blur", 3, 4, False]
+            self.assertEqual("products" in usual.method, card != GTX, card)
+
+    def test_a_card_without_tensor_cores_gets_none(self):
+        methods = " ".join({choice.method for choice in choices(GTX).values()})
+        self.assertNotRegex(methods, "mma|banded")
+        self.assertIn("no tensor cores", choices(GTX)["gauss", 3, 4, False].remark)
+
+    def test_only_hopper_gets_wgmma_and_only_in_its_own_code(self):
+        for card, code in [*((card, None) for card in CARDS), (H100, "90")]:
+            methods = " ".join({choice.method for choice in choices(card, code).values()})
+            self.assertEqual("wgmma" in methods, (card, code) == (H100, None), card)
+
+    def test_convolution_takes_tensor_cores_where_they_outrun_fp32(self):
+        for card in (A100, H100):
+            for (op, _, radius, _), choice in choices(card).items():
+                if op == "conv" and radius >= 5:
+                    self.assertTrue("halves" in choice.method or choice.remark, (card, choice))
+            self.assertIn("halves", choices(card)["conv", 3, 7, False].method)
+        for card in (RTX_3090, RTX_4090, RTX_5090):
+            self.assertIn("FP32", choices(card)["conv", 3, 7, False].method)
+        self.assertIn("shared memory", choices(T4)["conv", 3, 31, False].remark)
+
+    def test_code_for_an_older_card_is_named_as_the_cause(self):
+        self.assertIn("built for an older card", choices(A100, "61")["blur", 3, 4, False].remark)
+
+    def test_bad_limits_are_refused(self):
+        for limits in ("8.6", "86,100", "8.6,100KB", "8.6,48", "5.2,96"):
+            self.assertIn("such as 8.6,100", ask(H100, limits=limits).stderr)
