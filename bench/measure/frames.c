@@ -159,7 +159,7 @@ static const char *run_case(pb_frames *frames, pb_goal goal, pb_effort effort, p
     if (!pb_same_problem(&frames->pipeline.problem, problem)) {
         PB_TRY(pb_frames_free(frames));
         PB_TRY(pb_pipeline_open(&frames->pipeline, frames->inputs, frames->device, problem,
-                                judgement));
+                                goal != PB_GOAL_VERIFY, judgement));
     }
     if (!judgement->right) {
         return NULL;

@@ -79,7 +79,7 @@ static const char *verify_frame(const pb_pipeline *p, int index, workspace *w,
 }
 
 const char *pb_pipeline_open(pb_pipeline *pipeline, const pb_inputs *inputs,
-                             const pb_device *device, const pb_problem *problem,
+                             const pb_device *device, const pb_problem *problem, bool timed,
                              pb_judgement *judgement) {
     *judgement = (pb_judgement){.right = true};
     pipeline->problem = *problem;
@@ -88,7 +88,7 @@ const char *pb_pipeline_open(pb_pipeline *pipeline, const pb_inputs *inputs,
         PB_TRY(pipeline->stages[stage] ? NULL
                                        : PB_SKIP "a stage has no tuned kernel in this build");
     }
-    PB_TRY(pb_clip_draw(&pipeline->clip, inputs, problem, device->card.l2_bytes));
+    PB_TRY(pb_clip_draw(&pipeline->clip, inputs, problem, timed ? device->card.l2_bytes : 0));
     for (int slot = 0; slot < PB_IN_FLIGHT; slot++) {
         PB_TRY(open_slot(pipeline, device, &pipeline->slots[slot]));
     }

@@ -26,10 +26,10 @@ typedef struct {
 } pb_pipeline;
 
 /* Passes each frame through its slot, and judges each stage against its reference on that stage's
- * own input, so that tolerances do not add up. What comes out is the clip's expected result. Even
- * after a failure it must be closed. */
+ * own input, so that tolerances do not add up. What comes out is the clip's expected result. Only
+ * a timed clip is long enough to pass L2. Even after a failure it must be closed. */
 const char *pb_pipeline_open(pb_pipeline *pipeline, const pb_inputs *inputs,
-                             const pb_device *device, const pb_problem *problem,
+                             const pb_device *device, const pb_problem *problem, bool timed,
                              pb_judgement *judgement);
 const char *pb_pipeline_close(pb_pipeline *pipeline);
 

@@ -10,12 +10,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#pragma GCC visibility push(hidden)
 
 enum { PIX_BINS = 256, PIX_HSV_PLANES = 3, PIX_MAX_MASK_RADIUS = 31, PIX_MAX_RADIAL_RADIUS = 100 };
-
-/* Copies a description, with the defaults filled in. `sigma` and `weights` stay as they are. */
-const char *pix_define(const pix_desc *given, pix_desc *desc);
 
 /* The input or the output of a run. */
 typedef struct {
@@ -24,7 +20,12 @@ typedef struct {
     size_t pitch, stride;
 } pix_buffer;
 
-/* Their shapes, for a defined description. */
+#pragma GCC visibility push(hidden)
+
+/* Copies a description, with the defaults filled in. `sigma` and `weights` stay as they are. */
+const char *pix_define(const pix_desc *given, pix_desc *desc);
+
+/* The buffers' shapes, for a defined description. */
 pix_buffer pix_input_of(const pix_desc *desc);
 pix_buffer pix_output_of(const pix_desc *desc);
 

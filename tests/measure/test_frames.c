@@ -65,8 +65,8 @@ static void each_technique_has_its_rate_latency_and_floor(void **state) {
 
 static void every_frame_of_the_clip_is_another(void **state) {
     (void)state;
-    frames(0, SMALL "--check --pattern flat --variant pinned", 0);
-    const int count = gray_launches / 2; /* stage by stage, and then as a stream */
+    frames(0, SMALL "--profile --pattern flat --variant pinned", 0);
+    const int count = gray_launches / 3; /* stage by stage, verified, and profiled */
     assert_true(count * 800 >= 3 * FAKE_L2_BYTES);
     for (int i = 0; i < count; i++) {
         for (int j = 0; j < i; j++) {

@@ -102,6 +102,10 @@ class Building(MakeCase):
                     self.finish(["mk/architectures", "nvcc", asked, *cards]), built + "\n"
                 )
 
+    def test_an_early_cuda_12_leaves_hoppers_code_to_the_driver(self):
+        command = ["env", "MOCK_RELEASE=12.0", "mk/architectures", "nvcc", "", "8.0", "9.0"]
+        self.assertEqual(self.finish(command), "compute_90 sm_80\n")
+
     def test_thrust_and_cub_are_not_named_after_sixteen_architectures(self):
         for count in (15, 16):
             offered = " ".join(map(str, range(60, 60 + count)))

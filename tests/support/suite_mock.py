@@ -109,7 +109,8 @@ def sanitizer():
 def nvcc():
     """Compiles the file as C."""
     if "--version" in WORDS:
-        print("Cuda compilation tools, release 12.4, V12.4.1")
+        release = os.environ.get("MOCK_RELEASE", "12.4")
+        print(f"Cuda compilation tools, release {release}, V{release}.1")
     elif "--list-gpu-code" in WORDS:
         offered = os.environ.get("MOCK_OFFERED", "50 60 75 80 90").split()
         print(*(f"sm_{number}" for number in offered), sep="\n")

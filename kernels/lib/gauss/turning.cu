@@ -13,7 +13,7 @@ template <int CHANNELS> class TurningMethod : public Method {
     explicit TurningMethod(const Task &task) : batch(task.batch) {
         constexpr int LEAST_RIVAL_RADIUS = 17;
         name = "a pass of banded products for each axis";
-        block = {TURN_THREADS, RING_BYTES, 2 * TURN_THREADS};
+        block = {TURN_THREADS, RING_BYTES, turn_blocks(task.card.code) * TURN_THREADS};
         on_tensor_cores = true;
         last_resort = task.radius < LEAST_RIVAL_RADIUS;
     }

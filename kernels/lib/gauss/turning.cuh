@@ -260,8 +260,13 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
     }
 }
 
+// On a multiprocessor. Blackwell's code for the second pass needs more registers than two may take.
+constexpr __host__ __device__ int turn_blocks(int code) {
+    return code >= 100 ? 1 : 2;
+}
+
 template <int CHANNELS>
-static __global__ void __launch_bounds__(TURN_THREADS, 2)
+static __global__ void __launch_bounds__(TURN_THREADS, turn_blocks(CODE))
     turn_back(int first_block, const Turn turn) {
     if constexpr (HAS_TENSOR_CORES) {
         constexpr int TILES = TURN_TILES<CHANNELS>;
