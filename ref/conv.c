@@ -21,12 +21,12 @@ static float sample_outside(const pb_args *args, const float *row, int i) {
 }
 
 /* Adds one row of the mask, applied to samples [first, first + count) of input row y. */
-PB_WIDE_VECTORS static void add_row(double *restrict sums, const pb_args *args,
-                                    const float *weights, int y, int first, int count) {
+PB_WIDE_VECTORS static void add_row(double *restrict sums, double *restrict padded,
+                                    const pb_args *args, const float *weights, int y, int first,
+                                    int count) {
     const float *row = pb_row_f32(args->in, y);
     const int samples = args->in.width * args->in.channels;
     const int reach = args->radius * args->in.channels;
-    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * MAX_CHANNELS];
     const int start = first - reach;
     const int end = first + count + reach < samples ? first + count + reach : samples;
 #pragma omp simd
@@ -57,11 +57,12 @@ PB_WIDE_VECTORS static void add_row(double *restrict sums, const pb_args *args,
 
 static void convolve_stretch(const pb_args *args, int y, int first, int count) {
     double sums[STRETCH] = {0};
+    double padded[STRETCH + 2 * PB_MAX_MASK_RADIUS * MAX_CHANNELS] = {0};
     const int side = 2 * args->radius + 1;
     for (int j = 0; j < side; j++) {
         const int row = pb_source(y + j - args->radius, args->in.height, args->choices.border);
         if (row >= 0) {
-            add_row(sums, args, args->mask + (ptrdiff_t)j * side, row, first, count);
+            add_row(sums, padded, args, args->mask + (ptrdiff_t)j * side, row, first, count);
         }
     }
     float *out = pb_row_f32(args->out, y) + first;

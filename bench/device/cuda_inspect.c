@@ -26,7 +26,7 @@ static const char *read_resources(const struct cudaKernelNodeParams *kernel,
                                   pb_launch_facts *facts) {
     const int threads = (int)volume(kernel->blockDim);
     struct cudaFuncAttributes attributes;
-    pb_sm sm;
+    pb_sm sm = {0};
     PB_CUDA(cudaFuncGetAttributes(&attributes, kernel->func));
     PB_TRY(read_sm(&sm));
     PB_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks, kernel->func, threads,

@@ -119,8 +119,9 @@ static const char *time_stream(player *p, const pb_device *device, pb_effort eff
                                pb_timing *timing, pb_judgement *judgement) {
     const int count = p->clip->count;
     double span_us = 0;
-    PB_TRY(pb_event_span(p->starts[0], p->stops[count - 1], &span_us));
-    const double wanted = (effort.quick ? hasty : thorough).budget_us / fmax(span_us / count, 1);
+    PB_TRY(pb_event_span(p->starts[0], p->stops[PB_LEAST_FRAMES - 1], &span_us));
+    const double wanted =
+        (effort.quick ? hasty : thorough).budget_us / fmax(span_us / PB_LEAST_FRAMES, 1);
     const double least = fmax((effort.quick ? hasty : thorough).least, count);
     const int timed = (int)fmin(fmax(wanted, least), MOST_TIMED) / PB_IN_FLIGHT * PB_IN_FLIGHT;
     PB_TRY(play_and_judge(p, "time", timed + 2 * PB_IN_FLIGHT, judgement));

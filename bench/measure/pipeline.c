@@ -138,6 +138,7 @@ const char *pb_enqueue_trip(const void *context) {
     const pb_image frame = pb_clip_frame(&p->clip, trip->place, trip->index);
     const pb_image result = pb_clip_result(&p->clip, trip->place, trip->index);
     const int last = p->problem.chain.count - 1;
+    pb_image made = jobs[0].in;
     PB_TRY(transfer("upload", jobs[0].in, frame, trip));
     for (int stage = 0; stage <= last; stage++) {
         pb_job job = jobs[stage];
@@ -148,8 +149,9 @@ const char *pb_enqueue_trip(const void *context) {
         const char *cause = p->stages[stage]->launch(&job);
         pb_range_pop();
         PB_TRY(cause);
+        made = job.out;
     }
-    return transfer("download", result, jobs[last].out, trip);
+    return transfer("download", result, made, trip);
 }
 
 const char *pb_pipeline_judge(const pb_pipeline *pipeline, pb_place place,
