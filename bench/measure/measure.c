@@ -163,6 +163,9 @@ static const char *run_way(const attempt *a, pb_audit *audit, int way) {
         PB_TRY(take_samples(a, audit));
         return audit_time(a, audit);
     }
+    if (a->goal == PB_GOAL_VERIFY && a->effort.quick && variant->role != PB_USER) {
+        return NULL; /* A sanitizer has seen all that it will. */
+    }
     PB_TRY(a->goal == PB_GOAL_PROFILE ? profile(audit) : NULL);
     return verify(a, audit, &us);
 }
