@@ -2,6 +2,7 @@
 #include "bench/device/clock.h"
 #include "bench/device/cuda.h"
 #include "bench/device/kernels.h"
+#include "bench/device/streams.h"
 #include "ref/noise.h"
 
 #include <math.h>
@@ -122,9 +123,7 @@ static const char *release(const char *cause, int count, double *microseconds) {
     sampler.pinned->gate.released = 1;
     PB_TRY(cause ? cause : pb_device_finish());
     for (int i = 0; i < count; i++) {
-        float milliseconds = 0;
-        PB_CUDA(cudaEventElapsedTime(&milliseconds, sampler.starts[i], sampler.stops[i]));
-        microseconds[i] = 1e3 * milliseconds;
+        PB_TRY(pb_event_span(sampler.starts[i], sampler.stops[i], &microseconds[i]));
     }
     return NULL;
 }

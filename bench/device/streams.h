@@ -1,4 +1,4 @@
-/* The part of the device layer for frames in flight: streams beside the card's own, events and
+/* The part of the device layer that has streams beside the card's own, events and
  * graphs. Functions that return `const char *` return NULL, or the cause. */
 #ifndef PB_STREAMS_H
 #define PB_STREAMS_H

@@ -64,7 +64,6 @@ static const char *run_on_cpu(const attempt *a) {
     const pb_op *op = a->item->problem.op;
     PB_TRY(pb_operands_load(a->operands, &a->item->problem, false));
     const pb_image expected = a->operands->args.out;
-    const int rows = (int)pb_row_count(expected);
     pb_args args = a->operands->args;
     PB_TRY(pb_operands_spare(a->operands, &args.out));
     pb_poison_image(expected, args.out);
@@ -72,10 +71,7 @@ static const char *run_on_cpu(const attempt *a) {
         return PB_OUT_OF_MEMORY;
     }
     const pb_rules rules = rules_of(a);
-    pb_judgement judgement = {0};
-    pb_compare_rows(&rules, expected, 0, rows, args.out.data, args.out.pitch,
-                    &judgement.difference);
-    pb_pass_judgement(&rules, &judgement);
+    const pb_judgement judgement = pb_judge_image(&rules, expected, args.out);
     pb_record(&judgement, a->result);
     return a->result->status == PB_OK && a->goal == PB_GOAL_TIME
                ? pb_time_cpu(op, &args, a->effort, &a->result->timing)

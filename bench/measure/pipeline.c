@@ -32,10 +32,7 @@ static const char *open_slot(const pb_pipeline *p, const pb_device *device, pb_s
 
 static bool is_right(const pb_rules *rules, pb_image expected, pb_image got, const char *what,
                      int index, pb_judgement *judgement) {
-    pb_judgement own = {0};
-    pb_compare_rows(rules, expected, 0, (int)pb_row_count(expected), got.data, got.pitch,
-                    &own.difference);
-    pb_pass_judgement(rules, &own);
+    const pb_judgement own = pb_judge_image(rules, expected, got);
     *judgement = own;
     if (!own.right) {
         snprintf(judgement->reason, sizeof judgement->reason, "%.24s of frame %d: %.200s", what,

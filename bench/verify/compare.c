@@ -294,3 +294,11 @@ void pb_pass_judgement(const pb_rules *rules, pb_judgement *judgement) {
     }
     judgement->right = !*reason;
 }
+
+pb_judgement pb_judge_image(const pb_rules *rules, pb_image expected, pb_image got) {
+    pb_judgement judgement = {0};
+    pb_compare_rows(rules, expected, 0, (int)pb_row_count(expected), got.data, got.pitch,
+                    &judgement.difference);
+    pb_pass_judgement(rules, &judgement);
+    return judgement;
+}

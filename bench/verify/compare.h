@@ -59,5 +59,7 @@ typedef struct {
 
 /* Sets `right` and `reason` from the difference. */
 void pb_pass_judgement(const pb_rules *rules, pb_judgement *judgement);
+/* Of a whole image on the host. */
+pb_judgement pb_judge_image(const pb_rules *rules, pb_image expected, pb_image got);
 
 #endif

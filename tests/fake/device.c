@@ -1,5 +1,6 @@
 #include "tests/fake/device.h"
 
+#include "bench/device/clock.h"
 #include "ref/noise.h"
 #include "tests/support/testing.h"
 
@@ -241,6 +242,11 @@ pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) 
 
 pb_sensors pb_device_sensors(void) {
     return fake.sensors ? fake.sensors() : (pb_sensors){0};
+}
+
+bool fake_200_watts(double *joules) {
+    *joules = 1e6 + 4 * floor(pb_now_us() / 20000);
+    return true;
 }
 
 bool pb_device_energy(double *joules) {

@@ -59,6 +59,8 @@ void fake_reset(void);
 /* A kernel takes so long on that stream. */
 void fake_spend(pb_stream *stream, double us);
 bool fake_is_on_card(const void *memory);
+/* For `energy`: 200 W, shown in steps of 20 ms. */
+bool fake_200_watts(double *joules);
 
 /* No memory is held, no range is open, and the card is closed. */
 void assert_fake_is_released(void);

@@ -1,5 +1,4 @@
 /* Streams of frames, as whole runs on the fake device. */
-#include "bench/device/clock.h"
 #include "kernels/registry.h"
 #include "ref/gauss.h"
 #include "ref/gray.h"
@@ -7,7 +6,6 @@
 #include "tests/support/programs.h"
 #include "tests/support/table.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -135,15 +133,9 @@ static void no_failing_call_leaks_or_passes(void **state) {
     }
 }
 
-/* 200 W, shown in steps of 20 ms. */
-static bool counter(double *joules) {
-    *joules = 4 * floor(pb_now_us() / 20000);
-    return true;
-}
-
 static void a_stream_has_watts_and_joules(void **state) {
     (void)state;
-    fake.energy = counter;
+    fake.energy = fake_200_watts;
     const char *csv = frames(0, SMALL "--variant pinned --energy", 0).out;
     assert_near(table_number(csv, 0, "watts"), 200, 40);
     assert_true(table_number(csv, 0, "joules") > 0);

@@ -4,8 +4,6 @@
 #include "tests/fake/variants.h"
 #include "tests/support/bench.h"
 
-#include <math.h>
-
 static struct {
     double us, jitter;
     int unsettled; /* this many launches take half as long */
@@ -112,12 +110,6 @@ static void a_throttled_case_keeps_its_samples_and_says_so(void **state) {
                      1385);
 }
 
-/* 200 W, shown in steps of 20 ms. */
-static bool stepping_counter(double *joules) {
-    *joules = 1e6 + 4 * floor(pb_now_us() / 20000);
-    return true;
-}
-
 static bool stuck_counter(double *joules) {
     *joules = 1e6;
     return true;
@@ -129,7 +121,7 @@ static void energy_is_counted_from_step_to_step(void **state) {
     assert_near(time_case(100, 0, false, metered).joules, 0, 0);
     fake.energy = stuck_counter;
     assert_near(time_case(100, 0, false, metered).joules, 0, 0);
-    fake.energy = stepping_counter;
+    fake.energy = fake_200_watts;
     assert_near(time_case(100, 0, false, (pb_effort){0}).joules, 0, 0);
     const int launches = fake.launches;
     const double start_us = pb_now_us();

@@ -1,9 +1,8 @@
 // The box blur at a cost that hardly depends on the radius, by whichever of four kernels suits it:
 //
 //   patch.cuh     grey, r up to 4: sums in registers, in blocks as short as a copy's
-//   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones, and
-//   a
-//                 matrix instruction does 4,096 exact multiply-adds of bytes
+//   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones,
+//                 and a matrix instruction does 4,096 exact multiply-adds of bytes
 //   warpgroup.cu  Hopper, aligned rows: the same by wgmma, and up to r=48 in colour
 //   scan.cuh      larger radii, and cards without tensor cores: running sums and a scan
 //

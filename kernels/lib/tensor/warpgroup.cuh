@@ -24,10 +24,9 @@ constexpr int PANEL_BYTES = GROUP_ROWS * PANEL_WIDTH;
 
 using TileSums = GroupSums<GROUP_ROWS / 8>;
 
-// One compiled kernel.
+// One compiled kernel. A halo of whole sectors is best.
 struct GroupShape {
-    int halo; // bytes on either side of a strip: for the radius times the channels; best whole
-              // sectors
+    int halo;        // bytes on either side of a strip, for the radius times the channels
     int most_radius; // a multiple of 8
     int tiles;       // of a warpgroup
     int groups;      // warpgroups in a block
@@ -35,9 +34,30 @@ struct GroupShape {
     int stages;      // steps of input in shared memory
 };
 
+// From small windows to large. A Filter compiles the first SHAPES of them.
+constexpr GroupShape GROUP_SHAPES[] = {
+    {.halo = 32, .most_radius = 8, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 32, .most_radius = 8, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+    {.halo = 64, .most_radius = 16, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 64, .most_radius = 16, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+    {.halo = 32, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 4, .stages = 2},
+    {.halo = 96, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 128, .most_radius = 32, .tiles = 4, .groups = 1, .blocks = 2, .stages = 3},
+    {.halo = 128, .most_radius = 32, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 64, .most_radius = 48, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 64, .most_radius = 64, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 128, .most_radius = 48, .tiles = 2, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 192, .most_radius = 48, .tiles = 2, .groups = 2, .blocks = 1, .stages = 3},
+    {.halo = 96, .most_radius = 96, .tiles = 2, .groups = 1, .blocks = 2, .stages = 3},
+    {.halo = 128, .most_radius = 128, .tiles = 2, .groups = 1, .blocks = 2, .stages = 3},
+    {.halo = 144, .most_radius = 144, .tiles = 1, .groups = 1, .blocks = 3, .stages = 3},
+    {.halo = 256, .most_radius = 64, .tiles = 2, .groups = 2, .blocks = 1, .stages = 3},
+    {.halo = 320, .most_radius = 80, .tiles = 2, .groups = 2, .blocks = 1, .stages = 3},
+};
+
 template <typename Filter_, int INDEX> struct GroupGeometry {
     using Filter = Filter_;
-    static constexpr GroupShape SHAPE = Filter::SHAPES[INDEX];
+    static constexpr GroupShape SHAPE = GROUP_SHAPES[INDEX];
     static constexpr int HALO = SHAPE.halo, TILES = SHAPE.tiles;
     static constexpr int BLOCKS = SHAPE.blocks, STAGES = SHAPE.stages;
     static constexpr int THREADS = SHAPE.groups * WARPGROUP;

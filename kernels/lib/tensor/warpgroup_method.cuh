@@ -145,11 +145,11 @@ template <typename G> class GroupMethod : public Method {
     bool prefetches = false;
 };
 
-// A Filter's SHAPES go from small windows to large. Offers the first that spans the task's, and
-// those after it that span just as much, the one that fills the card best first.
+// Offers the first of a Filter's shapes that spans the task's window, and those after it that span
+// just as much, the one that fills the card best first.
 template <typename Filter, int INDEX = 0>
 void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nullptr) {
-    static constexpr GroupShape SHAPE = Filter::SHAPES[INDEX];
+    static constexpr GroupShape SHAPE = GROUP_SHAPES[INDEX];
     if (first != nullptr ? first->halo == SHAPE.halo && first->most_radius == SHAPE.most_radius
                          : task.card.has_wgmma && task.radius <= SHAPE.most_radius &&
                                task.radius * task.channels <= SHAPE.halo) {
@@ -161,7 +161,7 @@ void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nu
         }
         first = &SHAPE;
     }
-    if constexpr (INDEX + 1 < std::size(Filter::SHAPES)) {
+    if constexpr (INDEX + 1 < Filter::SHAPES) {
         offer_groups<Filter, INDEX + 1>(task, offers, first);
     }
 }

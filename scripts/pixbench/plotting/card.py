@@ -35,13 +35,18 @@ def ceiling(rows: Sequence[Row], column: str = "bytes") -> float | None:
     return max(((row.number(column) or 0, row.rate(column)) for row in rows), default=(0, None))[1]
 
 
+def arithmetic(run: Run, op: str) -> float | None:
+    """The ceiling of `fma` or `tensor`, in GFLOP/s."""
+    return ceiling(probes(run, op, "flops"), "flops")
+
+
 def _ceilings(run: Run) -> Iterator[tuple[str, float | None]]:
     for op in MEMORY:
         if rows := probes(run, op):
             moved = byte_size(max(row.number("bytes") or 0 for row in rows))
             yield f"{op}, moving {moved}, GB/s", ceiling(rows)
     for op, name in (("fma", "FP32 multiply-add"), ("tensor", "FP16 on the tensor cores")):
-        if rate := ceiling(probes(run, op, "flops"), "flops"):
+        if rate := arithmetic(run, op):
             yield f"{name}, TFLOP/s", rate / 1e3
     if run.launch:
         yield "empty launch, µs", run.launch
@@ -100,7 +105,7 @@ def transfers(studio: Studio) -> Iterator[Exhibit]:
 
 def _roof(studio: Studio, intensities: Sequence[float]) -> tuple[Series, str] | None:
     memory = ceiling(probes(studio.run, "copy"))
-    fma, halves = (ceiling(probes(studio.run, op, "flops"), "flops") for op in ("fma", "tensor"))
+    fma, halves = arithmetic(studio.run, "fma"), arithmetic(studio.run, "tensor")
     if not memory or not fma:
         return None
     rate = max(fma, (halves or 0) / SPLIT_PRODUCTS)

@@ -19,8 +19,7 @@ def _largest(run: Run, column: str, show: Callable[[float], str]) -> str:
 def machine(run: Run) -> dict[str, str]:
     """Only what the rows tell."""
     copy = card.ceiling(card.probes(run, "copy"))
-    fma = card.ceiling(card.probes(run, "fma", "flops"), "flops")
-    halves = card.ceiling(card.probes(run, "tensor", "flops"), "flops")
+    fma, halves = card.arithmetic(run, "fma"), card.arithmetic(run, "tensor")
     started = min(filter(None, (row.text("started") for row in run.rows)), default="")
     statuses = Counter(row.status for row in run.rows)
     facts = {
