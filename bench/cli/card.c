@@ -38,8 +38,8 @@ void pb_warn_of_disturbances(const pb_device *device, bool wants_energy) {
     if (blocking && *blocking && strcmp(blocking, "0") != 0) {
         pb_say("warning: CUDA_LAUNCH_BLOCKING is set, so times include the host's launch latency");
     }
-    double joules = 0;
-    if (wants_energy && !pb_device_energy(&joules)) {
+    pb_energy_reading reading;
+    if (wants_energy && !pb_device_energy(&reading)) {
         pb_say("warning: NVML gives no energy counter for %s, so joules stay empty", device->name);
     }
 }

@@ -99,8 +99,14 @@ typedef struct {
 } pb_sensors;
 
 pb_sensors pb_device_sensors(void);
+
+typedef struct {
+    double joules;
+    double us; /* when it was read, from any origin */
+} pb_energy_reading;
+
 /* The card's energy counter, which moves about ten times a second. False where there is none. */
-bool pb_device_energy(double *joules);
+bool pb_device_energy(pb_energy_reading *reading);
 
 /* NVTX ranges in the pixbench domain. They need no open card. */
 void pb_range_push(const char *name);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bench/device/clock.h"
 #include "bench/device/throttle.h"
 
 static void *library;
@@ -66,10 +67,10 @@ pb_sensors pb_device_sensors(void) {
     return sensors;
 }
 
-bool pb_device_energy(double *joules) {
+bool pb_device_energy(pb_energy_reading *reading) {
     unsigned long long millijoules = 0;
     const bool read = found && NVML(nvmlDeviceGetTotalEnergyConsumption, card, &millijoules);
-    *joules = 1e-3 * (double)millijoules;
+    *reading = (pb_energy_reading){.joules = 1e-3 * (double)millijoules, .us = pb_now_us()};
     return read;
 }
 
@@ -90,8 +91,8 @@ pb_sensors pb_device_sensors(void) {
     return (pb_sensors){0};
 }
 
-bool pb_device_energy(double *joules) {
-    *joules = 0;
+bool pb_device_energy(pb_energy_reading *reading) {
+    *reading = (pb_energy_reading){0};
     return false;
 }
 

@@ -13,37 +13,34 @@
 enum { SETTLE_US = 100000, BURST_US = 25000, LONGEST_STEP_US = 1000000, POLL_NS = 500000 };
 
 typedef struct {
-    double us, joules;
-} reading;
-
-typedef struct {
+    pb_energy_reading start;
     double span_us;
     double watts;
     atomic_bool done;
 } meter;
 
-/* The first step after `earliest_us`. False where the counter fails or stands still. */
-static bool await_step(double earliest_us, reading *step) {
-    double before = 0;
-    bool working = pb_device_energy(&before);
-    while (working) {
+/* Reads on until a step after `earliest_us`. False where the counter fails or stands still. */
+static bool await_step(double earliest_us, pb_energy_reading *latest) {
+    for (;;) {
+        const double before = latest->joules;
         nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-        working = pb_device_energy(&step->joules) && pb_now_us() < earliest_us + LONGEST_STEP_US;
-        step->us = pb_now_us();
-        if (step->joules != before && step->us >= earliest_us) {
-            break;
+        if (!pb_device_energy(latest) || latest->us >= earliest_us + LONGEST_STEP_US) {
+            return false;
         }
-        before = step->joules;
+        if (latest->joules != before && latest->us >= earliest_us) {
+            return true;
+        }
     }
-    return working;
 }
 
 static void *read_power(void *context) {
     meter *m = context;
-    reading first = {0};
-    reading last = {0};
-    if (await_step(pb_now_us() + SETTLE_US, &first) && await_step(first.us + m->span_us, &last)) {
-        m->watts = 1e6 * (last.joules - first.joules) / (last.us - first.us);
+    pb_energy_reading first = m->start;
+    if (await_step(first.us + SETTLE_US, &first)) {
+        pb_energy_reading last = first;
+        if (await_step(first.us + m->span_us, &last)) {
+            m->watts = 1e6 * (last.joules - first.joules) / (last.us - first.us);
+        }
     }
     m->done = true;
     return NULL;
@@ -51,9 +48,8 @@ static void *read_power(void *context) {
 
 const char *pb_measure_energy(const pb_load *load, int milliseconds, pb_timing *timing) {
     meter m = {.span_us = 1e3 * milliseconds};
-    double joules = 0;
     pthread_t reader;
-    if (milliseconds == 0 || !pb_device_energy(&joules)) {
+    if (milliseconds == 0 || !pb_device_energy(&m.start)) {
         return NULL;
     }
     if (pthread_create(&reader, NULL, read_power, &m) != 0) {

@@ -1,6 +1,5 @@
 #include "tests/fake/device.h"
 
-#include "bench/device/clock.h"
 #include "ref/noise.h"
 #include "tests/support/testing.h"
 
@@ -244,13 +243,16 @@ pb_sensors pb_device_sensors(void) {
     return fake.sensors ? fake.sensors() : (pb_sensors){0};
 }
 
-bool fake_200_watts(double *joules) {
-    *joules = 1e6 + 4 * floor(pb_now_us() / 20000);
-    return true;
+double fake_200_watts(double us) {
+    return 1e6 + 4 * floor(us / 20000);
 }
 
-bool pb_device_energy(double *joules) {
-    return fake.energy && fake.energy(joules);
+/* Its clock moves with each reading, so a busy host changes no power. */
+bool pb_device_energy(pb_energy_reading *reading) {
+    static double us;
+    us += 500;
+    *reading = (pb_energy_reading){.joules = fake.joules_at ? fake.joules_at(us) : 0, .us = us};
+    return fake.joules_at != NULL;
 }
 
 static void log_range(const char *name, char bracket) {

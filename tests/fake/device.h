@@ -22,7 +22,7 @@ typedef struct {
     /* The next sample. NULL: FAKE_US. */
     double (*time_us)(const pb_variant *variant, const pb_job *job, bool cold);
     pb_sensors (*sensors)(void);    /* NULL: none */
-    bool (*energy)(double *joules); /* NULL: no counter */
+    double (*joules_at)(double us); /* NULL: no counter */
     bool waits;                     /* every launch waits for the card */
     unsigned counted_mhz;
     int failing_call; /* this one of `calls`, from 1, returns FAKE_FAULT */
@@ -59,8 +59,8 @@ void fake_reset(void);
 /* A kernel takes so long on that stream. */
 void fake_spend(pb_stream *stream, double us);
 bool fake_is_on_card(const void *memory);
-/* For `energy`: 200 W, shown in steps of 20 ms. */
-bool fake_200_watts(double *joules);
+/* For `joules_at`: 200 W, shown in steps of 20 ms. */
+double fake_200_watts(double us);
 
 /* No memory is held, no range is open, and the card is closed. */
 void assert_fake_is_released(void);

@@ -135,9 +135,9 @@ static void no_failing_call_leaks_or_passes(void **state) {
 
 static void a_stream_has_watts_and_joules(void **state) {
     (void)state;
-    fake.energy = fake_200_watts;
+    fake.joules_at = fake_200_watts;
     const char *csv = frames(0, SMALL "--variant pinned --energy", 0).out;
-    assert_near(table_number(csv, 0, "watts"), 200, 40);
+    assert_near(table_number(csv, 0, "watts"), 200, 0);
     assert_true(table_number(csv, 0, "joules") > 0);
 }
 

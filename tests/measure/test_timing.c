@@ -110,23 +110,23 @@ static void a_throttled_case_keeps_its_samples_and_says_so(void **state) {
                      1385);
 }
 
-static bool stuck_counter(double *joules) {
-    *joules = 1e6;
-    return true;
+static double stuck_counter(double us) {
+    (void)us;
+    return 1e6;
 }
 
 static void energy_is_counted_from_step_to_step(void **state) {
     (void)state;
     const pb_effort metered = {.energy_ms = 300};
     assert_near(time_case(100, 0, false, metered).joules, 0, 0);
-    fake.energy = stuck_counter;
+    fake.joules_at = stuck_counter;
     assert_near(time_case(100, 0, false, metered).joules, 0, 0);
-    fake.energy = fake_200_watts;
+    fake.joules_at = fake_200_watts;
     assert_near(time_case(100, 0, false, (pb_effort){0}).joules, 0, 0);
     const int launches = fake.launches;
     const double start_us = pb_now_us();
     const pb_timing timing = time_case(100, 0, false, metered);
-    assert_near(timing.watts, 200, 20);
+    assert_near(timing.watts, 200, 1e-6);
     /* All launches together took 400 ms or more, and no longer than the call. */
     const double all_us = 1e6 * timing.joules * (fake.launches - launches) / timing.watts;
     assert_true(all_us >= 300000 && all_us <= 1.1 * (pb_now_us() - start_us));
