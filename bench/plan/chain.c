@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool add_stage(const char *name, pb_chain *chain, pb_error *error) {
+static bool add_stage(const char *name, void *list, pb_error *error) {
+    pb_chain *chain = list;
     pb_names known = {0};
     const pb_op *found = NULL;
     PB_FOR_EACH_OPERATION(each, NULL) {
@@ -21,22 +22,11 @@ static bool add_stage(const char *name, pb_chain *chain, pb_error *error) {
     return pb_require_name(&known, name, error);
 }
 
-/* Item by item, since a list of names drops those that are repeated. */
 bool pb_parse_chain(const char *text, pb_chain *chain, pb_error *error) {
-    pb_names names;
-    *chain = (pb_chain){0};
-    if (!pb_parse_names(text, &names, error)) {
-        return false;
-    }
-    for (const char *at = text; *(at += strspn(at, ", \t")); at += strcspn(at, ", \t")) {
-        char item[PB_ITEM_BYTES];
-        snprintf(item, sizeof item, "%.*s", (int)strcspn(at, ", \t"), at);
-        if (!pb_parse_names(item, &names, error) || !add_stage(names.items[0], chain, error)) {
-            return false;
-        }
-    }
     pb_error why;
-    return pb_chain_takes_channels(chain, 1, &why) || pb_chain_takes_channels(chain, 3, error);
+    *chain = (pb_chain){0};
+    return pb_take_items(text, add_stage, chain, error) &&
+           (pb_chain_takes_channels(chain, 1, &why) || pb_chain_takes_channels(chain, 3, error));
 }
 
 pb_label pb_label_chain(const pb_chain *chain) {

@@ -50,7 +50,8 @@ bool pb_has_value(const pb_values *values, pb_extent value) {
     return false;
 }
 
-static bool add_name(pb_names *names, const char *start, const char *end, pb_error *error) {
+static bool read_item(const char *start, const char *end, char item[PB_ITEM_BYTES],
+                      pb_error *error) {
     while (start < end && isspace((unsigned char)*start)) {
         start++;
     }
@@ -63,19 +64,18 @@ static bool add_name(pb_names *names, const char *start, const char *end, pb_err
     if (end - start >= PB_ITEM_BYTES) {
         return pb_fail(error, "'%.20s...' is longer than %d characters", start, PB_ITEM_BYTES - 1);
     }
-    char item[PB_ITEM_BYTES] = {0};
-    for (int i = 0; i < end - start; i++) {
-        item[i] = (char)tolower((unsigned char)start[i]);
+    while (start < end) {
+        *item++ = (char)tolower((unsigned char)*start++);
     }
-    return pb_add_name(names, item) ||
-           pb_fail(error, "the list has more than %d items", PB_MAX_ITEMS);
+    *item = '\0';
+    return true;
 }
 
-bool pb_parse_names(const char *text, pb_names *names, pb_error *error) {
-    names->count = 0;
+bool pb_take_items(const char *text, pb_item_taker take, void *list, pb_error *error) {
     for (;;) {
         const char *end = text + strcspn(text, ",");
-        if (!add_name(names, text, end, error)) {
+        char item[PB_ITEM_BYTES];
+        if (!read_item(text, end, item, error) || !take(item, list, error)) {
             return false;
         }
         if (!*end) {
@@ -83,6 +83,16 @@ bool pb_parse_names(const char *text, pb_names *names, pb_error *error) {
         }
         text = end + 1;
     }
+}
+
+static bool take_name(const char *item, void *names, pb_error *error) {
+    return pb_add_name(names, item) ||
+           pb_fail(error, "the list has more than %d items", PB_MAX_ITEMS);
+}
+
+bool pb_parse_names(const char *text, pb_names *names, pb_error *error) {
+    names->count = 0;
+    return pb_take_items(text, take_name, names, error);
 }
 
 /* Reads digits and the spaces after them; -1 where there are none. Large values stop at LONG_MAX.

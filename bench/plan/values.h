@@ -1,5 +1,5 @@
 /* The comma-separated lists that flags take, read as people type them: in any case, and with spaces
- * around the items. An item that is repeated counts once. */
+ * around the items. */
 #ifndef PB_VALUES_H
 #define PB_VALUES_H
 
@@ -34,6 +34,11 @@ typedef struct {
     char text[256];
 } pb_label;
 
+typedef bool (*pb_item_taker)(const char *item, void *list, pb_error *error);
+/* Hands over each item in turn, trimmed and in lower case, until one is refused. */
+bool pb_take_items(const char *text, pb_item_taker take, void *list, pb_error *error);
+
+/* An item that is repeated counts once. */
 bool pb_parse_names(const char *text, pb_names *names, pb_error *error);
 /* For a list in the source, where NULL is an empty one and a mistake aborts. */
 pb_names pb_names_of(const char *text);
