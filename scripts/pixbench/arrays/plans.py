@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import operator
+import threading
 import weakref
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,6 +16,7 @@ from pixbench.arrays.library import CONV, GRAY, HISTOGRAM, tensor_in
 Array = TypeVar("Array")
 CACHED_PLANS = 1024
 BINS = 256
+PER_THREAD_STREAM = 2  # one handle for another stream in each thread
 
 
 class Definition(NamedTuple):
@@ -84,11 +86,16 @@ class Plan:
         weakref.finalize(self, calls.pix_plan_destroy, self.handle).atexit = False
         self.run = calls.pix_run_dlpack
         self.has_scratch = calls.pix_plan_scratch(self.handle) > 0
+        self._owner: dict[None, object] = {}  # whose setdefault is atomic
+
+    def claim(self, owner: object) -> bool:
+        """Whether it was the first to ask for the scratch memory."""
+        return self._owner.setdefault(None, owner) == owner
 
 
 @functools.lru_cache(maxsize=CACHED_PLANS)
 def _plan(
-    kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...], _stream: int | None
+    kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...], _owner: object
 ) -> Plan:
     with driver.on_device(device):
         return Plan(kind, tuple(shape), dtype, Definition(*what))
@@ -122,7 +129,9 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], on_device: bool 
     stream = stream_of(device)
     plan = _plan(kind, device, x.shape, x.dtype, what, None)
     if plan.has_scratch:  # which two streams must not share
-        plan = _plan(kind, device, x.shape, x.dtype, what, stream)
+        owner = (stream, threading.current_thread()) if stream == PER_THREAD_STREAM else stream
+        if not plan.claim(owner):
+            plan = _plan(kind, device, x.shape, x.dtype, what, owner)
     result: Array = plan.new_result(x) if out is None else out
     if type(result) is not kind and frameworks.of(type(result)) is not on:  # type: ignore[arg-type]
         raise TypeError("`out` is an array of another framework than the input")
