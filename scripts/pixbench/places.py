@@ -1,6 +1,7 @@
 """Where the rest of pixbench lies: in a checkout, under a prefix, or inside a wheel's package."""
 
 import os
+import shutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -25,3 +26,13 @@ def libraries(beside: Path) -> Path:
 def kit(beside: Path) -> Path:
     """What a user's kernel is built with; mk/build.mk lists it."""
     return libraries(beside) / "pixbench"
+
+
+def as_typed(path: Path) -> str:
+    """The short way to start a program. Every row stores it, and rows get published."""
+    on_path = shutil.which(path.name)
+    if on_path and path.samefile(on_path):
+        return path.name
+    if Path.cwd() in path.parents:
+        path = path.relative_to(Path.cwd())
+    return str(path) if len(path.parts) > 1 else f"./{path}"

@@ -31,7 +31,7 @@ for asked, error in plan.get("lacks", {}).items():
 print(plan["says"])
 if plan["profiles"]:
     pathlib.Path(args[args.index("--export") + 1].replace("%%", "%")).write_text("report")
-    shutil.copy("rows.csv", args[args.index("--csv") + 1])
+    shutil.copy("rows.csv", args[-1].partition("=")[2])
 sys.exit(plan["status"])
 """
 
@@ -96,6 +96,12 @@ class Profile(ToolTest):
         )
         words = "bin/pixbench-blur --op blur --radius=2 --size 4k --showcase --profile"
         self.assertIn(words, self.command())
+
+    def test_the_command_that_the_rows_store_names_no_folder_above_the_current_one(self):
+        self.profile()
+        words = self.command().split()
+        self.assertIn("bin/pixbench-blur", words)
+        self.assertEqual(words[-1], "--csv=out/blur/cases.csv")
 
     def test_dram_bytes_are_asked_for_by_direction_under_every_chip_s_names(self):
         self.profile()

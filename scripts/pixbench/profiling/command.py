@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pixbench import catalogue, results
 from pixbench.kernel import building
+from pixbench.places import as_typed
 from pixbench.profiling import counters, ncu, stored, summary
 from pixbench.results import Row
 from pixbench.tool import FailureError, InputError, create_unique, make_folder, warn
@@ -35,7 +36,7 @@ def find_program(folder: Path, op: str, flags: list[str]) -> list[str]:
         raise FailureError("this build has no CUDA, and so no kernel to profile")
     if len(commands) > 1:
         raise InputError("--op: name one operation")
-    return [str(folder.absolute() / f"pixbench-{commands[0]}"), *words]
+    return [as_typed(folder / f"pixbench-{commands[0]}"), *words]
 
 
 def describe(rows: list[Row], launches: list[ncu.Launch]) -> str:
@@ -47,7 +48,7 @@ def describe(rows: list[Row], launches: list[ncu.Launch]) -> str:
 
 def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
     report, raw, cases = (folder / name for name in (f"{op}.ncu-rep", stored.RAW, stored.CASES))
-    status = ncu.collect(tool, [*program, "--csv", str(cases.absolute())], report)
+    status = ncu.collect(tool, [*program, f"--csv={cases}"], report)
     rows = results.read_file(cases) if cases.exists() else []
     for row in rows:
         if row.status != "ok":

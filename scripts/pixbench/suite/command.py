@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pixbench import places
 from pixbench.kernel import building
+from pixbench.places import as_typed
 from pixbench.suite import checks, folders
-from pixbench.suite.plan import Plan, as_typed, make_plan
+from pixbench.suite.plan import Plan, make_plan
 from pixbench.suite.process import FAILED, OK, USAGE, Runner
 from pixbench.tool import FailureError, InputError, warn
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import re
-import shutil
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pixbench import catalogue, peers, places
 from pixbench.kernel import calls
+from pixbench.places import as_typed
 from pixbench.results import SWEEPS
 from pixbench.tool import InputError
 
@@ -31,16 +31,6 @@ class Plan(NamedTuple):
     roles: dict[str, list[str]]  # of the variants that will run, by operation
     commands: list[Command]
     definition: list[str]  # the flags, but for those that choose who runs
-
-
-def as_typed(path: Path) -> str:
-    """The short way to start a program. Every row stores it, and rows get published."""
-    on_path = shutil.which(path.name)
-    if on_path and path.samefile(on_path):
-        return path.name
-    if Path.cwd() in path.parents:
-        path = path.relative_to(Path.cwd())
-    return str(path) if len(path.parts) > 1 else f"./{path}"
 
 
 def _definition(flags: list[str]) -> list[str]:
