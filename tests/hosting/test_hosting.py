@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import ctypes
+import dataclasses
 import itertools
 import math
 import os
@@ -21,6 +22,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 import pixbench
 from pixbench import peers
 from pixbench.hosting import files, frameworks, functions, harness, interface
+from pixbench.peers import torch
 from pixbench.tool import InputError
 
 FAKE = BIN.parent / "tests/fake"
@@ -223,6 +225,24 @@ class Bench(Hosted):
             )
 
 
+class Peers(Hosted):
+    def test_torch_is_given_the_largest_radii_for_which_it_has_ways_of_its_own(self):
+        def keep(case):
+            return {"": lambda: case.image}
+
+        ours = [
+            dataclasses.replace(v, framework="plain", module="os", setup=keep)
+            for v in torch.VARIANTS
+        ]
+        for op in ("blur", "gauss"):
+            with self.subTest(op), mock.patch.object(peers, "variants", return_value=ours):
+                result, _ = self.bench(
+                    lambda x: x, op, radius=1000, pattern="white", variant="torch"
+                )
+                statuses = [row["status"] for row in result.rows if row["variant"] == "torch"]
+                self.assertEqual(statuses, ["ok"], result)
+
+
 class Frameworks(Hosted):
     def guess(self, source, **modules):
         names = {name: type(sys)(package) for name, package in modules.items()}
@@ -304,6 +324,8 @@ class Interface(unittest.TestCase):
                 for f, _ in kind._fields_
             ]
             lines += [f'_Static_assert({fact}, "");' for fact in facts]
+        bits = {name: bit for name, bit in vars(interface).items() if name.startswith("ANY_")}
+        lines += [f'_Static_assert(PB_{name} == {bit}, "");' for name, bit in bits.items()]
         command = ["cc", "-fsyntax-only", f"-I{ROOT}", "-x", "c", "-"]
         done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stderr)

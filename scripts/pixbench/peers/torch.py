@@ -184,7 +184,7 @@ VARIANTS = [
     )
     for op, operators, setup, more in (
         ("blur", "avg_pool2d, cumsum", _blur, 0),
-        ("gauss", "conv2d, rfft2", _gauss, interface.ANY_SIGMA),
+        ("gauss", "conv2d, rfft2", _gauss, interface.ANY_SIGMA | interface.ANY_RANGE),
         ("conv", "conv2d", _conv, 0),
         ("gray", "arithmetic", _gray, 0),
     )
