@@ -37,7 +37,7 @@ typedef struct {
     void *state;        /* the variant's own, from setup to teardown */
     int way;            /* for a variant with a way_name: the way that launch takes */
     pb_choices choices; /* from the flags, with the usual values filled in */
-    bool checking;      /* nothing will be timed, and every way will be tried */
+    bool checking;      /* nothing will be timed, and any way may be asked for */
 } pb_job;
 
 typedef enum {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-typedef enum { NAMES, AXIS, CHAIN, PATH, NUMBER, REAL, SWITCH, MODE } kind;
+typedef enum { NAMES, AXIS, CHAIN, TEXT, NUMBER, REAL, SWITCH, MODE } kind;
 
 typedef struct {
     const char *name;
@@ -23,17 +23,18 @@ static const flag flags[] = {
     {"--variant", "LIST", NAMES, AT(variants), "variants; see --list"},
     {"--chain", "LIST", CHAIN, AT(chain),
      "what each of the frames passes through (" PB_USUAL_CHAIN ")"},
-    {"--input", "FILE", PATH, AT(input),
+    {"--input", "FILE", TEXT, AT(input),
      "PNG, JPEG, TIFF, WebP, BMP, PGM or PPM; tiled to fill --size"},
-    {"--mask", "FILE", PATH, AT(mask), "the convolution mask, as rows of numbers"},
-    {"--output", "FILE", PATH, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
-    {"--csv", "FILE", PATH, AT(csv), "a row for each case; - is standard output"},
-    {"--json", "FILE", PATH, AT(json), "the same rows with every sample, once the run ends"},
-    {"--diagnosis", "DIR", PATH, AT(diagnosis),
+    {"--mask", "FILE", TEXT, AT(mask), "the convolution mask, as rows of numbers"},
+    {"--output", "FILE", TEXT, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
+    {"--csv", "FILE", TEXT, AT(csv), "a row for each case; - is standard output"},
+    {"--json", "FILE", TEXT, AT(json), "the same rows with every sample, once the run ends"},
+    {"--diagnosis", "DIR", TEXT, AT(diagnosis),
      "where a wrong result's image (.) and diagnosis go"},
     {"--device", "N", NUMBER, AT(device), "the GPU (0); see --cards"},
     {"--tolerance", "X", REAL, AT(tolerance),
      "let your own kernel be off by so much; its rows say so"},
+    {"--ways", "A|B|...", TEXT, AT(ways), "with --profile: each case's way, in place of a race"},
     {"--quick", NULL, SWITCH, AT(quick), "fewer cases and fewer samples"},
     {"--energy", NULL, SWITCH, AT(energy), "watts and joules a frame for every case; 2 s each"},
     {"--lenient", NULL, SWITCH, AT(lenient), "pass over what does not apply to this binary"},
@@ -42,7 +43,7 @@ static const flag flags[] = {
     {"--range", NULL, SWITCH, AT(range), "time `tuned` and its peers up to the largest radius"},
     {"--yours", NULL, SWITCH, AT(yours), "only your own kernel and, when timing, its rivals"},
     {"--describe", NULL, SWITCH, AT(describe), "run nothing: print operations and plan as JSON"},
-    {"--previews", "DIR", PATH, AT(previews), "run nothing: write before and after images"},
+    {"--previews", "DIR", TEXT, AT(previews), "run nothing: write before and after images"},
     {"--check", NULL, MODE, PB_MODE_CHECK, "no timing: verify on awkward shapes"},
     {"--profile", NULL, MODE, PB_MODE_PROFILE, "no timing: launch each case in an NVTX range"},
     {"--grid", NULL, MODE, PB_MODE_GRID, "print the launch grid for each size and block"},
@@ -143,7 +144,7 @@ static bool apply(const flag *f, const char *value, pb_request *request, pb_erro
         return set_number(value, target, error);
     case REAL:
         return set_real(value, target, error);
-    case PATH:
+    case TEXT:
         *(const char **)target = value;
         return true;
     case SWITCH:
@@ -208,6 +209,9 @@ static bool check_together(const pb_request *request, pb_error *error) {
     if ((request->library && !goes_alone(request, "--library,--radius", error)) ||
         (request->range && !goes_alone(request, "--range,--size,--variant", error))) {
         return false;
+    }
+    if (request->ways && request->mode != PB_MODE_PROFILE && request->mode != PB_MODE_HELP) {
+        return pb_fail(error, "--ways goes only with --profile");
     }
     const bool untimed = request->mode == PB_MODE_CHECK || request->mode == PB_MODE_PROFILE;
     if (untimed && (request->output || request->energy)) {

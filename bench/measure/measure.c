@@ -166,8 +166,30 @@ static const char *run_way(const attempt *a, pb_audit *audit, int way) {
     return verify(a, audit, &us);
 }
 
+static bool has_named_way(const attempt *a) {
+    return a->goal == PB_GOAL_PROFILE && a->item->way;
+}
+
+/* As a row names it, which cuts a long name short. */
+static const char *run_named_way(const attempt *a, pb_audit *audit) {
+    const pb_variant *variant = audit->variant;
+    pb_result *result = a->result;
+    const char *named = a->item->way;
+    snprintf(result->way, sizeof result->way, "%.*s", (int)strcspn(named, "|"), named);
+    for (int way = 0; variant->way_name && way < pb_count_ways(variant, &audit->job); way++) {
+        const char *name = variant->way_name(&audit->job, way);
+        if (name && strncmp(name, result->way, sizeof result->way - 1) == 0) {
+            return run_way(a, audit, way);
+        }
+    }
+    return "it has no way of that name";
+}
+
 static const char *run_ways(const attempt *a, pb_audit *audit) {
     int way = 0;
+    if (has_named_way(a)) {
+        return run_named_way(a, audit);
+    }
     if (a->goal != PB_GOAL_VERIFY) {
         PB_TRY(pb_race(audit->variant, audit->job, !a->item->warm, &way));
         return run_way(a, audit, way);
@@ -207,7 +229,7 @@ static pb_job job_without_memory(const attempt *a) {
                     .stream = a->operands->device->stream,
                     .card = a->operands->device->card,
                     .choices = shapes.choices,
-                    .checking = a->goal == PB_GOAL_VERIFY};
+                    .checking = a->goal == PB_GOAL_VERIFY || has_named_way(a)};
 }
 
 static const char *refusal(const pb_variant *variant, const pb_job *job) {

@@ -243,6 +243,15 @@ static bool is_sound(const pb_request *request, const pb_plan *plan, pb_error *e
            pb_fail(error, "no operation takes all of these flags together; see --list and --help");
 }
 
+static bool assign_ways(const char *ways, pb_plan *plan, pb_error *error) {
+    for (size_t i = 0; ways && i < plan->count; i++) {
+        const size_t length = strcspn(ways, "|");
+        plan->cases[i].way = length ? ways : NULL;
+        ways = ways[length] ? ways + length + 1 : NULL;
+    }
+    return !ways || pb_fail(error, "--ways names more ways than there are cases, %zu", plan->count);
+}
+
 bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
     *plan = (pb_plan){0};
     if (!request->lenient && !is_valid(request, error)) {
@@ -272,7 +281,8 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
             pb_plan_sweep(&selection, request, plan);
         }
     }
-    if (!grant_tolerance(request, plan, error) || !is_sound(request, plan, error)) {
+    if (!grant_tolerance(request, plan, error) || !is_sound(request, plan, error) ||
+        !assign_ways(request->ways, plan, error)) {
         pb_plan_free(plan);
         return false;
     }

@@ -26,7 +26,7 @@ typedef struct {
     pb_values named[PB_MAX_AXES];
     pb_chain chain;
     pb_names given; /* the flags themselves */
-    const char *input, *mask, *output, *csv, *json, *diagnosis, *previews;
+    const char *input, *mask, *output, *csv, *json, *diagnosis, *previews, *ways;
     int device;
     double tolerance; /* for users' variants */
     bool quick, energy, lenient, showcase, yours, describe, library, range;

@@ -285,6 +285,27 @@ static void under_a_profiler_no_time_is_published(void **state) {
     }
 }
 
+static void a_profile_takes_the_ways_that_are_named(void **state) {
+    (void)state;
+#define WAYS SMALL "--variant ways --profile --csv - --radius 1,2,3"
+    const char *csv = blur(0, WAYS " --ways second||second").out;
+    assert_string_equal(column_of(csv, "way"), "second first second ");
+    csv = blur(1, WAYS " --ways third|sec").out;
+    assert_string_equal(column_of(csv, "status"), "wrong error ok ");
+    assert_string_equal(table_field(csv, 1, "reason"), "it has no way of that name");
+    assert_contains(blur(1, SMALL "--radius 1 --variant tuned --profile --ways first").err,
+                    "no way");
+    assert_contains(blur(2, WAYS " --ways |||first").err, "more ways than there are cases, 3");
+    assert_contains(blur(2, SMALL "--variant ways --ways first").err, "only with --profile");
+}
+
+static void a_named_way_may_be_one_that_a_plan_would_not_choose(void **state) {
+    (void)state;
+    const char *csv =
+        blur(0, SMALL "--radius 1,2 --variant plans --profile --csv - --ways other").out;
+    assert_string_equal(column_of(csv, "way"), "other measured ");
+}
+
 static void probes_have_no_cpu_variant_and_no_floor(void **state) {
     (void)state;
     const char *csv = run_program("device", 0, "--op copy --size 128x64 --csv -").out;
@@ -343,6 +364,8 @@ int main(void) {
         PROGRAM_TEST(a_contended_floor_marks_its_rows_and_is_measured_again),
         PROGRAM_TEST(every_table_shows_a_declared_difference),
         PROGRAM_TEST(under_a_profiler_no_time_is_published),
+        PROGRAM_TEST(a_profile_takes_the_ways_that_are_named),
+        PROGRAM_TEST(a_named_way_may_be_one_that_a_plan_would_not_choose),
         PROGRAM_TEST(probes_have_no_cpu_variant_and_no_floor),
         PROGRAM_TEST(a_display_s_time_limit_is_not_reached),
         PROGRAM_TEST(a_variant_may_not_take_anothers_name),

@@ -189,6 +189,11 @@ static const char *third_way_is_wrong(const pb_job *job) {
     return job->way == 2 ? off_by_one(job) : blur(job);
 }
 
+/* As `tuned` does, it offers its other ways only where nothing will be timed. */
+static const char *hidden_way(const pb_job *job, int way) {
+    return way <= job->checking ? (const char *[]){"measured", "other"}[way] : NULL;
+}
+
 static const char *take_too_much(pb_job *job) {
     void *more = NULL;
     PB_TRY(take_flag(job));
@@ -271,6 +276,7 @@ static const pb_variant variants[] = {
     {"blur", "collected", .setup = take_spare, .launch = blur_into_spare, .teardown = give_back,
      .collect = copy_spare},
     {"blur", "ways", .launch = third_way_is_wrong, .way_name = three_ways},
+    {"blur", "plans", .launch = blur, .way_name = hidden_way},
     {"conv", "tuned", "the best", PB_TUNED, .launch = conv},
 
     {"blur", "always_clips", .launch = always_clips},

@@ -16,6 +16,12 @@ if "blurr" in sys.argv:
 print(json.dumps({"given": sys.argv, "operations": [{"command": "blur", "planned": ["ladder"]}]}))
 """
 
+# The run without the profiler.
+PROGRAM = """
+import shutil, sys
+shutil.copy("rows.csv", sys.argv[-1].partition("=")[2])
+"""
+
 # Does what plan.json says, and appends its arguments to calls.json.
 NCU = """
 import json, pathlib, shutil, sys
@@ -44,7 +50,11 @@ ROWS = [row(name, None, radius=4, kernels=n) for name, n in (("shared", 1), ("se
 
 class Profile(ToolTest):
     def profile(self, *flags, rows=ROWS, launches=(), plan=(), out="out", **expected):
-        for name, source in (("bin/pixbench", BINARY), ("ncu", NCU)):
+        for name, source in (
+            ("bin/pixbench", BINARY),
+            ("bin/pixbench-blur", PROGRAM),
+            ("ncu", NCU),
+        ):
             path = self.folder / name
             path.parent.mkdir(exist_ok=True)
             path.write_text(f"#!{sys.executable}{source}")
@@ -96,6 +106,15 @@ class Profile(ToolTest):
         )
         words = "bin/pixbench-blur --op blur --radius=2 --size 4k --showcase --profile"
         self.assertIn(words, self.command())
+
+    def test_ways_are_chosen_without_the_profiler_and_named_in_the_table(self):
+        done = self.profile(rows=[{**ROWS[0], "way": ""}, {**ROWS[1], "way": "by mma, 4 warps"}])
+        self.assertIn("--profile --ways=|by mma, 4 warps --csv", self.command())
+        self.assertRegex(done.stdout, r"\nseparable.* ran as: by mma, 4 warps\.\n")
+
+    def test_ways_that_the_user_names_are_kept(self):
+        self.profile("--ways", "mine", rows=[{**each, "way": "fastest"} for each in ROWS])
+        self.assertEqual(re.findall(r"--ways.(\w+)", self.command()), ["mine"])
 
     def test_the_command_that_the_rows_store_names_no_folder_above_the_current_one(self):
         self.profile()

@@ -101,6 +101,11 @@ class Page(ToolTest):
         self.assertIn("Some counters are of commit 7654321", page.text)
         self.assertIn("No figure here explains that.", page.text)
 
+    def test_counters_of_another_way_explain_nothing(self):
+        page = self.page(way="another kernel")
+        self.assertIn("ran as: another kernel", page.text)
+        self.assertIn("No figure here explains that.", page.text)
+
     def test_counters_of_another_card_are_left_out(self):
         self.assertNotIn("counters", self.page(device="Other Card").values("id"))
         self.assertIn("it is of Other Card", self.done.stderr)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import subprocess
+import tempfile
 from pathlib import Path
 
 from pixbench import catalogue, results
@@ -25,8 +27,22 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
     return parser.parse_known_args()
 
 
-def find_program(folder: Path, op: str, flags: list[str]) -> list[str]:
-    """The command that launches the cases. pixbench checks the flags first."""
+def choose_ways(program: list[str]) -> list[str]:
+    """Under ncu a launch takes so long that a race, or a plan that measures, picks almost at
+    random. So they pick in a run without it. What goes wrong there, the profiled run reports."""
+    warn("finding each variant's fastest way, without the profiler")
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = Path(scratch, stored.CASES)
+        command = [*program, f"--diagnosis={scratch}", f"--csv={cases}"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        rows = results.read_file(cases) if cases.exists() else []
+    ways = ["" if "|" in row.text("way") else row.text("way") for row in rows]
+    return [f"--ways={'|'.join(ways)}"] if any(ways) else []
+
+
+def find_program(folder: Path, op: str, flags: list[str]) -> tuple[list[str], bool]:
+    """The command that launches the cases, and whether it names their ways. pixbench checks the
+    flags first."""
     words = ["--op", op, *flags, "--showcase", "--profile"]
     answer = catalogue.ask(folder, *words)
     if "--csv" in answer["given"]:
@@ -36,7 +52,7 @@ def find_program(folder: Path, op: str, flags: list[str]) -> list[str]:
         raise FailureError("this build has no CUDA, and so no kernel to profile")
     if len(commands) > 1:
         raise InputError("--op: name one operation")
-    return [as_typed(folder / f"pixbench-{commands[0]}"), *words]
+    return [as_typed(folder / f"pixbench-{commands[0]}"), *words], "--ways" in answer["given"]
 
 
 def describe(rows: list[Row], launches: list[ncu.Launch]) -> str:
@@ -69,9 +85,10 @@ def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
 def main() -> int:
     args, flags = parse()
     op = args.op.strip().lower()
-    program = find_program(building.binaries_for(args, op), op, flags)
+    program, names_ways = find_program(building.binaries_for(args, op), op, flags)
     tool = ncu.find()
     make_folder(args.out)
+    program += [] if names_ways else choose_ways(program)
     folder = create_unique(args.out, op)
     try:
         return profile(tool, program, folder, op)

@@ -41,12 +41,16 @@ def find(path: Path, run: Run) -> list[Profile]:
     return list({_case(each.row): each for f in folders for each in _read(f, run)}.values())
 
 
+def _code(row: Row) -> tuple[str, str]:
+    return row.text("commit"), row.text("way")
+
+
 def with_counters(run: Run, profiles: Sequence[Profile]) -> Run:
-    """Counters of another commit may be those of another kernel, and join no row."""
-    by_case = {(_case(each.row), each.row.text("commit")): each for each in profiles}
+    """Counters of another commit or way may be those of another kernel, and join no row."""
+    by_case = {(_case(each.row), _code(each.row)): each for each in profiles}
 
     def joined(row: Row) -> Row:
-        profile = by_case.get((row.case, row.text("commit")))
+        profile = by_case.get((row.case, _code(row)))
         if profile is None:
             return row
         found = {

@@ -88,7 +88,10 @@ def _side_by_side(profiles: list[Profile]) -> Table:
     return Table(
         ["", *(p.row.case.name for p in profiles)],
         [[name, *map(cell, profiles)] for name, cell in LINES.items()],
-        [f"{name}: {STALL_MEANINGS[name]}." for name in stalls if name in STALL_MEANINGS],
+        [
+            *(f"{p.row.case.name} ran as: {way}." for p in profiles if (way := p.row.text("way"))),
+            *(f"{name}: {STALL_MEANINGS[name]}." for name in stalls if name in STALL_MEANINGS),
+        ],
     )
 
 
