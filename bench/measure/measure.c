@@ -147,7 +147,7 @@ static const char *profile(pb_audit *audit) {
 /* An audit, what the goal asks for, and another audit. */
 static const char *run_way(const attempt *a, pb_audit *audit, int way) {
     const pb_variant *variant = audit->variant;
-    const char *name = variant->way_name ? variant->way_name(&audit->job, way) : NULL;
+    const char *name = pb_way_name(variant, &audit->job, way);
     double us = 0;
     snprintf(a->result->way, sizeof a->result->way, "%s", name ? name : "");
     pb_audit_choose_way(audit, way);
@@ -172,12 +172,12 @@ static bool has_named_way(const attempt *a) {
 
 /* As a row names it, which cuts a long name short. */
 static const char *run_named_way(const attempt *a, pb_audit *audit) {
-    const pb_variant *variant = audit->variant;
+    const int ways = pb_count_ways(audit->variant, &audit->job);
     pb_result *result = a->result;
     const char *named = a->item->way;
     snprintf(result->way, sizeof result->way, "%.*s", (int)strcspn(named, "|"), named);
-    for (int way = 0; variant->way_name && way < pb_count_ways(variant, &audit->job); way++) {
-        const char *name = variant->way_name(&audit->job, way);
+    for (int way = 0; way < ways; way++) {
+        const char *name = pb_way_name(audit->variant, &audit->job, way);
         if (name && strncmp(name, result->way, sizeof result->way - 1) == 0) {
             return run_way(a, audit, way);
         }

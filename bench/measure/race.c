@@ -9,9 +9,13 @@ enum { MAX_WAYS = 32, FINAL_US = 2000, LEAST_FINAL_SAMPLES = 3 };
 /* After one sample each, the ways within this factor of the best go on to the final. */
 static const double in_touch = 1.3;
 
+const char *pb_way_name(const pb_variant *variant, const pb_job *job, int way) {
+    return variant->way_name ? variant->way_name(job, way) : NULL;
+}
+
 int pb_count_ways(const pb_variant *variant, const pb_job *job) {
     int ways = 1;
-    while (variant->way_name && ways < MAX_WAYS && variant->way_name(job, ways)) {
+    while (ways < MAX_WAYS && pb_way_name(variant, job, ways)) {
         ways++;
     }
     return ways;

@@ -4,6 +4,9 @@
 
 #include "bench/device/device.h"
 
+/* For a job that is set up. NULL: the variant names no such way. */
+const char *pb_way_name(const pb_variant *variant, const pb_job *job, int way);
+
 /* For a job that is set up. At least 1. */
 int pb_count_ways(const pb_variant *variant, const pb_job *job);
 
