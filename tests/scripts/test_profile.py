@@ -83,6 +83,8 @@ class Profile(ToolTest):
             "DRAM read": ["33.2 MB", "166 MB"],
             "DRAM written": ["19.7 MB", "143 MB"],
             "L2 hit rate": ["86%", "63%"],
+            "L2 busy": ["11%", "36%"],
+            "tensor cores busy": ["0.0%", "0.0%"],
             "bank conflicts": ["2,086,664", "0"],
             "of shared wavefronts": ["1.9%", "0.0%"],
             "registers a thread": ["20", "32"],
@@ -98,6 +100,11 @@ class Profile(ToolTest):
     def test_a_counter_that_the_card_lacks_is_left_blank(self):
         done = self.profile(launches=[{**each, "dram__bytes_read.sum": "n/a"} for each in LAUNCHES])
         self.assertEqual(self.cells(done, "DRAM read"), [["-", "-"]])
+
+    def test_busy_tensor_cores_show(self):
+        load = {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active": "62.2"}
+        done = self.profile(launches=[{**each, **load} for each in LAUNCHES])
+        self.assertEqual(self.cells(done, "tensor cores busy"), [["62%", "62%"]])
 
     def test_it_profiles_one_case_and_leaves_the_clocks_alone(self):
         self.profile("--args=--radius=2 --size '4k'")

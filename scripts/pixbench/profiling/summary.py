@@ -68,7 +68,9 @@ LINES: dict[str, Callable[[Profile], str]] = {
         ratio(p.total(ncu.BANK_CONFLICTS), p.total(ncu.SHARED_WAVEFRONTS))
     ),
     "DRAM busy": _percent("gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"),
+    "L2 busy": _percent("lts__throughput.avg.pct_of_peak_sustained_elapsed"),
     "L1 and shared busy": _percent("l1tex__throughput.avg.pct_of_peak_sustained_active"),
+    "tensor cores busy": _percent("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active"),
     "issue slots busy": _percent("smsp__issue_active.avg.pct_of_peak_sustained_active"),
     "instructions a pixel": lambda p: figure(p.instructions),
     "registers a thread": lambda p: f"{p.most('launch__registers_per_thread'):.0f}",
