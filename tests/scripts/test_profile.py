@@ -1,6 +1,7 @@
 """scripts/profile, with stand-ins for ncu and for a binary."""
 
 import csv
+import io
 import json
 import re
 import shutil
@@ -45,7 +46,10 @@ sys.exit(plan["status"])
 # from Nsight Compute 2025.3.1 on an H100. Under its header is a line of units.
 RECORDED = ROOT / "tests/recorded/ncu-export.csv"
 UNITS, *LAUNCHES = csv.DictReader(RECORDED.read_text(encoding="utf-8").splitlines())
-ROWS = [row(name, None, radius=4, kernels=n) for name, n in (("shared", 1), ("separable", 2))]
+ROWS = [
+    row(name, None, radius=4, kernels=n, command="")
+    for name, n in (("shared", 1), ("separable", 2))
+]
 
 
 class Profile(ToolTest):
@@ -124,10 +128,16 @@ class Profile(ToolTest):
         self.assertEqual(re.findall(r"--ways.(\w+)", self.command()), ["mine"])
 
     def test_the_command_that_the_rows_store_names_no_folder_above_the_current_one(self):
-        self.profile()
-        words = self.command().split()
-        self.assertIn("bin/pixbench-blur", words)
-        self.assertEqual(words[-1], "--csv=out/blur/cases.csv")
+        under_ncu = {"command": f"{self.folder}/bin/pixbench-blur --op blur", "way": 'a, "b"\nç'}
+        self.profile(rows=[{**each, **under_ncu} for each in ROWS], out="my out")
+        typed = "bin/pixbench-blur --op blur --showcase --profile"
+        ways = "--ways=" + "|".join(2 * [under_ncu["way"]])
+        command = f"{typed} '{ways}' '--csv=my out/blur/cases.csv'"
+        before, after = (
+            list(csv.DictReader(io.StringIO((self.folder / name).read_text(encoding="utf-8"))))
+            for name in ("rows.csv", "my out/blur/cases.csv")
+        )
+        self.assertEqual(after, [{**each, "command": command} for each in before])
 
     def test_dram_bytes_are_asked_for_by_direction_under_every_chip_s_names(self):
         self.profile()
