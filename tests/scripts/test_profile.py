@@ -38,7 +38,8 @@ for asked, error in plan.get("lacks", {}).items():
 print(plan["says"])
 if plan["profiles"]:
     pathlib.Path(args[args.index("--export") + 1].replace("%%", "%")).write_text("report")
-    shutil.copy("rows.csv", args[-1].partition("=")[2])
+    cases = shutil.copy("rows.csv", args[-1].partition("=")[2])
+    print(plan.get("cut_row", ""), end="", file=open(cases, "a"))
 sys.exit(plan["status"])
 """
 
@@ -138,6 +139,12 @@ class Profile(ToolTest):
             for name in ("rows.csv", "my out/blur/cases.csv")
         )
         self.assertEqual(after, [{**each, "command": command} for each in before])
+
+    def test_a_row_that_was_cut_short_is_left_out(self):
+        done = self.profile(plan={"cut_row": "blur,tuned,au"})
+        self.assertIn("ends in the middle", done.stderr)
+        self.assertEqual(self.cells(done, "kernels"), [["1", "2"]])
+        self.assertNotIn("tuned", (self.folder / "out/blur/cases.csv").read_text(encoding="utf-8"))
 
     def test_dram_bytes_are_asked_for_by_direction_under_every_chip_s_names(self):
         self.profile()

@@ -23,6 +23,7 @@ def restore_command(cases: Path, command: list[str]) -> None:
     """ncu starts a program by its absolute path, which the rows store, and rows get published."""
     with cases.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
         header, *lines = csv.reader(file)
+    lines = [fields for fields in lines if len(fields) == len(header)]  # the last may be cut short
     for fields in lines:
         fields[header.index("command")] = sheet.guard(shlex.join(command))
     with drafts(cases.parent) as draft:
