@@ -5,7 +5,7 @@ import shlex
 import signal
 import unittest
 
-from suite_fixtures import BINARIES, HOSTILE, MOCK, ScratchTree, write
+from suite_fixtures import BINARIES, HOSTILE, MOCK, ROOT, ScratchTree, write
 
 
 class SuiteCase(ScratchTree):
@@ -181,6 +181,24 @@ class Faults(SuiteCase):
                 self.assertEqual(self.run_in(os.path.basename(results)), fault)
                 self.assertEqual(self.run_in("x"), "good")
                 self.assertEqual((self.tree / "plots/x/index.html").read_text(), "good")
+
+    def test_a_run_with_cases_missing_stays_marked_as_partial(self):
+        lines = (ROOT / "tests/recorded/format-2.csv").read_text().splitlines(keepends=True)
+        right = lines[0] + next(line for line in lines if ",ok," in line)
+        for fault, last_row, is_partial in (
+            ("crash", "ok", True),
+            ("crash", "wrong", True),
+            ("stop", "ok", True),
+            ("stop", "error", True),
+            ("full", "ok", True),
+            ("wrong", "wrong", False),
+        ):
+            with self.subTest(fault=fault, last_row=last_row):
+                label, rows = f"{fault}-{last_row}", right.replace(",ok,", f",{last_row},")
+                settings = {"MOCK_FAULT": f"gray:{fault}", "MOCK_ROWS": rows}
+                output = self.bench(f"--label={label}", status=1, **settings)
+                self.assertEqual("is partial" in output, is_partial)
+                self.assertEqual("unfinished.txt" in self.names_in(f"results/{label}"), is_partial)
 
     def test_a_label_that_names_a_file_leaves_the_file(self):
         write(self.tree / "results/x", "mine")

@@ -1,12 +1,13 @@
 """Stands in for a program that the suite or make starts. Usage: suite_mock.py NAME [WORD...]
 
 Every call is appended to $MOCK/calls. The environment scripts the machine: MOCK_CARDS is a list of
-names or `broken`, and MOCK_FAULT is `BINARY:` and one of `wrong`, `usage`, `crash` and `hang`.
-MOCK_OFFERED lists the architectures of nvcc.
+names or `broken`, and MOCK_FAULT is `BINARY:` and one of `wrong`, `usage`, `crash`, `hang`,
+`stop` and `full`. MOCK_OFFERED lists the architectures of nvcc.
 """
 
 import json
 import os
+import resource
 import signal
 import sys
 import time
@@ -72,7 +73,9 @@ def misbehave():
         time.sleep(120)
     if fault == "wrong":
         write(os.path.join(value("--diagnosis"), "difference.png"), b"")
-    refuse(fault, 2 if fault == "usage" else 1)
+    if fault == "full":  # From here on the suite can write to no file either.
+        resource.prlimit(os.getppid(), resource.RLIMIT_FSIZE, (2048, 2048))
+    refuse(fault, 2 if fault in ("usage", "full") else 1)
 
 
 def pixbench():
@@ -87,7 +90,9 @@ def pixbench():
         os.mkdir(value("--previews"))
     else:
         if value("--csv") and not os.environ.get("MOCK_NO_ROWS"):
-            write(value("--csv"), f"run\r\n{os.environ.get('MOCK_RUN', '')}\r\n".encode())
+            os.makedirs(os.path.dirname(value("--csv")), exist_ok=True)
+            rows = os.environ.get("MOCK_ROWS") or f"run\r\n{os.environ.get('MOCK_RUN', '')}\r\n"
+            write(value("--csv"), rows.encode())
         misbehave()
 
 

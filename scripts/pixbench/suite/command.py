@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from pixbench import places
+from pixbench import places, results
 from pixbench.kernel import building
 from pixbench.places import as_typed
 from pixbench.suite import checks, folders
@@ -81,16 +81,37 @@ def explain_no_gpu(args: argparse.Namespace, plan: Plan, reason: str) -> None:
     print(f"No GPU, so {unrun} ({reason}).{instead}")
 
 
-def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> int:
-    """A wrong kernel or a crash spoils one binary's run; bad usage would spoil them all."""
-    status = OK
+def only_found_wrong_results(rows: Path) -> bool:
+    """Of a binary that failed. It goes on after a wrong result, but perhaps not after an error."""
+    try:
+        statuses = {row.status for row in results.read_file(rows)}
+    except (FailureError, OSError):
+        return False
+    return "wrong" in statuses and "error" not in statuses
+
+
+def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> tuple[int, bool]:
+    """The status, and whether every case has its row. A wrong kernel or a crash spoils one binary's
+    run; bad usage or a full disk would spoil them all."""
+    status, whole = OK, True
     for command in plan.commands:
-        if status != USAGE and not runner.stopped_by:
-            print(f"\n{command.title}")
-            (folder / command.file).parent.mkdir(exist_ok=True)
-            files = [f"--csv={folder / command.file}.csv", f"--diagnosis={folder}"]
-            status = max(status, runner.run([*command.words, *device, *files], show=True).status)
-    return FAILED if runner.stopped_by else status
+        print(f"\n{command.title}")
+        rows = folder / f"{command.file}.csv"
+        words = [*command.words, *device, f"--csv={rows}", f"--diagnosis={folder}"]
+        outcome = runner.run(words, show=True)
+        if runner.stopped_by:
+            return FAILED, False
+        if outcome.status != OK:
+            try:
+                folders.require_writable(folder)
+            except FailureError as error:
+                warn(str(error))
+                return FAILED, False
+            if outcome.status == USAGE:
+                return USAGE, False
+            status = FAILED
+            whole = whole and not outcome.killed and only_found_wrong_results(rows)
+    return status, whole
 
 
 def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, card: str) -> int:
@@ -101,8 +122,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
         args.results, args.plots, args.label and args.label + suffix, slug + suffix
     )
     print(f"Running on {card or 'the CPU'}. Rows go to {folder.path}.")
-    status = time_all(runner, plan, ["--device", number] if number != "0" else [], folder.path)
-    if not runner.stopped_by:
+    status, whole = time_all(runner, plan, ["--device", number] * (number != "0"), folder.path)
+    if whole:
         folder.finish()
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
@@ -115,7 +136,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
         folder.take_label()
         print(f"\nThe rows are in {folder.path}.")
     else:
-        ending = "was interrupted" if runner.stopped_by else "had failures"
+        failure = "had failures" if whole else "had failures and is partial"
+        ending = "was interrupted" if runner.stopped_by else failure
         warn(f"the run {ending}; its rows are in {folder.path}")
     plot = [sys.executable, str(places.TOOLS / "plot"), str(folder.path), str(folder.plots)]
     return max(status, min(runner.run(plot, show=True, anyway=True).status, FAILED))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import os
 import re
@@ -11,7 +12,7 @@ import time
 from pathlib import Path
 
 from pixbench.results import UNFINISHED
-from pixbench.tool import InputError, create_unique
+from pixbench.tool import FailureError, InputError, create_unique
 
 # Leaves room, in a file name of 255 bytes, for a card's number and a time.
 LONGEST_LABEL = 200
@@ -31,11 +32,13 @@ def timestamp(seconds: float | None = None) -> str:
 def require_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+        with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(bytes(4096))
     except OSError as error:
         cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
-        raise InputError(f"cannot write to {folder}: {cause}") from error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        kind = FailureError if is_full else InputError
+        raise kind(f"cannot write to {folder}: {cause}") from error
 
 
 def _claim(folder: Path) -> bool:
@@ -65,7 +68,7 @@ class RunFolder:
             except FileExistsError:
                 self.path = create_unique(results, f"{label}-{timestamp()}")
         _claim(self.path)
-        (self.path / UNFINISHED).write_text("This run was interrupted, or is still going.\n")
+        (self.path / UNFINISHED).write_text("This run ended early, or is still going.\n")
 
     def finish(self) -> None:
         (self.path / UNFINISHED).unlink()
