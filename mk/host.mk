@@ -11,11 +11,10 @@ links = $(shell echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) $(CFLAGS
 OPENMP := $(call links,omp.h,-fopenmp)
 PNG := $(call links,png.h,-lpng)
 JPEG := $(call links,jpeglib.h,-ljpeg)
-TIFF := $(call links,tiffio.h,-ltiff)
-WEBP := $(call links,webp/decode.h,-lwebp)
-STB := $(call links,stb/stb_image.h,-lm)
+# libvips brings a hundred libraries, so it is not linked, but opened when a file needs it.
+VIPS := $(if $(call links,dlfcn.h,-shared -l:libvips.so.42),-ldl)
 # VARIABLE:PACKAGE:FORMAT, with the package as scripts/setup names it.
-CODECS := PNG:png:PNG JPEG:jpeg:JPEG TIFF:tiff:TIFF WEBP:webp:WebP STB:stb:BMP
+CODECS := PNG:png:PNG JPEG:jpeg:JPEG VIPS:vips:TIFF/WebP/BMP
 field = $(word $1,$(subst :, ,$2))
 MISSING_CODECS := $(foreach codec,$(CODECS),$(if $($(call field,1,$(codec))),,$(codec)))
 FOUND_CODECS := $(foreach codec,$(filter-out $(MISSING_CODECS),$(CODECS)),$(call field,1,$(codec)))

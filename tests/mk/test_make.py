@@ -42,11 +42,10 @@ class MakeCase(ScratchTree):
             write(self.tree / path, text + "\n")
         for name in (*BINARIES, "nvcc", "nvidia-smi", "gnuplot", "apt-get", "sudo"):
             self.add_program(name)
-        codecs = ("png.h", "jpeglib.h", "tiffio.h", "webp/decode.h", "stb/stb_image.h")
-        for header in (*codecs, "cmocka.h", "cuda_runtime.h"):
+        for header in ("png.h", "jpeglib.h", "cmocka.h", "cuda_runtime.h"):
             write(self.mock / "include" / header, "")
-        for library in ("png", "jpeg", "tiff", "webp", "cudart_static", "stdc++"):
-            write(self.mock / f"lib/lib{library}.a", "!<arch>\n")
+        for library in ("png.a", "jpeg.a", "vips.so.42", "cudart_static.a", "stdc++.a"):
+            write(self.mock / f"lib/lib{library}", "!<arch>\n")
         self.environment.update(
             CUDA_HOME=str(self.mock),
             CUDNN_HOME="none",
