@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pixbench.hosting.variant import Variant
 
-NAMES = ("cvcuda", "cucim", "cupy", "torch")
+# Up to an underscore, a name is that of the package.
+NAMES = ("cvcuda", "cucim", "cupy", "torch", "torch_fp16")
 
 
 def installed() -> list[str]:
-    return [name for name in NAMES if importlib.util.find_spec(name)]
+    return [name for name in NAMES if importlib.util.find_spec(name.partition("_")[0])]
 
 
 def variants() -> list[Variant]:

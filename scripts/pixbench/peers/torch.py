@@ -1,6 +1,6 @@
 """PyTorch: its own operators one by one, torch.compile of plain arithmetic on shifted views, which
-it fuses, and for wide windows a way that does not pay for each tap. It is given the interleaved
-image, as every variant is."""
+it fuses, banded matrix products, and for wide windows running sums or an FFT. It is given the
+interleaved image, as every variant is."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ import itertools
 from typing import Any, Callable
 
 from pixbench.hosting import interface
-from pixbench.hosting.bridge import describe
 from pixbench.hosting.variant import Case, Launch, Variant
-from pixbench.tool import warn
+from pixbench.peers import banded, inductor
 
 # Of a compiled function. At 130 it takes half a minute to compile, and is slower than eager.
 MOST_TERMS = 64
 # Below these radii only the taps are worth racing, and above them only the other way.
 WIDE = range(16, 128)
+# Below this, converting a convolution's image alone takes longer than its taps.
+LEAST_TRANSFORMED_MASK_RADIUS = 3
 
 
 def _functional() -> Any:
@@ -36,22 +37,10 @@ def _pixels(planes: Any) -> Any:
 def _ways(
     eager: Launch, fusable: Callable[[Any], Any], terms: int, image: Any
 ) -> dict[str, Launch]:
-    import torch
-
-    if terms > MOST_TERMS:
+    fused = inductor.compiled(fusable, image) if terms <= MOST_TERMS else fusable
+    if fused is fusable:
         return {"eager": eager}
-    try:
-        compiled = functools.partial(torch.compile(fusable, dynamic=False, fullgraph=True), image)
-        # Each case is a new shape, of which Dynamo would compile only the first few. And a pool of
-        # workers takes longer to start than one kernel does to compile.
-        limits = {"recompile_limit": 2**16, "accumulated_recompile_limit": 2**16}
-        inductor = importlib.import_module("torch._inductor.config")
-        with torch._dynamo.config.patch(limits), inductor.patch(compile_threads=1):
-            compiled()
-    except Exception as error:
-        warn(f"left out torch.compile: {describe(error).splitlines()[0]}")
-        return {"eager": eager}
-    return {"eager": eager, "compiled": compiled}
+    return {"eager": eager, "compiled": functools.partial(fused, image)}
 
 
 def _or_wide(radius: int, taps: dict[str, Launch], name: str, wide: Launch) -> dict[str, Launch]:
@@ -67,6 +56,9 @@ def _shifted(padded: Any, axis: int, side: int) -> list[Any]:
 def _blur(case: Case) -> dict[str, Launch]:
     import torch
 
+    products = banded.exact_mean(case) if case.radius in banded.EXACT_RADII else {}
+    if case.border != "clip":
+        return products
     r, side, pool = case.radius, 2 * case.radius + 1, _functional().avg_pool2d
     pad, planes = _functional().pad, _planes(case)
 
@@ -93,7 +85,14 @@ def _blur(case: Case) -> dict[str, Launch]:
             x = totals.narrow(axis, side, x.shape[axis]) - totals.narrow(axis, 0, x.shape[axis])
         return (x // (down * across)).byte()
 
-    return _or_wide(r, _ways(eager, fusable, 2 * side, _pixels(planes)), "running sums", running)
+    taps = _ways(eager, fusable, 2 * side, _pixels(planes))
+    return {**_or_wide(r, taps, "running sums", running), **products}
+
+
+def _refuses_blur(job: interface.Job) -> str:
+    if job.radius in banded.EXACT_RADII or interface.BORDERS[job.choices.border] == "clip":
+        return inductor.too_old(job)
+    return f"it has this border only up to radius {banded.EXACT_RADII[-1]}"
 
 
 def _correlate(planes: Any, weights: Any, padding: int = 0) -> Any:
@@ -116,6 +115,9 @@ def _smooth(least: int) -> int:
 def _gauss(case: Case) -> dict[str, Launch]:
     import torch
 
+    products = banded.weighted_mean(case, case.bell())
+    if case.border != "replicate":
+        return products
     r, bell, pad, planes = case.radius, case.bell(), _functional().pad, _planes(case)
     weights = planes.new_empty(0).float().new_tensor([bell])
     across, down = _for_channels(case, weights), _for_channels(case, weights.T)
@@ -146,7 +148,25 @@ def _gauss(case: Case) -> dict[str, Launch]:
         whole = torch.fft.irfft2(waves, (rows, columns))
         return _pixels(whole[:, :, r : r + case.height, r : r + case.width]).round().byte()
 
-    return _or_wide(r, _ways(eager, fusable, 2 * len(bell), planes), "FFT", transformed)
+    taps = _ways(eager, fusable, 2 * len(bell), planes)
+    return {**_or_wide(r, taps, "FFT", transformed), **products}
+
+
+def _conv_by_fft(case: Case) -> Launch:
+    import torch
+
+    r, planes = case.radius, _planes(case)
+    size = [_smooth(extent + 2 * r) for extent in (case.height, case.width)]
+    centred = _functional().pad(case.mask, (0, size[1] - 2 * r - 1, 0, size[0] - 2 * r - 1))
+    gains = torch.fft.rfft2(centred.roll((-r, -r), (0, 1)), norm="forward").conj().resolve_conj()
+    padded = planes.new_zeros(1, case.channels, *size)
+
+    def launch() -> Any:
+        padded[:, :, : case.height, : case.width] = planes
+        whole = torch.fft.irfft2(torch.fft.rfft2(padded).mul_(gains), size, norm="forward")
+        return _pixels(whole[:, :, : case.height, : case.width]).clamp(0, 1)
+
+    return launch
 
 
 def _conv(case: Case) -> dict[str, Launch]:
@@ -162,7 +182,11 @@ def _conv(case: Case) -> dict[str, Launch]:
         total: Any = sum([weight * view for weight, view in zip(flat, views)])
         return total.clamp(0, 1)
 
-    return _ways(eager, fusable, side * side, _pixels(planes))
+    taps = _ways(eager, fusable, side * side, _pixels(planes))
+    if r < LEAST_TRANSFORMED_MASK_RADIUS:
+        return taps
+    products = banded.convolution(case) if r in banded.CONV_RADII else {}
+    return {**taps, "FFT": _conv_by_fft(case), **products}
 
 
 def _gray(case: Case) -> dict[str, Launch]:
@@ -180,12 +204,18 @@ VARIANTS = [
         f"the fastest of PyTorch's {operators} and torch.compile",
         "torch",
         setup,
+        refuses=_refuses_blur if op == "blur" else inductor.too_old,
         follows=interface.ANY_LAYOUT | more,
     )
     for op, operators, setup, more in (
-        ("blur", "avg_pool2d, cumsum", _blur, 0),
-        ("gauss", "conv2d, rfft2", _gauss, interface.ANY_SIGMA | interface.ANY_RANGE),
-        ("conv", "conv2d", _conv, 0),
+        ("blur", "avg_pool2d, cumsum, bmm", _blur, interface.ANY_BORDER),
+        (
+            "gauss",
+            "conv2d, rfft2, bmm",
+            _gauss,
+            interface.ANY_BORDER | interface.ANY_SIGMA | interface.ANY_RANGE,
+        ),
+        ("conv", "conv2d, rfft2, bmm", _conv, 0),
         ("gray", "arithmetic", _gray, 0),
     )
 ]
