@@ -156,20 +156,28 @@ class Algorithms(unittest.TestCase):
             ways = self.check("gauss", "torch", case, images, exact, 0.5 + 3 / 8)
             self.assertIn("bmm in tiles of 128", ways)
 
-    def test_conv_is_within_the_tolerance_for_masks_of_any_size(self):
+    def test_conv_is_within_the_tolerance_for_images_and_masks_of_any_scale(self):
         torch, seen = self.torch, set()
         for radius, shape in itertools.product((2, 3, 7, 15), ((1, 1, 3), (37, 45, 3), (9, 20, 1))):
             side = 2 * radius + 1
-            rough = (torch.rand(side, side) - 0.45) / side
+            rough = torch.rand(side, side) / side
+            rough += side**-2 / 4 - rough.mean()
             for mask in (rough, rough * 1e-6, torch.full((side, side), side**-2)):
-                images = [torch.rand(shape), *(each / 255 for each in self.images(shape))]
+                images = [torch.rand(shape), torch.rand(shape) / 1000]
+                images += [*(each / 255 for each in self.images(shape))]
                 planes = torch.stack(images).double().permute(0, 3, 1, 2).flatten(0, 1)[:, None]
                 sums = torch.nn.functional.conv2d(planes, mask.double()[None, None], padding=radius)
                 right = sums.view(len(images), -1, *shape[:2]).permute(0, 2, 3, 1).clamp(0, 1)
                 case = self.case(images[0].clone(), radius, "zero", mask)
                 tolerance = 1e-5 * mask.abs().sum().item()
-                seen.update(self.check("conv", "torch", case, images, right, tolerance))
-        self.assertEqual(seen, {"eager", "compiled", "FFT", "bmm in split FP16"})
+                for image, own in zip(images, right):
+                    ways = self.check(
+                        "conv", "torch", case, [image], [own], tolerance * image.max()
+                    )
+                seen.add((radius, mask.min().item() < 0, *ways[1:]))
+        split = "bmm in split FP16"
+        self.assertLess({(3, False, "compiled", "FFT", split), (7, True, "FFT", split)}, seen)
+        self.assertLess({(7, False, "FFT"), (15, True, "FFT")}, seen)
 
 
 if __name__ == "__main__":

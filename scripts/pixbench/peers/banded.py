@@ -17,9 +17,10 @@ ALIGNED = 8  # samples of FP16: cuBLAS has its fast kernels for multiples of 16 
 TILES = (64, 128)  # results along the axis from one matrix; each size is raced
 # FP16 holds every integer up to 2048. That is a sum of 16 centred bytes, or of 256 centred nibbles.
 BYTE_RADII, EXACT_RADII = range(8), range(128)
-# A convolution's tile is TILE_ROWS high, and STRIP wide with its halo. The tensor cores truncate as
-# they add, so the sums of a larger mask could miss the tolerance.
-STRIP, TILE_ROWS, CONV_RADII = 32, 8, range(8)
+STRIP, TILE_ROWS = 32, 8  # a convolution's tile: its width with the halo, and its height
+# The tensor cores truncate as they add, so a sum's error grows with its taps and with its size.
+# This many taps of one sign stay within the tolerance, or twice as many whose signs are balanced.
+MOST_TAPS = 128
 
 
 def _round_up(count: int, multiple: int) -> int:
@@ -184,26 +185,31 @@ def exact_mean(case: Case) -> dict[str, Launch]:
 
 
 def convolution(case: Case) -> dict[str, Launch]:
-    """Of floats from 0 to 1 with zeros outside, clamped, for CONV_RADII. Samples and weights are
-    each split into a high and a low part in FP16, and three of the four products are kept. The
-    image is stored in strips, so that all that a tile reads lies side by side."""
+    """Of floats from 0 to 1 with zeros outside, clamped; nothing for a mask beyond MOST_TAPS.
+    Samples and weights are each split into a high and a low part in FP16, and three of the four
+    products are kept. The image is stored in strips, so that a tile's samples lie side by side."""
     import torch
 
     pad, device = torch.nn.functional.pad, case.image.device
     r, side, height, width = case.radius, 2 * case.radius + 1, case.height, case.width
+    weights = [weight for row in case.host_mask for weight in row]
+    magnitude = sum(map(abs, weights))
+    if len(weights) * (magnitude + abs(sum(weights))) / 2 >= MOST_TAPS * magnitude:
+        return {}
     tile = STRIP - 2 * r
     rows, columns = _round_up(height, TILE_ROWS), _round_up(width, tile)
 
     def split(pixels: Any) -> Any:
-        """(strip, channel, row, part, column). Centring halves the sums, and so their error."""
-        padded = pad(pixels, (0, 0, r, columns - width + r, r, rows - height + r)) - 0.5
+        """(strip, channel, row, part, column)."""
+        padded = pad(pixels, (0, 0, r, columns - width + r, r, rows - height + r)) * 2.0**14
         strips = padded.unfold(1, STRIP, tile).permute(1, 2, 0, 3)[:, :, :, None]
-        high = (strips * 2048).round() / 2048  # the compiler would drop a cast to FP16 and back
+        # Rounded to FP16's 11 bits by hand, since the compiler would drop a cast there and back.
+        high = ((strips.view(torch.int32) + 2**12) & -(2**13)).view(torch.float32)
         is_low = torch.arange(3, device=pixels.device)[:, None] == 1
         return torch.where(is_low, strips - high, high).half().contiguous()
 
-    # A power of two that keeps the low parts of the weights within FP16's range.
-    scale = 2.0 ** (10 - math.frexp(max(abs(w) for row in case.host_mask for w in row))[1])
+    # Powers of two keep the low parts of both within FP16's range.
+    scale = 2.0 ** (10 - math.frexp(max(map(abs, weights)))[1])
     mask = torch.tensor(case.host_mask, dtype=torch.float64, device=device) * scale
     parts = torch.stack([mask.half(), mask.half(), (mask - mask.half()).half()], 1)
     matrix = parts.new_zeros(TILE_ROWS + 2 * r, 3, STRIP, TILE_ROWS, tile)
@@ -213,11 +219,10 @@ def convolution(case: Case) -> dict[str, Launch]:
     matrices = matrix.view(-1, TILE_ROWS * tile).expand(rows // TILE_ROWS, -1, -1)
     shape = (len(matrices), columns // tile, case.channels, TILE_ROWS, tile)
     sums = torch.zeros(shape, dtype=torch.float32, device=device)
-    offset = 0.5 * sum(map(sum, case.host_mask))
 
     def join(tiles: Any) -> Any:
         image = tiles.permute(0, 3, 1, 4, 2).reshape(rows, columns, -1)[:height, :width]
-        return (image / scale + offset).clamp(0, 1).contiguous()
+        return (image / (scale * 2.0**14)).clamp(0, 1).contiguous()
 
     first, out = _bound(split, _pixels(case)), sums.flatten(3).flatten(1, 2)
 

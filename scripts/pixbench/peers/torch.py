@@ -185,8 +185,7 @@ def _conv(case: Case) -> dict[str, Launch]:
     taps = _ways(eager, fusable, side * side, _pixels(planes))
     if r < LEAST_TRANSFORMED_MASK_RADIUS:
         return taps
-    products = banded.convolution(case) if r in banded.CONV_RADII else {}
-    return {**taps, "FFT": _conv_by_fft(case), **products}
+    return {**taps, "FFT": _conv_by_fft(case), **banded.convolution(case)}
 
 
 def _gray(case: Case) -> dict[str, Launch]:
