@@ -6,6 +6,7 @@
 #include "kernels/lib/pixbench.h"
 #include "kernels/variant.h"
 
+#include <cuda_runtime.h>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ static inline const char *pb_library_message(pix_status status) {
 
 struct pb_library_way {
     pix_plan *plan;
+    void *scratch;
     std::string name;
 };
 using pb_library_ways = std::vector<pb_library_way>;
@@ -46,7 +48,12 @@ static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int
             return nullptr;
         }
     }
-    ways.push_back({plan, name});
+    ways.push_back({plan, nullptr, name});
+    if (pix_plan_scratch(plan) > 0) {
+        constexpr int DIRT = 0xa5; // a kernel must not count on what its scratch memory holds
+        PB_CUDA(cudaMalloc(&ways.back().scratch, pix_plan_scratch(plan)));
+        PB_CUDA(cudaMemsetAsync(ways.back().scratch, DIRT, pix_plan_scratch(plan), job->stream));
+    }
     return nullptr;
 }
 
@@ -70,7 +77,8 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
                      .like = (pix_like)choices.like,
                      .sigma = job->radius > 0 ? choices.sigma : 0,
                      .weights = choices.weights != 0 ? weights : job->host_mask,
-                     .planning = PIX_PLAN_MEASURE};
+                     .planning = PIX_PLAN_MEASURE,
+                     .scratch = PIX_SCRATCH_PER_RUN};
     job->state = new pb_library_ways;
     int count = 0;
     do {
@@ -81,14 +89,17 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
 }
 
 static inline const char *pb_library_launch(const pb_job *job) {
-    return pb_library_message(pix_run(pb_library_way_of(job, job->way).plan, job->in.data,
-                                      job->in.pitch, job->out.data, job->out.pitch, job->stream));
+    const pb_library_way &way = pb_library_way_of(job, job->way);
+    return pb_library_message(pix_run_with_scratch(way.plan, job->in.data, job->in.pitch, 0,
+                                                   job->out.data, job->out.pitch, 0, way.scratch,
+                                                   pix_plan_scratch(way.plan), job->stream));
 }
 
 static inline const char *pb_library_teardown(pb_job *job) {
     const auto *ways = (const pb_library_ways *)job->state;
     for (const pb_library_way &way : *ways) {
         pix_plan_destroy(way.plan);
+        cudaFree(way.scratch);
     }
     delete ways;
     return nullptr;

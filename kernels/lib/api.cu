@@ -1,5 +1,7 @@
 // The functions of pixbench.h.
+#define PIX_DEFINES_API
 #include "plan/choices.h"
+#include "plan/scratch.h"
 
 #include <new>
 
@@ -8,31 +10,24 @@ struct pix_plan {
     int device;
     pix_buffer in, out;
     std::shared_ptr<pix::Method> aligned, skewed; // may be the same
+    std::shared_ptr<pix::Resources> tables;
+    mutable pix::Scratch scratch;
     int choice, choices;
     std::string remark;
 };
 
 namespace pix {
 
-// Not on the legacy stream, which would wait for the caller's work.
-Status Method::allocate(void **memory, size_t bytes, const void *contents) {
-    PIX_TRY(cudaMalloc(&owned.emplace_back(), bytes));
-    *memory = owned.back();
-    PIX_TRY(contents != nullptr ? cudaMemcpyAsync(*memory, contents, bytes, cudaMemcpyHostToDevice,
-                                                  cudaStreamPerThread)
-                                : cudaMemsetAsync(*memory, 0, bytes, cudaStreamPerThread));
-    return cudaStreamSynchronize(cudaStreamPerThread);
-}
-
-Method::~Method() {
-    for (void *memory : owned) {
-        (void)Status(cudaFree(memory));
-    }
-}
-
 static thread_local const char *last_message = "no call has failed";
 
-static pix_status report(Status status) {
+// No exception may reach a caller in C.
+template <typename Call> static pix_status report(Call call) {
+    Status status;
+    try {
+        status = call();
+    } catch (const std::bad_alloc &) {
+        status = {PIX_OUT_OF_MEMORY, "out of host memory"};
+    }
     if (status.code != PIX_OK) {
         last_message = status.message;
     }
@@ -43,13 +38,13 @@ static Status refuse(const char *wrong) {
     return wrong != nullptr ? Status(PIX_BAD_ARGUMENT, wrong) : Status();
 }
 
-static Status choose(const Task &task, size_t count, size_t *index) {
+static Status choose(const Task &task, Context &context, size_t count, size_t *index) {
     if ((size_t)task.choice > count) {
         return refuse("`choice` is above the number of choices that this card has");
     }
     *index = std::max(task.choice - 1, 0);
     return task.choice == 0 && task.planning == PIX_PLAN_MEASURE && count > 1
-               ? time_choices(task, index)
+               ? time_choices(task, context, index)
                : Status();
 }
 
@@ -60,31 +55,69 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
     int device = 0;
     PIX_TRY(refuse(pix_define(desc, &task)));
     PIX_TRY(cudaGetDevice(&device));
+    const RelaxedCapture relaxed;
     PIX_TRY(describe_card(device, &task.card));
     const Choices choices = choices_for(task);
     if (choices.aligned.empty() || !choices.skewed) {
         return {PIX_CUDA_ERROR, "no kernel for this description fits this card"};
     }
+    Context *context = nullptr;
+    PIX_TRY(Context::current(&context));
+    const auto is_loaded = [context](const auto &method) {
+        return context->has_loaded(method->loader);
+    };
+    if (!std::all_of(choices.aligned.begin(), choices.aligned.end(), is_loaded) ||
+        !is_loaded(choices.skewed)) {
+        PIX_TRY(context->load(loaders_for(task)));
+    }
     size_t index = 0;
-    PIX_TRY(choose(task, choices.aligned.size(), &index));
+    PIX_TRY(choose(task, *context, choices.aligned.size(), &index));
     const auto aligned = choices.aligned[index];
     const auto skewed = aligned->takes == Method::ANY_ROWS ? aligned : choices.skewed;
-    PIX_TRY(aligned->prepare(task));
-    PIX_TRY(skewed != aligned ? skewed->prepare(task) : Status());
-    *plan = new pix_plan{task.op,       device, pix_input_of(&task), pix_output_of(&task),
-                         aligned,       skewed, (int)index + 1,      (int)choices.aligned.size(),
-                         choices.remark};
+    const auto tables = Resources::make(*context, Resources::READ);
+    PIX_TRY(aligned->prepare(task, *tables));
+    PIX_TRY(skewed != aligned ? skewed->prepare(task, *tables) : Status());
+    std::unique_ptr<pix_plan> made(new pix_plan{task.op,
+                                                device,
+                                                pix_input_of(&task),
+                                                pix_output_of(&task),
+                                                aligned,
+                                                skewed,
+                                                tables,
+                                                {},
+                                                (int)index + 1,
+                                                (int)choices.aligned.size(),
+                                                choices.remark});
+    PIX_TRY(made->scratch.prepare(*context, std::max(aligned->scratch_bytes, skewed->scratch_bytes),
+                                  task.scratch));
+    *plan = made.release();
     return {};
 }
 
+// Memory that cudaMallocAsync gave in a capture does not exist until the graph runs.
+static bool is_allocated_by(cudaGraph_t graph, const void *address) {
+    size_t count = 0;
+    (void)Status(cudaGraphGetNodes(graph, nullptr, &count));
+    std::vector<cudaGraphNode_t> nodes(count);
+    (void)Status(cudaGraphGetNodes(graph, nodes.data(), &count));
+    return std::any_of(nodes.begin(), nodes.end(), [address](cudaGraphNode_t node) {
+        cudaGraphNodeType type = {};
+        cudaMemAllocNodeParams block = {};
+        return cudaGraphNodeGetType(node, &type) == cudaSuccess &&
+               type == cudaGraphNodeTypeMemAlloc &&
+               cudaGraphMemAllocNodeGetParams(node, &block) == cudaSuccess &&
+               (uintptr_t)address - (uintptr_t)block.dptr < block.bytesize;
+    });
+}
+
 // A kernel that met such an address would fail, and take the caller's whole context with it.
-static Status find_device(pix_view *view) {
+static Status find_device(pix_view *view, const Queue &queue) {
     cudaPointerAttributes memory = {};
     PIX_TRY(cudaPointerGetAttributes(&memory, view->data));
     view->device = memory.type == cudaMemoryTypeDevice ? memory.device : -1;
-    return refuse(memory.type == cudaMemoryTypeUnregistered
-                      ? "a buffer is in ordinary host memory, or has been freed"
-                      : nullptr);
+    const bool exists = memory.type != cudaMemoryTypeUnregistered ||
+                        (queue.graph != nullptr && is_allocated_by(queue.graph, view->data));
+    return refuse(exists ? nullptr : "a buffer is in ordinary host memory, or has been freed");
 }
 
 // With one image the stride is never used, and must not spoil its alignment.
@@ -93,9 +126,20 @@ static Image image_at(const void *data, const pix_buffer &buffer) {
             buffer.height,   buffer.width * buffer.pixel_bytes};
 }
 
+static Status check_scratch(const pix_plan *plan, const void *scratch, size_t bytes,
+                            const pix_buffer &in, const pix_buffer &out) {
+    if (bytes < plan->scratch.bytes) {
+        return refuse("the scratch memory is smaller than pix_plan_scratch");
+    }
+    return pix_touches(&in, scratch, plan->scratch.bytes) ||
+                   pix_touches(&out, scratch, plan->scratch.bytes)
+               ? Status(PIX_OVERLAP, "the scratch memory overlaps the input or the output")
+               : Status();
+}
+
 // A tensor says where it lies, which saves asking the driver.
-static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
-                  cudaStream_t stream) {
+static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located, void *scratch,
+                  size_t scratch_bytes, cudaStream_t stream) {
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
@@ -107,13 +151,19 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     if (!(in_place && plan->op == PIX_HISTEQ) && pix_overlap(&from, &to)) {
         return {PIX_OVERLAP, "the output overlaps the input; only histeq can run in place"};
     }
+    PIX_TRY(scratch != nullptr ? check_scratch(plan, scratch, scratch_bytes, from, to) : Status());
     int device = 0;
     PIX_TRY(cudaGetDevice(&device));
     if (device != plan->device) {
         return refuse("the plan was made for another device than this thread's current one");
     }
-    for (pix_view *view : {&in, &out}) {
-        PIX_TRY(located ? Status() : find_device(view));
+    const RelaxedCapture relaxed;
+    Queue queue;
+    PIX_TRY(queue.open(stream));
+    pix_view spare = {scratch, 0, 0, -1};
+    for (pix_view *view : {&in, &out, &spare}) {
+        const bool known = view == &spare ? scratch == nullptr : located;
+        PIX_TRY(known ? Status() : find_device(view, queue));
         if (view->device >= 0 && view->device != device) {
             return refuse("a buffer is on another device than the plan");
         }
@@ -121,11 +171,17 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     const Image source = image_at(in.data, from);
     const Image target = image_at(out.data, to);
     const auto &method = source.is_aligned() && target.is_aligned() ? plan->aligned : plan->skewed;
-    return method->enqueue(source, target, stream);
+    const auto enqueue = [&](uint8_t *memory) {
+        return method->enqueue(source, target, {queue, memory});
+    };
+    return plan->tables->use(queue, [&] {
+        return method->scratch_bytes > 0 ? plan->scratch.use(queue, scratch, enqueue)
+                                         : enqueue(nullptr);
+    });
 }
 
-static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
-                          cudaStream_t stream) {
+static Status run_tensors(const pix_plan *plan, const void *in, const void *out, void *scratch,
+                          size_t scratch_bytes, cudaStream_t stream) {
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
@@ -133,28 +189,31 @@ static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
     pix_view to;
     PIX_TRY(refuse(pix_read_tensor(in, &plan->in, false, &from)));
     PIX_TRY(refuse(pix_read_tensor(out, &plan->out, plan->op == PIX_HISTOGRAM, &to)));
-    return run(plan, from, to, true, stream);
+    return run(plan, from, to, true, scratch, scratch_bytes, stream);
 }
 
 } // namespace pix
 
 pix_status pix_plan_create(pix_plan **plan, const pix_desc *desc) {
-    try {
-        return pix::report(pix::create(plan, desc));
-    } catch (const std::bad_alloc &) {
-        return pix::report({PIX_OUT_OF_MEMORY, "out of host memory"});
-    }
+    return pix::report([&] { return pix::create(plan, desc); });
 }
 
 // A texture belongs to the device that is current.
 void pix_plan_destroy(pix_plan *plan) {
+    if (plan == nullptr) {
+        return;
+    }
     int current = 0;
-    const bool elsewhere =
-        plan != nullptr && cudaGetDevice(&current) == cudaSuccess && current != plan->device;
+    const bool elsewhere = cudaGetDevice(&current) == cudaSuccess && current != plan->device;
     if (elsewhere) {
         (void)pix::Status(cudaSetDevice(plan->device));
     }
     delete plan;
+    const pix::RelaxedCapture relaxed;
+    pix::Context *context = nullptr;
+    if (pix::Context::current(&context).code == PIX_OK) {
+        context->collect();
+    }
     if (elsewhere) {
         (void)pix::Status(cudaSetDevice(current));
     }
@@ -167,13 +226,28 @@ pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *
 
 pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
                            void *out, size_t out_pitch, size_t out_stride, cudaStream_t stream) {
-    return pix::report(pix::run(plan, {(void *)in, in_pitch, in_stride},
-                                {out, out_pitch, out_stride}, false, stream));
+    return pix_run_with_scratch(plan, in, in_pitch, in_stride, out, out_pitch, out_stride, nullptr,
+                                0, stream);
+}
+
+pix_status pix_run_with_scratch(const pix_plan *plan, const void *in, size_t in_pitch,
+                                size_t in_stride, void *out, size_t out_pitch, size_t out_stride,
+                                void *scratch, size_t scratch_bytes, cudaStream_t stream) {
+    return pix::report([&] {
+        return pix::run(plan, {(void *)in, in_pitch, in_stride}, {out, out_pitch, out_stride},
+                        false, scratch, scratch_bytes, stream);
+    });
 }
 
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
                           cudaStream_t stream) {
-    return pix::report(pix::run_tensors(plan, in, out, stream));
+    return pix_run_dlpack_with_scratch(plan, in, out, nullptr, 0, stream);
+}
+
+pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, const void *out,
+                                       void *scratch, size_t scratch_bytes, cudaStream_t stream) {
+    return pix::report(
+        [&] { return pix::run_tensors(plan, in, out, scratch, scratch_bytes, stream); });
 }
 
 const char *pix_last_message(void) {
@@ -181,11 +255,7 @@ const char *pix_last_message(void) {
 }
 
 size_t pix_plan_scratch(const pix_plan *plan) {
-    if (plan == nullptr) {
-        return 0;
-    }
-    return plan->aligned->scratch_bytes +
-           (plan->skewed != plan->aligned ? plan->skewed->scratch_bytes : 0);
+    return plan != nullptr ? plan->scratch.bytes : 0;
 }
 
 int pix_plan_choices(const pix_plan *plan) {

@@ -25,6 +25,8 @@ typedef struct {
 /* Copies a description, with the defaults filled in. `sigma` and `weights` stay as they are. */
 const char *pix_define(const pix_desc *given, pix_desc *desc);
 
+int pix_max_radius(pix_op op);
+
 /* The buffers' shapes, for a defined description. */
 pix_buffer pix_input_of(const pix_desc *desc);
 pix_buffer pix_output_of(const pix_desc *desc);
@@ -44,6 +46,8 @@ const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool
 
 /* Whether two placed buffers share a byte. Crops that lie side by side do not. */
 bool pix_overlap(const pix_buffer *a, const pix_buffer *b);
+/* Whether a row of a placed buffer has one of these bytes. */
+bool pix_touches(const pix_buffer *buffer, const void *first, size_t bytes);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

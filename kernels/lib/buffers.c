@@ -105,3 +105,15 @@ bool pix_overlap(const pix_buffer *a, const pix_buffer *b) {
     }
     return false;
 }
+
+bool pix_touches(const pix_buffer *buffer, const void *first, size_t bytes) {
+    const uintptr_t start = (uintptr_t)first;
+    for (size_t i = 0; bytes > 0 && start < end_of(buffer) && i < row_count(buffer) &&
+                       nth_row(buffer, i) < start + bytes;
+         i++) {
+        if (nth_row(buffer, i) + row_bytes(buffer) > start) {
+            return true;
+        }
+    }
+    return false;
+}

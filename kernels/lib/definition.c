@@ -30,6 +30,10 @@ static const operation operations[] = {
     [PIX_HSV2RGB] = {.channels = RGB, .takes_floats = true},
 };
 
+int pix_max_radius(pix_op op) {
+    return operations[op].max_radius;
+}
+
 /* A caller built for a later release may pass more fields, as long as it leaves them at zero. */
 static const char *copy(const pix_desc *given, pix_desc *desc) {
     enum { MOST_SIZE = 1024 };
@@ -98,8 +102,10 @@ static const char *check_choices(const operation *op, const pix_desc *desc) {
         (unsigned)desc->clamp > PIX_CLAMP_OFF || (unsigned)desc->like > PIX_LIKE_OPENCV) {
         return "border, rounding, clamp or like has a value that pixbench.h does not name";
     }
-    if ((unsigned)desc->planning > PIX_PLAN_MEASURE || desc->choice < 0) {
-        return "planning has a value that pixbench.h does not name, or choice is negative";
+    if ((unsigned)desc->planning > PIX_PLAN_MEASURE || desc->choice < 0 ||
+        (unsigned)desc->scratch > PIX_SCRATCH_PER_RUN) {
+        return "planning or scratch has a value that pixbench.h does not name, or choice is "
+               "negative";
     }
     if (desc->border && !op->border) {
         return "only blur, gauss and conv have a border";
@@ -146,7 +152,7 @@ static void fill_choices(const operation *op, pix_desc *desc) {
         desc->rounding = opencv ? PIX_ROUND_NEAREST : PIX_ROUND_DOWN;
     }
     if (desc->op == PIX_CONV && !desc->clamp) {
-        desc->clamp = opencv ? PIX_CLAMP_OFF : PIX_CLAMP_ON;
+        desc->clamp = PIX_CLAMP_OFF;
     }
 }
 

@@ -7,6 +7,7 @@
 #include "core/launch.cuh"
 #include "core/ptx.cuh"
 #include "plan/card.h"
+#include "plan/resources.h"
 
 #include <memory>
 #include <string>
@@ -19,9 +20,13 @@ struct Task : pix_desc {
     Card card;
 };
 
+struct Run : Queue {
+    uint8_t *scratch = nullptr; // aligned to 512 bytes, with any contents
+};
+
 // Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a
-// method that is chosen or timed is prepared. After that nothing changes, so any thread may
-// enqueue.
+// method that is chosen or timed is prepared. After that any thread may enqueue. Each kind also has
+// a `static Status load()`, which loads all the kernels that it may launch.
 class Method {
   public:
     enum Takes { ANY_ROWS, ALIGNED_ROWS, SKEWED_ROWS }; // aligned: all rows start on a vector
@@ -33,40 +38,36 @@ class Method {
     bool on_tensor_cores = false;
     bool last_resort = false; // so much slower than those before it that it is not worth timing
     double cost = 0;          // in any unit, among the shapes of one kernel
+    Loader *loader = nullptr;
 
+    // These are known once it is prepared.
     double halo = 0;
     size_t scratch_bytes = 0;
 
     Method() = default;
     Method(const Method &) = delete;
     Method &operator=(const Method &) = delete;
-    virtual ~Method();
+    virtual ~Method() = default;
 
-    virtual Status prepare(const Task &task) = 0;
-    virtual Status enqueue(Image in, Image out, cudaStream_t stream) const = 0;
-
-  protected:
-    // Device memory that lives as long as the method: a table for runs to read,
-    template <typename T> Status upload(const T **table, const T *from, size_t count) {
-        return allocate((void **)table, count * sizeof(T), from);
+    virtual Status prepare(const Task & /*task*/, Resources & /*tables*/) {
+        return {};
     }
-    // and scratch space for them to write, which starts as zeros.
-    template <typename T> Status reserve(T **scratch, size_t count) {
-        scratch_bytes += count * sizeof(T);
-        return allocate((void **)scratch, count * sizeof(T), nullptr);
-    }
-
-  private:
-    Status allocate(void **memory, size_t bytes, const void *contents);
-    std::vector<void *> owned;
+    virtual Status enqueue(Image in, Image out, const Run &run) const = 0;
 };
 
 // The methods that suit a description, the likely fastest first.
-using Offers = std::vector<std::shared_ptr<Method>>;
+struct Offers : std::vector<std::shared_ptr<Method>> {
+    std::set<Loader *> *loaders = nullptr; // if set, an offer only adds its loader here
+};
 
 template <typename Candidate, typename... Shape>
 void offer(const Task &task, Offers &offers, Shape... shape) {
+    if (offers.loaders != nullptr) {
+        offers.loaders->insert(Candidate::load);
+        return;
+    }
     auto candidate = std::make_shared<Candidate>(task, shape...);
+    candidate->loader = Candidate::load;
     if (!candidate->name.empty()) {
         offers.push_back(std::move(candidate));
     }

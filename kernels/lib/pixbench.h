@@ -49,7 +49,7 @@ typedef enum {
 /* For blur and gray. The default is down; to nearest, halves go up. */
 typedef enum { PIX_ROUND_DEFAULT, PIX_ROUND_DOWN, PIX_ROUND_NEAREST } pix_rounding;
 
-/* For conv: whether results are limited to [0, 1]. The default is on. */
+/* For conv: whether results are limited to [0, 1]. The default is off. */
 typedef enum { PIX_CLAMP_DEFAULT, PIX_CLAMP_ON, PIX_CLAMP_OFF } pix_clamp;
 
 /* Whose definitions fill in what a description leaves at its default. */
@@ -58,6 +58,11 @@ typedef enum { PIX_LIKE_PIXBENCH, PIX_LIKE_OPENCV } pix_like;
 /* How a plan chooses among the kernels and launch shapes that suit it. Measuring takes some
  * milliseconds, and for that time the memory of an input, an output and twice the L2 cache. */
 typedef enum { PIX_PLAN_ESTIMATE, PIX_PLAN_MEASURE } pix_planning;
+
+/* Where the scratch memory is that some operations write besides their output. With
+ * PIX_SCRATCH_PER_RUN a plan holds none: pass it to each run, or else the run takes some from a
+ * memory pool, in the order of its stream. */
+typedef enum { PIX_SCRATCH_IN_PLAN, PIX_SCRATCH_PER_RUN } pix_scratch;
 
 /* Zero is every field's default. Start from `pix_desc desc = {sizeof desc};`. */
 typedef struct {
@@ -78,22 +83,24 @@ typedef struct {
     const float *weights;
     pix_planning planning;
     int choice; /* from 1 to pix_plan_choices: take that one. 0: as `planning` says. */
+    pix_scratch scratch;
 } pix_desc;
 
 typedef struct pix_plan pix_plan;
 struct CUstream_st; /* a cudaStream_t and a CUstream both point to this */
 
-/* Plans for the calling thread's current device. This allocates and waits. On failure *plan is
- * NULL. */
+/* Plans for the calling thread's current device. It does not wait for the card, except to measure
+ * and to load an operation's kernels for its first plan. On failure *plan is NULL. */
 pix_status pix_plan_create(pix_plan **plan, const pix_desc *desc);
 
-/* Its runs must have finished. NULL is allowed. */
+/* Does not wait: runs under way and captured graphs keep what they need. NULL is allowed. */
 void pix_plan_destroy(pix_plan *plan);
 
 /* Enqueues the operation on `stream`, and neither allocates nor waits. A pitch is the bytes from
  * one row to the next, or 0 for rows with no padding. The images of a batch follow each other.
  *
- * Different plans may run at once. Runs of one plan may too if pix_plan_scratch is 0. */
+ * Any thread may run a plan on any stream. Runs that use the plan's own scratch memory take turns
+ * on the card. In a capture the graph gets scratch memory of its own. */
 pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *out,
                    size_t out_pitch, struct CUstream_st *stream);
 
@@ -106,6 +113,15 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
  * the plan's: images, rows, pixels and channels, of which any that is 1 may be left out. */
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
                           struct CUstream_st *stream);
+
+/* The last two, with the caller's scratch memory: at least pix_plan_scratch bytes on the device,
+ * with any contents and alignment, that nothing else uses until the run ends. NULL: as above. */
+pix_status pix_run_with_scratch(const pix_plan *plan, const void *in, size_t in_pitch,
+                                size_t in_stride, void *out, size_t out_pitch, size_t out_stride,
+                                void *scratch, size_t scratch_bytes, struct CUstream_st *stream);
+pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, const void *out,
+                                       void *scratch, size_t scratch_bytes,
+                                       struct CUstream_st *stream);
 
 /* Why the calling thread's last failed call failed. The text stays valid. */
 const char *pix_last_message(void);
@@ -123,11 +139,39 @@ int pix_plan_choice(const pix_plan *plan);
 const char *pix_plan_method(const pix_plan *plan);
 const char *pix_plan_skewed_method(const pix_plan *plan);
 
-/* Why this card gets another kernel than most, which may be slower. Otherwise "". */
+/* Why the plan may be slower than it could be, on this card or with this build. Otherwise "". */
 const char *pix_plan_remark(const pix_plan *plan);
 
 /* The pixels that a block loads beyond its own, for each one that it writes. */
 double pix_plan_halo(const pix_plan *plan);
+
+/* In a program built with `--default-stream per-thread`, stream 0 is the calling thread's own. As
+ * in CUDA's headers, the functions that take a stream then have other names. */
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(PIX_DEFINES_API)
+#define PIX_PER_THREAD(name, parameters, ...)                                                      \
+    static inline pix_status name##_ptsz parameters {                                              \
+        return name(__VA_ARGS__, s ? s : (struct CUstream_st *)2 /* cudaStreamPerThread */);       \
+    }
+/* clang-format off */
+PIX_PER_THREAD(pix_run, (const pix_plan *p, const void *i, size_t ip, void *o, size_t op,
+               struct CUstream_st *s), p, i, ip, o, op)
+PIX_PER_THREAD(pix_run_strided, (const pix_plan *p, const void *i, size_t ip, size_t is, void *o,
+               size_t op, size_t os, struct CUstream_st *s), p, i, ip, is, o, op, os)
+PIX_PER_THREAD(pix_run_with_scratch, (const pix_plan *p, const void *i, size_t ip, size_t is,
+               void *o, size_t op, size_t os, void *m, size_t n, struct CUstream_st *s),
+               p, i, ip, is, o, op, os, m, n)
+PIX_PER_THREAD(pix_run_dlpack, (const pix_plan *p, const void *i, const void *o,
+               struct CUstream_st *s), p, i, o)
+PIX_PER_THREAD(pix_run_dlpack_with_scratch, (const pix_plan *p, const void *i, const void *o,
+               void *m, size_t n, struct CUstream_st *s), p, i, o, m, n)
+/* clang-format on */
+#undef PIX_PER_THREAD
+#define pix_run pix_run_ptsz
+#define pix_run_strided pix_run_strided_ptsz
+#define pix_run_with_scratch pix_run_with_scratch_ptsz
+#define pix_run_dlpack pix_run_dlpack_ptsz
+#define pix_run_dlpack_with_scratch pix_run_dlpack_with_scratch_ptsz
+#endif
 
 #ifdef __cplusplus
 }

@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
 #define CUDA(call) REQUIRE((call) == cudaSuccess)
@@ -82,7 +83,7 @@ static trial *begin(pix_desc desc, uint64_t seed) {
     const bool colour = desc.op == PIX_HISTOGRAM && desc.type == PIX_F32;
     const pb_image image = pb_shape(PB_U8, desc.width, desc.height, colour ? 3 : desc.channels);
     t->args = (pb_args){image, .out = image, .radius = desc.radius, .mask = t->mask,
-                        .choices.border = (pb_border)desc.border};
+                        .choices = {.border = (pb_border)desc.border, .clamp = PB_CLAMP_OFF}};
     if (t->op->shapes) {
         t->op->shapes(image, &t->args);
     }
@@ -216,10 +217,12 @@ static trial *begin_kind(int kind, uint64_t *seed) {
     desc.width = 1 + draw(seed, draw(seed, 3) ? 900 : 40);
     desc.height = 1 + draw(seed, 70);
     desc.batch = 1 + draw(seed, 3);
+    desc.scratch = (pix_scratch)draw(seed, 2);
     return begin(desc, pb_noise(*seed));
 }
 
-/* One plan meets frame after frame, each in other buffers with another pitch and alignment. */
+/* One plan meets frame after frame, each in other buffers with another pitch and alignment, and
+ * after the first with scratch memory of the caller's. */
 static void run_frames(int kind, uint64_t *seed, cudaStream_t stream) {
     trial *t = begin_kind(kind, seed);
     for (int frame = 0; frame < 3; frame++) {
@@ -228,8 +231,18 @@ static void run_frames(int kind, uint64_t *seed, cudaStream_t stream) {
         const buffer out = allocate(t->args.out, seed);
         upload(&in, &t->args.in, stream);
         upload(&out, NULL, stream);
-        REQUIRE(run(t, &in, in_place ? &in : &out, stream) == PIX_OK);
-        verify(t, in_place ? &in : &out, stream);
+        const buffer *to = in_place ? &in : &out;
+        const size_t bytes = pix_plan_scratch(t->plan);
+        const size_t offset = 1 + (size_t)draw(seed, 600);
+        char *scratch = NULL;
+        CUDA(cudaMalloc((void **)&scratch, offset + bytes));
+        CUDA(cudaMemsetAsync(scratch, FILL, offset + bytes, stream));
+        REQUIRE(pix_run_with_scratch(t->plan, in.memory + in.offset, in.pitch, in.stride,
+                                     to->memory + to->offset, to->pitch, to->stride,
+                                     frame > 0 && bytes > 0 ? scratch + offset : NULL, bytes,
+                                     stream) == PIX_OK);
+        verify(t, to, stream);
+        CUDA(cudaFree(scratch));
         release(&in);
         release(&out);
         fill(t, pb_noise(*seed));
@@ -302,9 +315,26 @@ static void with_two_plans(void (*use)(side *two)) {
     }
 }
 
-static void CUDART_CB hold(void *released) {
-    while (!atomic_load((atomic_bool *)released)) {
+static atomic_bool released, gave_up;
+
+static void CUDART_CB spin(void *unused) {
+    (void)unused;
+    const time_t start = time(NULL);
+    while (!released && !gave_up) {
+        gave_up = time(NULL) - start > 4;
     }
+}
+
+static void hold(cudaStream_t stream) {
+    released = false;
+    CUDA(cudaLaunchHostFunc(stream, spin, NULL));
+}
+
+/* Fails if anything since `hold` has waited for that stream. */
+static void let_go(void) {
+    REQUIRE(!gave_up);
+    released = true;
+    CUDA(cudaDeviceSynchronize());
 }
 
 static void fork_from(cudaStream_t first, cudaStream_t second) {
@@ -315,19 +345,17 @@ static void fork_from(cudaStream_t first, cudaStream_t second) {
     CUDA(cudaEventDestroy(event));
 }
 
-/* Both streams are held until all runs are enqueued, so a run that waited would never return. */
+/* Both streams are held until all runs are enqueued. */
 static void on_held_streams(side *two) {
-    atomic_bool released = false;
-    CUDA(cudaLaunchHostFunc(two[0].stream, hold, &released));
+    hold(two[0].stream);
     fork_from(two[0].stream, two[1].stream);
     for (int i = 0; i < 40; i++) {
         REQUIRE(run(two[i % 2].t, &two[i % 2].in, &two[i % 2].out, two[i % 2].stream) == PIX_OK);
     }
-    atomic_store(&released, true);
-    CUDA(cudaDeviceSynchronize());
+    let_go();
 }
 
-/* A capture in this mode fails if anything allocates. The replays get new frames. */
+/* The replays get new frames. */
 static void in_a_graph(side *two) {
     cudaGraph_t graph = NULL;
     cudaGraphExec_t ready = NULL;
@@ -361,11 +389,205 @@ static void test_graph(void) {
 
 static buffer pitched(pb_image shape) {
     buffer b = {shape, .pitch = (pb_row_bytes(shape) + 15) / 16 * 16};
-    b.bytes = b.stride = b.pitch * (size_t)shape.height;
+    b.stride = b.pitch * (size_t)shape.height;
+    b.bytes = b.stride * (size_t)shape.planes;
     b.host = malloc(b.bytes);
     REQUIRE(b.host != NULL);
     CUDA(cudaMalloc((void **)&b.memory, b.bytes));
     return b;
+}
+
+static cudaStream_t new_stream(void) {
+    cudaStream_t stream = NULL;
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+}
+
+/* Plans with other tables, which take whatever memory has been freed. */
+static void make_other_plans(void) {
+    for (int i = 0; i < 20; i++) {
+        const pix_desc desc = {sizeof desc, PIX_GAUSS, 1366, 400, 3, .sigma = 1 + 3 * i};
+        pix_plan *plan = NULL;
+        REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
+        pix_plan_destroy(plan);
+    }
+}
+
+/* Frames that differ, for the first one's plan. */
+static void with_one_plan(void (*use)(side *frames)) {
+    make_other_plans();
+    for (int kind = 0; kind < 2 * COUNT(kinds); kind++) {
+        pix_desc desc = kinds[kind / 2];
+        desc.width = 1000;
+        desc.height = 150;
+        desc.batch = 1;
+        desc.scratch = (pix_scratch)(kind % 2);
+        side frames[THREADS];
+        for (int i = 0; i < THREADS; i++) {
+            trial *t = begin(desc, 5);
+            fill(t, pb_noise((uint64_t)i));
+            frames[i] = (side){.t = t, .in = pitched(t->args.in), .out = pitched(t->args.out)};
+            upload(&frames[i].in, &t->args.in, NULL);
+            upload(&frames[i].out, NULL, NULL);
+        }
+        use(frames);
+        for (int i = 0; i < THREADS; i++) {
+            verify(frames[i].t, &frames[i].out, NULL);
+            release(&frames[i].in);
+            release(&frames[i].out);
+            end(frames[i].t);
+        }
+    }
+}
+
+static void destroy_first_plan(side *frames) {
+    pix_plan_destroy(frames->t->plan);
+    frames->t->plan = NULL;
+    make_other_plans();
+}
+
+/* All runs start together, after their streams and their plan have been destroyed. */
+static void on_short_streams(side *frames) {
+    cudaStream_t gate = new_stream();
+    hold(gate);
+    for (int i = 0; i < THREADS; i++) {
+        cudaStream_t stream = new_stream();
+        fork_from(gate, stream);
+        REQUIRE(run(frames->t, &frames[i].in, &frames[i].out, stream) == PIX_OK && !gave_up);
+        CUDA(cudaStreamDestroy(stream));
+    }
+    destroy_first_plan(frames);
+    let_go();
+    CUDA(cudaStreamDestroy(gate));
+}
+
+/* The plan is made in the first capture, and the graphs run together after it has gone. */
+static void in_graphs_that_outlive_it(side *frames) {
+    cudaStream_t gate = new_stream();
+    cudaGraphExec_t ready[THREADS];
+    pix_plan_destroy(frames->t->plan);
+    for (int i = 0; i < THREADS; i++) {
+        cudaGraph_t graph = NULL;
+        CUDA(cudaStreamBeginCapture(gate, cudaStreamCaptureModeGlobal));
+        REQUIRE(i > 0 || pix_plan_create(&frames->t->plan, &frames->t->desc) == PIX_OK);
+        REQUIRE(run(frames->t, &frames[0].in, &frames[i].out, gate) == PIX_OK);
+        REQUIRE(run(frames->t, &frames[i].in, &frames[i].out, gate) == PIX_OK);
+        CUDA(cudaStreamEndCapture(gate, &graph));
+        CUDA(cudaGraphInstantiateWithFlags(&ready[i], graph, 0));
+        CUDA(cudaGraphUpload(ready[i], gate));
+        CUDA(cudaGraphDestroy(graph));
+    }
+    destroy_first_plan(frames);
+    hold(gate);
+    for (int i = 0; i < THREADS; i++) {
+        cudaStream_t stream = new_stream();
+        fork_from(gate, stream);
+        CUDA(cudaGraphLaunch(ready[i], stream));
+        CUDA(cudaStreamDestroy(stream));
+    }
+    let_go();
+    for (int i = 0; i < THREADS; i++) {
+        CUDA(cudaGraphExecDestroy(ready[i]));
+    }
+    CUDA(cudaStreamDestroy(gate));
+}
+
+/* The input, and for every other frame the scratch memory, exist only while the graph runs. */
+static void on_memory_of_the_graph(side *frames) {
+    cudaStream_t stream = new_stream();
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t ready = NULL;
+    const size_t bytes = pix_plan_scratch(frames->t->plan);
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < THREADS; i++) {
+        const buffer *in = &frames[i].in;
+        const buffer *out = &frames[i].out;
+        char *copy = NULL;
+        CUDA(cudaMallocAsync((void **)&copy, in->bytes + bytes + 1, stream));
+        CUDA(cudaMemcpyAsync(copy, in->memory, in->bytes, cudaMemcpyDeviceToDevice, stream));
+        REQUIRE(pix_run(frames->t->plan, in->host, in->pitch, out->memory, out->pitch, stream) ==
+                PIX_BAD_ARGUMENT);
+        REQUIRE(pix_run_with_scratch(frames->t->plan, copy, in->pitch, 0, out->memory, out->pitch,
+                                     0, i % 2 ? copy + in->bytes : NULL, bytes, stream) == PIX_OK);
+        CUDA(cudaFreeAsync(copy, stream));
+    }
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphInstantiateWithFlags(&ready, graph, 0));
+    CUDA(cudaGraphLaunch(ready, stream));
+    CUDA(cudaStreamSynchronize(stream));
+    CUDA(cudaGraphExecDestroy(ready));
+    CUDA(cudaGraphDestroy(graph));
+    CUDA(cudaStreamDestroy(stream));
+}
+
+static void test_short_streams(void) {
+    with_one_plan(on_short_streams);
+}
+
+static void test_lasting_graphs(void) {
+    with_one_plan(in_graphs_that_outlive_it);
+}
+
+static void test_graph_memory(void) {
+    with_one_plan(on_memory_of_the_graph);
+}
+
+/* After an operation's first plan, any radius is planned, run and destroyed behind held work. */
+static void test_no_wait(void) {
+    static const float mask[PB_MAX_MASK_WEIGHTS] = {1};
+    static const int most_radii[][2] = {
+        {PIX_BLUR, 200}, {PIX_GAUSS, 200}, {PIX_CONV, 31}, {PIX_RADIAL, 20}};
+    const size_t bytes = sizeof(float) * 640 * 480 * 3;
+    char *memory = NULL;
+    CUDA(cudaMalloc((void **)&memory, 2 * bytes));
+    CUDA(cudaMemset(memory, 0, 2 * bytes));
+    for (int i = 0; i < COUNT(most_radii); i++) {
+        const pix_op op = (pix_op)most_radii[i][0];
+        for (int radius = 0; radius <= most_radii[i][1]; radius += 1 + radius / 8) {
+            const pix_desc desc = {sizeof desc,
+                                   op,
+                                   640,
+                                   480,
+                                   3,
+                                   .radius = radius,
+                                   .weights = op == PIX_CONV ? mask : NULL,
+                                   .scratch = (pix_scratch)(radius % 2)};
+            pix_plan *plan = NULL;
+            snprintf(context, sizeof context, "operation %d, radius %d", op, radius);
+            REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK && !gave_up);
+            if (radius == 0) {
+                hold(NULL);
+            }
+            REQUIRE(pix_run(plan, memory, 0, memory + bytes, 0, NULL) == PIX_OK && !gave_up);
+            pix_plan_destroy(plan);
+            REQUIRE(!gave_up);
+        }
+        let_go();
+    }
+    CUDA(cudaFree(memory));
+}
+
+static void test_reset(void) {
+    uint64_t seed = 6;
+    for (int round = 0; round < 2; round++) {
+        run_frames(6, &seed, NULL);
+        CUDA(cudaDeviceReset());
+    }
+}
+
+static void test_scratch(void) {
+    static const int sizes[][2] = {{65536, 4}, {65536, 100}, {4, 65536}, {3840, 2160}};
+    for (int i = 0; i < COUNT(sizes); i++) {
+        for (int radius = 40; radius <= 1000; radius += 320) {
+            const pix_desc desc = {sizeof desc, PIX_BLUR, sizes[i][0],
+                                   sizes[i][1], 3,        .radius = radius};
+            const size_t image = 3 * (size_t)(desc.width + 16) * (size_t)(desc.height + 12);
+            pix_plan *plan = NULL;
+            REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
+            REQUIRE(pix_plan_scratch(plan) <= 3 * image);
+            pix_plan_destroy(plan);
+        }
+    }
 }
 
 /* Calls use(t, in, out) with each of the choices that a description has. */
@@ -384,47 +606,177 @@ static void with_each_choice(pix_desc desc, void (*use)(trial *, const buffer *,
     end(t);
 }
 
-/* Noise times `scale`, and one sample of `odd`. That one must reach its own windows and no others,
- * and all else be as accurate for its size as FP32 would have it. */
-static void convolve_odd_samples(trial *t, const buffer *in, const buffer *out) {
-    static const float cases[][2] = {{65535, 65535}, {1e9F, 0},     {1e-3F, 0}, {1e-9F, 0},
-                                     {1, NAN},       {1, INFINITY}, {1, -3e38F}};
-    enum { X = 170, Y = 37 };
-    const pb_image pixels = t->args.in;
-    t->args.choices.clamp = PB_CLAMP_OFF;
-    for (int c = 0; c < COUNT(cases); c++) {
-        uint64_t seed = 4;
-        for (size_t i = 0; i < pb_image_bytes(pixels) / sizeof(float); i++) {
-            ((float *)pixels.data)[i] = cases[c][0] * (float)(draw(&seed, 2001) - 1000) / 1000;
-        }
-        pb_row_f32(pixels, Y)[X] = cases[c][1];
-        REQUIRE(t->op->reference(&t->args));
-        upload(in, &pixels, NULL);
-        REQUIRE(run(t, in, out, NULL) == PIX_OK);
-        CUDA(cudaMemcpy(out->host, out->memory, out->bytes, cudaMemcpyDeviceToHost));
-        for (int i = 0; i < pixels.width * pixels.height; i++) {
-            const int x = i % pixels.width;
-            const int y = i / pixels.width;
-            const float got = ((const float *)host_row(out, y))[x];
-            const float right = pb_row_f32(t->args.out, y)[x];
-            const bool reached = abs(x - X) <= t->desc.radius && abs(y - Y) <= t->desc.radius;
-            REQUIRE(reached && !isfinite(cases[c][1])
-                        ? !isfinite(got)
-                        : fabsf(got - right) <= 1e-5F * fmaxf(cases[c][0], fabsf(right)));
+static float *samples_of(pb_image image, size_t *count) {
+    *count = pb_image_bytes(image) / sizeof(float);
+    return image.data;
+}
+
+/* The result, packed as the reference's is. */
+static void convolve(const trial *t, const buffer *in, const buffer *out, float *result) {
+    upload(in, &t->args.in, NULL);
+    upload(out, NULL, NULL);
+    REQUIRE(run(t, in, out, NULL) == PIX_OK);
+    const size_t row = pb_row_bytes(out->shape);
+    CUDA(cudaMemcpy2D(result, row, out->memory, out->pitch, row, pb_row_count(out->shape),
+                      cudaMemcpyDeviceToHost));
+}
+
+/* Samples are positive, and so are the weights. So each result must be within 10^-5 of itself. */
+static void require_each_accurate(trial *t, const buffer *in, const buffer *out) {
+    size_t count = 0;
+    const float *right = samples_of(t->args.out, &count);
+    float *got = malloc(count * sizeof *got);
+    REQUIRE(got != NULL);
+#pragma omp parallel for if (t->desc.batch > 2)
+    for (int i = 0; i < t->desc.batch; i++) {
+        pb_args one = t->args;
+        one.in = image_of(one.in, i, t->desc.batch);
+        one.out = image_of(one.out, i, t->desc.batch);
+        REQUIRE(t->op->reference(&one));
+    }
+    convolve(t, in, out, got);
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(isfinite(right[i]) ? fabsf(got[i] - right[i]) <= 1e-5F * fabsf(right[i])
+                                   : !isfinite(got[i]));
+    }
+    free(got);
+}
+
+/* Noise that changes by a factor from one row to the next. */
+static void fill_noise(pb_image image, double scale, double per_row) {
+    uint64_t seed = 4;
+    for (int y = 0; y < (int)pb_row_count(image); y++) {
+        const double most = scale * pow(per_row, y % image.height);
+        for (int i = 0; i < image.width * image.channels; i++) {
+            pb_row_f32(image, y)[i] = (float)(most * (1 + draw(&seed, 1 << 16)) / 65537);
         }
     }
 }
 
+/* One odd sample must reach its own windows and no others. */
+static void convolve_odd_samples(trial *t, const buffer *in, const buffer *out) {
+    static const struct {
+        double scale, per_row;
+        float odd;
+    } cases[] = {{65535, 1, 65535}, {1e30, 1, 0},   {1e-27, 1, 0}, {1e-4, 1, 1},
+                 {1e-12, 1, 1},     {1, 1, 1e-20F}, {1, 1, NAN},   {1, 1, INFINITY},
+                 {1, 1, 3e38F},     {1, 1.1, 1},    {1, 0.9, 1},   {1e20, 0.5, 1}};
+    for (int c = 0; c < COUNT(cases); c++) {
+        const pb_image last = image_of(t->args.in, t->desc.batch - 1, t->desc.batch);
+        fill_noise(t->args.in, cases[c].scale, cases[c].per_row);
+        pb_row_f32(last, last.height / 2 + c)[last.width * last.channels * 3 / 7] = cases[c].odd;
+        snprintf(context, sizeof context, "%s, radius %d, case %d", pix_plan_method(t->plan),
+                 t->desc.radius, c);
+        require_each_accurate(t, in, out);
+    }
+}
+
+/* The last two have so many strips that each takes several steps. */
 static void test_floats(void) {
-    for (int radius = 7; radius <= 11; radius += 4) {
-        with_each_choice((pix_desc){.op = PIX_CONV,
-                                    .width = 500,
-                                    .height = 90,
-                                    .channels = 1,
-                                    .batch = 1,
-                                    .radius = radius,
-                                    .clamp = PIX_CLAMP_OFF},
+    static const int shapes[][5] = {{500, 90, 1, 1, 3},  {150, 90, 3, 2, 7},  {110, 90, 4, 1, 10},
+                                    {500, 90, 1, 1, 27}, {1100, 70, 3, 1, 8}, {4, 96, 3, 1000, 6},
+                                    {8, 96, 1, 1000, 9}};
+    for (int i = 0; i < COUNT(shapes); i++) {
+        const int *s = shapes[i];
+        with_each_choice((pix_desc){0, PIX_CONV, s[0], s[1], s[2], s[3], .radius = s[4]},
                          convolve_odd_samples);
+    }
+}
+
+/* The tensor cores round otherwise than the FP32 kernel, which shows where each has been. */
+static void test_scales(void) {
+    static const double scales[] = {1, 1e-6, 1e6, 1e-25, 1e25, NAN};
+    trial *t = begin((pix_desc){0, PIX_CONV, 800, 400, 1, 1, .radius = 7}, 7);
+    const buffer in = pitched(t->args.in);
+    const buffer out = pitched(t->args.out);
+    pix_plan *plans[2] = {NULL, NULL};
+    for (t->desc.choice = pix_plan_choices(t->plan); t->desc.choice > 0; t->desc.choice--) {
+        pix_plan *plan = NULL;
+        REQUIRE(pix_plan_create(&plan, &t->desc) == PIX_OK);
+        const int fp32 = strstr(pix_plan_method(plan), "FP32") != NULL;
+        pix_plan_destroy(plans[fp32]);
+        plans[fp32] = plan;
+    }
+    pix_plan *own = t->plan;
+    size_t count = 0;
+    float *results[] = {samples_of(t->args.out, &count), malloc(pb_image_bytes(t->args.out))};
+    REQUIRE(results[1] != NULL);
+    for (int s = 0; s < COUNT(scales) && plans[0] != NULL; s++) {
+        fill_noise(t->args.in, isnan(scales[s]) ? 1 : scales[s], 1);
+        pb_row_f32(t->args.in, 200)[500] = (float)scales[s];
+        for (int i = 0; i < 2; i++) {
+            t->plan = plans[i];
+            convolve(t, &in, &out, results[i]);
+        }
+        size_t same = 0;
+        for (size_t i = 0; i < count; i++) {
+            same += results[0][i] == results[1][i];
+        }
+        REQUIRE(same < count / 2);
+    }
+    t->plan = own;
+    pix_plan_destroy(plans[0]);
+    pix_plan_destroy(plans[1]);
+    free(results[1]);
+    release(&in);
+    release(&out);
+    end(t);
+}
+
+/* Under a box mask every term of a flat image's sum is the same, and so is its rounding. */
+static void test_flat(void) {
+    for (int radius = 0; radius <= 31; radius++) {
+        trial *t = begin((pix_desc){0, PIX_CONV, 2, 2, radius % 2 ? 1 : 4, 255, .radius = radius,
+                                    .border = PIX_BORDER_REPLICATE},
+                         8);
+        const buffer in = pitched(t->args.in);
+        const buffer out = pitched(t->args.out);
+        size_t count = 0;
+        float *samples = samples_of(t->args.in, &count);
+        for (size_t i = 0; i < count; i++) {
+            const size_t level = 1 + i / (count / 255);
+            samples[i] = (float)level / 255;
+        }
+        for (int i = 0; i < pb_mask_weights(radius); i++) {
+            t->mask[i] = 1 / (float)pb_mask_weights(radius);
+        }
+        t->desc.choice = 0;
+        pix_plan_destroy(t->plan);
+        REQUIRE(pix_plan_create(&t->plan, &t->desc) == PIX_OK);
+        require_each_accurate(t, &in, &out);
+        release(&in);
+        release(&out);
+        end(t);
+    }
+}
+
+static void run_on_row(pix_desc desc, const float *row, void *result, size_t result_bytes) {
+    pix_plan *plan = NULL;
+    float *memory = NULL;
+    desc.size = sizeof desc;
+    desc.height = 1;
+    CUDA(cudaMalloc((void **)&memory, 4096));
+    CUDA(cudaMemcpy(memory, row, sizeof(float) * (size_t)desc.width, cudaMemcpyHostToDevice));
+    REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
+    REQUIRE(pix_run(plan, memory, 0, memory + 512, 0, NULL) == PIX_OK);
+    CUDA(cudaMemcpy(result, memory + 512, result_bytes, cudaMemcpyDeviceToHost));
+    pix_plan_destroy(plan);
+    CUDA(cudaFree(memory));
+}
+
+static void test_nan(void) {
+    const float row[] = {-2, NAN, 0.25F, 3, -NAN};
+    const float one = 1;
+    float got[COUNT(row)];
+    uint32_t bins[256];
+    run_on_row((pix_desc){0, PIX_CONV, COUNT(row), .weights = &one}, row, got, sizeof got);
+    REQUIRE(got[0] == -2 && isnan(got[1]) && got[2] == 0.25F && got[3] == 3);
+    run_on_row((pix_desc){0, PIX_CONV, COUNT(row), .weights = &one, .clamp = PIX_CLAMP_ON}, row,
+               got, sizeof got);
+    REQUIRE(got[0] == 0 && isnan(got[1]) && got[2] == 0.25F && got[3] == 1);
+    run_on_row((pix_desc){0, PIX_HISTOGRAM, COUNT(row), .type = PIX_F32}, row, bins, sizeof bins);
+    for (int bin = 0; bin < COUNT(bins); bin++) {
+        REQUIRE(bins[bin] == (bin == 0 || bin == 64 || bin == 255));
     }
 }
 
@@ -485,10 +837,27 @@ static void test_errors(void) {
     REQUIRE(pix_run(plan, memory, 128, memory + 64, 128, NULL) == PIX_OK);
     CUDA(cudaDeviceSynchronize());
     pix_plan_destroy(plan);
+
+    desc = (pix_desc){sizeof desc, PIX_HISTEQ, 8, .height = 8};
+    REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
+    const size_t bytes = pix_plan_scratch(plan);
+    REQUIRE(pix_run_with_scratch(plan, memory, 0, 0, memory, 0, 0, memory + 64, bytes - 1, NULL) ==
+                PIX_BAD_ARGUMENT &&
+            says("smaller"));
+    REQUIRE(pix_run_with_scratch(plan, memory, 0, 0, memory, 0, 0, memory + 63, bytes, NULL) ==
+                PIX_OVERLAP &&
+            says("scratch"));
+    REQUIRE(pix_run_with_scratch(plan, memory, 0, 0, memory, 0, 0, on_host, bytes, NULL) ==
+                PIX_BAD_ARGUMENT &&
+            says("host memory"));
+    pix_plan_destroy(plan);
     CUDA(cudaFree(memory));
 
     desc = (pix_desc){sizeof desc, PIX_GAUSS, 16000, 16000, 4, .batch = 60000, .radius = 200};
     REQUIRE(pix_plan_create(&plan, &desc) == PIX_OUT_OF_MEMORY && plan == NULL);
+    desc.scratch = PIX_SCRATCH_PER_RUN;
+    REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
+    pix_plan_destroy(plan);
     CUDA(cudaGetLastError());
 }
 
@@ -496,9 +865,22 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } tests[] = {{"buffers", test_buffers}, {"threads", test_threads}, {"streams", test_streams},
-                 {"graph", test_graph},     {"floats", test_floats},   {"choices", test_choices},
-                 {"errors", test_errors}};
+    } tests[] = {{"buffers", test_buffers},
+                 {"threads", test_threads},
+                 {"streams", test_streams},
+                 {"graph", test_graph},
+                 {"floats", test_floats},
+                 {"choices", test_choices},
+                 {"errors", test_errors},
+                 {"short_streams", test_short_streams},
+                 {"lasting_graphs", test_lasting_graphs},
+                 {"graph_memory", test_graph_memory},
+                 {"no_wait", test_no_wait},
+                 {"reset", test_reset},
+                 {"scratch", test_scratch},
+                 {"scales", test_scales},
+                 {"flat", test_flat},
+                 {"nan", test_nan}};
     for (int i = 0; i < COUNT(tests) && argc == 3; i++) {
         if (strcmp(argv[1], tests[i].name) == 0) {
             card = (int)strtol(argv[2], NULL, 10);

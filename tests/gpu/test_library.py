@@ -10,9 +10,9 @@ from test_sampler import BIN, CARD, CARDS
 
 @unittest.skipUnless(CARDS, "no GPU")
 class Library(unittest.TestCase):
-    def passes(self, name):
-        command = [BIN / "library", name, CARD[1]]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    def passes(self, name, card=""):
+        command, env = [BIN / "library", name, CARD[1]], {**os.environ, "PIX_CARD": card}
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=env)
         self.assertEqual((done.returncode, done.stdout + done.stderr), (0, ""))
 
     def test_a_plan_runs_on_any_buffers(self):
@@ -31,7 +31,38 @@ class Library(unittest.TestCase):
         self.passes("errors")
 
     def test_a_convolution_takes_floats_of_any_size_and_keeps_a_nan_to_its_window(self):
-        self.passes("floats")
+        for card in ("", "8.6,100"):
+            with self.subTest(card):
+                self.passes("floats", card)
+
+    def test_a_convolution_stays_on_the_tensor_cores_at_any_scale(self):
+        self.passes("scales")
+
+    def test_every_box_mask_runs_and_is_accurate_on_a_flat_image(self):
+        for card in ("", "8.6,100", "6.0,64"):
+            with self.subTest(card):
+                self.passes("flat", card)
+
+    def test_nan_is_not_clamped_or_counted_and_nothing_is_clamped_unasked(self):
+        self.passes("nan")
+
+    def test_runs_outlive_their_streams_and_their_plan(self):
+        self.passes("short_streams")
+
+    def test_graphs_outlive_their_plan_and_run_together(self):
+        self.passes("lasting_graphs")
+
+    def test_a_capture_may_allocate_the_buffers(self):
+        self.passes("graph_memory")
+
+    def test_a_new_radius_does_not_wait_for_the_card(self):
+        self.passes("no_wait")
+
+    def test_plans_work_after_the_device_is_reset(self):
+        self.passes("reset")
+
+    def test_scratch_memory_is_in_proportion_to_the_image(self):
+        self.passes("scratch")
 
     def test_a_measured_choice_can_be_asked_for_again(self):
         self.passes("choices")

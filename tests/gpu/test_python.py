@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+import threading
 import time
 import unittest
 from unittest import mock
@@ -15,8 +16,22 @@ os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 # isort: split
 import pixbench
+from pixbench.arrays import plans
 
 DEVICE = int(CARD[1])
+WITH_SCRATCH = (
+    lambda x, out=None: pixbench.histeq(x, out=out),
+    lambda x, out=None: pixbench.blur(x, 100, out=out),
+    lambda x, out=None: pixbench.gauss(x, 200, out=out),
+    lambda x, out=None: pixbench.radial(x, 8, out=out),
+    lambda x, out=None: pixbench.gauss(x, 4, out=out),  # It has only tables.
+)
+
+
+def replace_plans(small):
+    plans._plan.cache_clear()
+    for i in range(100):
+        pixbench.gauss(small, sigma=0.5 + i * 0.7)
 
 
 @unittest.skipUnless(CARDS, "no GPU")
@@ -102,7 +117,7 @@ class Torch(OnTheCard):
             ("gauss", lambda x: pixbench.gauss(x, sigma=1.5), {"sigma": 1.5}),
             (
                 "conv",
-                lambda x, host_mask: pixbench.conv(x, host_mask, clamp=False),
+                lambda x, host_mask: pixbench.conv(x, host_mask),
                 {"radius": 2, "clamp": False},
             ),
             (
@@ -136,6 +151,73 @@ class Torch(OnTheCard):
         graph.replay()
         self.assertTrue(result.equal(self.mean(x)))
 
+    def test_graphs_warmed_on_a_side_stream_replay_together_after_their_plans_have_gone(self):
+        cuda = self.torch.cuda
+        for function in WITH_SCRATCH:
+            images = [self.noise(1080, 1920, 3) // k for k in (1, 3)]
+            cuda.synchronize()
+            with cuda.stream(cuda.Stream()):
+                expected = [function(x) for x in images]
+            graphs, results = [cuda.CUDAGraph() for _ in images], []
+            for graph, x in zip(graphs, images):
+                with cuda.graph(graph):
+                    results.append(function(x))
+            replace_plans(images[0][:64, :64])
+            for _ in range(20):
+                for graph in graphs:
+                    with cuda.stream(cuda.Stream()):
+                        graph.replay()
+                cuda.synchronize()
+                self.assertTrue(all(map(self.torch.equal, results, expected)))
+        self.assertEqual(self.torch.rand(3, device="cuda").numel(), 3)
+
+    def test_a_compiled_graph_outlives_its_plan(self):
+        torch = self.torch
+
+        @torch.library.custom_op("pixbench_test::soften", mutates_args=())
+        def soften(x: torch.Tensor) -> torch.Tensor:
+            return pixbench.gauss(x, 200)
+
+        soften.register_fake(torch.empty_like)
+        compiled = torch.compile(lambda x: soften(x), mode="reduce-overhead")
+        x = self.noise(300, 500, 3).sort(0).values
+        for _ in range(4):
+            self.assertTrue(compiled(x).equal(pixbench.gauss(x, 200)))
+            replace_plans(x[:64, :64])
+
+    def test_scratch_memory_is_not_kept(self):
+        cuda, x = self.torch.cuda, self.noise(2160, 3840, 3)
+        out = pixbench.radial(x, 8)
+        pixbench.gauss(x, 2, out=out)
+        cuda.synchronize()
+        free = cuda.mem_get_info()[0]
+        for i in range(300):
+            pixbench.radial(x[i:, i:], 8, out=out[i:, i:])
+            pixbench.gauss(x, sigma=2 + i / 5, out=out)
+        cuda.synchronize()
+        self.assertLess(free - cuda.mem_get_info()[0], 256 << 20)
+
+    def test_a_gradient_is_never_silently_wrong(self):
+        torch = self.torch
+        x, mask = torch.rand(8, 8, device="cuda"), torch.ones(3, 3)
+        leaf = x.clone().requires_grad_()
+        for name, arguments in (
+            ("x", {"x": leaf, "mask": mask}),
+            ("mask", {"x": x, "mask": mask.clone().requires_grad_()}),
+            ("out", {"x": x, "mask": mask, "out": leaf * 1}),
+        ):
+            with self.assertRaisesRegex(RuntimeError, f"`{name}` requires a gradient"):
+                pixbench.conv(**arguments)
+        with torch.no_grad():
+            self.assertTrue(pixbench.conv(leaf, mask).equal(pixbench.conv(x, mask)))
+        with torch.inference_mode():
+            pixbench.conv(x, mask, out=torch.empty_like(x))
+        saved = self.noise(8, 8)
+        loss = (leaf * saved).sum()
+        pixbench.blur(self.noise(8, 8), 1, out=saved)
+        with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+            loss.backward()
+
     def test_what_cannot_work_raises(self):
         x = self.noise(8, 9, 3)
         for kind, words, image, keywords in (
@@ -165,6 +247,53 @@ class CuPy(OnTheCard):
         ):
             row = self.row(function, framework="cupy", layout="crop")
             self.assertEqual((row["status"], row["includes_host"]), ("ok", 0), self.result)
+
+    def noise(self):
+        import cupy
+        import numpy
+
+        cupy.cuda.Device(DEVICE).use()
+        pixels = numpy.random.default_rng(1).integers(0, 256, (2160, 3840, 3), dtype="uint8")
+        return cupy, cupy.asarray(pixels)
+
+    def test_each_call_may_have_a_new_stream(self):
+        cupy, noise = self.noise()
+        images = [noise // k for k in (1, 2, 3, 4)]
+        for function in WITH_SCRATCH:
+            expected, outs = [function(x) for x in images], [cupy.empty_like(x) for x in images]
+            for _ in range(10):
+                cupy.cuda.Device().synchronize()
+                for x, out in zip(images, outs):
+                    with cupy.cuda.Stream(non_blocking=True):
+                        function(x, out)
+                cupy.cuda.Device().synchronize()
+                self.assertTrue(all(map(cupy.array_equal, outs, expected)))
+
+    def test_a_graph_outlives_its_plan(self):
+        cupy, x = self.noise()
+        for function in WITH_SCRATCH:
+            expected, out = function(x), cupy.zeros_like(x)
+            cupy.cuda.Device().synchronize()
+            with cupy.cuda.Stream(non_blocking=True) as stream:
+                stream.begin_capture()
+                function(x, out)
+                graph = stream.end_capture()
+                replace_plans(x[:64, :64])
+                bystander = cupy.full_like(x, 7)
+                graph.launch(stream)
+                self.assertTrue(cupy.array_equal(out, expected) and (bystander == 7).all())
+
+    def test_new_plans_do_not_wait_for_a_queued_callback(self):
+        cupy, x = self.noise()
+        out, done, answers = pixbench.gauss(x, 1), threading.Event(), []
+        stream = cupy.cuda.get_current_stream()
+        stream.launch_host_func(lambda _: answers.append(done.wait(5)), None)
+        for i in range(30):
+            plans._plan.cache_clear()
+            pixbench.gauss(x, sigma=1 + 2 * i, out=out)
+        done.set()
+        stream.synchronize()
+        self.assertEqual(answers, [True])
 
 
 @needs("numba_cuda")

@@ -25,7 +25,7 @@ static void zero_is_each_operations_default(void **state) {
     assert_true(blur.border == PIX_BORDER_CLIP && blur.rounding == PIX_ROUND_DOWN);
     const pix_desc conv = defined(DESC(.op = PIX_CONV, .weights = &one));
     assert_true(conv.type == PIX_F32 && conv.border == PIX_BORDER_ZERO);
-    assert_int_equal(conv.clamp, PIX_CLAMP_ON);
+    assert_int_equal(conv.clamp, PIX_CLAMP_OFF);
     assert_int_equal(defined(DESC(.op = PIX_GRAY)).channels, 3);
     assert_int_equal(defined(DESC(.op = PIX_GAUSS, .sigma = 1.5)).radius, 5);
     const pix_desc like =
@@ -127,6 +127,13 @@ static void buffers_overlap_only_where_they_share_a_byte(void **state) {
             shared |= arena[i] == 3;
         }
         assert_int_equal(pix_overlap(&a, &b), shared);
+        const int first = random_below(100);
+        const int bytes = random_below(30);
+        bool touched = false;
+        for (int i = first; i < first + bytes; i++) {
+            touched |= arena[i] & 1;
+        }
+        assert_int_equal(pix_touches(&a, arena + first, (size_t)bytes), touched);
     }
 }
 

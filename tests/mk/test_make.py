@@ -89,7 +89,7 @@ class Building(MakeCase):
         for asked, cards, built in (
             ("", ["9.0", "8.0", "9.0"], "sm_80 sm_90a"),
             ("", ["12.0"], "compute_90"),
-            ("", [], "compute_75 sm_90a"),
+            ("", [], "compute_75 compute_80 sm_80 sm_90a"),
             ("sm_75, 8.0;90A", ["9.0"], "sm_75 sm_80 sm_90a"),
             ("compute_75", ["9.0"], "compute_75"),
             ("8.0+PTX", [], "compute_80 sm_80"),

@@ -36,12 +36,12 @@ class PatchMethod : public Method {
         takes = ALIGNED_ROWS;
     }
 
-    Status prepare(const Task & /*task*/) override {
-        return load_kernel(kernel);
+    static Status load() {
+        return load_kernels(blur_patches<1>, blur_patches<2>, blur_patches<3>, blur_patches<4>);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        return launch_tall(kernel, {grid, dim3(WARP, PATCH_WARPS), stream}, in, out);
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        return launch_tall(kernel, {grid, dim3(WARP, PATCH_WARPS), run.stream}, in, out);
     }
 
   private:

@@ -105,7 +105,8 @@ static __global__ void __launch_bounds__(TOTAL_THREADS) total_bands(const ScanJo
     using Mine = Share<VECTOR_BYTES, PLAIN>;
     const Mine mine(job.in[blockIdx.z],
                     (int)(blockIdx.x * TOTAL_THREADS + threadIdx.x) * VECTOR_BYTES);
-    if (mine.bytes == 0) {
+    // The totals of the padding are read too, and so must be written: they are zeros.
+    if (2 * mine.offset >= job.totals.pitch) {
         return;
     }
     const int band = (int)blockIdx.y;

@@ -30,12 +30,13 @@ template <typename S> class ScanMethod : public Method {
         last_resort = task.radius < LEAST_RIVAL_RADIUS;
     }
 
-    Status prepare(const Task &task) override {
+    static Status load() {
+        return load_kernels(blur_by_scan<S, true>, blur_by_scan<S, false>, total_bands<true>,
+                            total_bands<false>);
+    }
+
+    Status prepare(const Task &task, Resources & /*tables*/) override {
         constexpr int LEAST_ROWS = 4;
-        PIX_TRY(load_kernel(blur_by_scan<S, true>));
-        PIX_TRY(load_kernel(blur_by_scan<S, false>));
-        PIX_TRY(load_kernel(total_bands<true>));
-        PIX_TRY(load_kernel(total_bands<false>));
         int blocks = 0;
         PIX_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, blur_by_scan<S, true>,
                                                               threads, 0));
@@ -43,7 +44,10 @@ template <typename S> class ScanMethod : public Method {
         const int across = ceil_div(task.width, writers * S::PIXELS);
         const int wave = std::max(blocks * task.card.multiprocessors / across / task.batch, 1);
         const int window = 2 * task.radius + 1;
-        const int rows = std::max(ceil_div(task.height, wave), LEAST_ROWS);
+        // The totals span a window more than the image, so a low image gets fewer and taller bands.
+        const int least_rows =
+            std::clamp(LEAST_ROWS * window / task.height, LEAST_ROWS, MOST_BAND_ROWS);
+        const int rows = std::max(ceil_div(task.height, wave), least_rows);
         const bool with_totals = window > rows && rows <= MOST_BAND_ROWS;
         grid = dim3(across, ceil_div(task.height, rows), task.batch);
         job = {{},          {},
@@ -57,22 +61,25 @@ template <typename S> class ScanMethod : public Method {
         bands = (int)grid.y + window / rows;
         job.totals.pitch = 2 * round_up(task.width * S::CHANNELS, 2 * S::BYTES);
         job.totals.stride = (size_t)job.totals.pitch * 2 * bands;
-        return reserve(&job.totals.data, job.totals.stride * task.batch);
+        scratch_bytes = job.totals.stride * task.batch;
+        return {};
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         ScanJob now = job;
         now.in = in;
         now.out = out;
         if (bands > 0) {
+            now.totals.data = run.scratch;
             const bool plain = in.is_aligned() && in.row_bytes % VECTOR_BYTES == 0;
-            const dim3 all(ceil_div(in.row_bytes, TOTAL_THREADS * VECTOR_BYTES), bands, grid.z);
+            const dim3 all(ceil_div(job.totals.pitch / 2, TOTAL_THREADS * VECTOR_BYTES), bands,
+                           grid.z);
             PIX_TRY(launch(plain ? total_bands<true> : total_bands<false>,
-                           {all, TOTAL_THREADS, stream}, now));
+                           {all, TOTAL_THREADS, run.stream}, now));
         }
         const bool plain = in.is_aligned() && out.is_aligned() && in.width % S::PIXELS == 0;
         return launch(plain ? blur_by_scan<S, true> : blur_by_scan<S, false>,
-                      {grid, dim3(threads), stream}, now, Lookups<S>(job.radius));
+                      {grid, dim3(threads), run.stream}, now, Lookups<S>(job.radius));
     }
 
   private:

@@ -7,7 +7,7 @@
 // Bytes: 4 read and 4 written for each float; L2 serves the tiles' halos.
 // Instructions: (2r+1)^2 multiply-adds for each float, and about 5 others at 3x3 and 20 at 15x15.
 // An H100 has 87 issue slots for each float at the memory floor, so 9x9 is where the limit changes.
-#include "../method.cuh"
+#include "../plan/choices.h"
 #include "kernels.cuh"
 
 namespace pix {
@@ -30,31 +30,36 @@ static void pad_mask(const Task &task, float *rows, int leading_zeros, int taps)
     }
 }
 
-template <typename Mask> class ConvMethod : public Method {
+template <typename Mask> class ConvMethod : public Fp32Conv {
   public:
-    Status prepare(const Task & /*task*/) override {
-        return load_kernel(kernel);
+    static Status load() {
+        return load_kernels(conv_in_fp32<Mask>, conv_leftovers<Mask>);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        Launch now = how;
-        now.stream = stream;
-        return launch_tall(kernel, now,
-                           ConvJob{in, out, border, clamps, in.is_aligned() && out.is_aligned()},
-                           mask);
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        return launch_tall(conv_in_fp32<Mask>, {tiles, threads(), run.stream, block.shared_bytes},
+                           job_for(in, out), mask);
+    }
+
+    Status enqueue_leftovers(Image in, Image out, const Run &run,
+                             const Leftovers &leftovers) const override {
+        const dim3 grid(std::min(tiles.x * tiles.y * tiles.z, resident));
+        return launch(conv_leftovers<Mask>,
+                      {grid, threads(), run.stream, block.shared_bytes, starts_early},
+                      job_for(in, out), mask, leftovers, tiles);
     }
 
   protected:
-    using Kernel = void(int first_block, ConvJob job, Mask mask);
-
-    void adopt(const Task &task, Kernel *chosen, TileShape shape, int warps, int blocks) {
-        block = {warps * WARP, shape.bytes(warps), blocks * MOST_WARPS * WARP};
+    void adopt(const Task &task, TileShape shape, int warps) {
+        block = {warps * WARP, shape.bytes(warps), Mask::BLOCKS * Mask::THREADS};
         name += "; " + std::to_string(warps) + " warps";
         const int rows = warps * shape.patch_rows;
-        how = {dim3(ceil_div(task.width * task.channels, TILE_FLOATS), ceil_div(task.height, rows),
-                    task.batch),
-               dim3(WARP, warps), nullptr, shape.bytes(warps)};
-        kernel = chosen;
+        tiles = dim3(ceil_div(task.width * task.channels, TILE_FLOATS), ceil_div(task.height, rows),
+                     task.batch);
+        resident =
+            task.card.multiprocessors * task.card.blocks({block.threads, block.shared_bytes,
+                                                          LEFTOVER_BLOCKS<Mask> * Mask::THREADS});
+        starts_early = task.card.code >= 90;
         border = task.border;
         clamps = task.clamp == PIX_CLAMP_ON;
         const int side = 2 * task.radius + 1;
@@ -65,10 +70,17 @@ template <typename Mask> class ConvMethod : public Method {
     Mask mask = {};
 
   private:
-    Kernel *kernel = nullptr;
-    Launch how = {};
+    dim3 threads() const {
+        return {WARP, (unsigned)block.threads / WARP};
+    }
+    ConvJob job_for(Image in, Image out) const {
+        return {in, out, border, clamps, in.is_aligned() && out.is_aligned()};
+    }
+
+    dim3 tiles;
+    unsigned resident = 0;
     pix_border border = {};
-    bool clamps = false;
+    bool clamps = false, starts_early = false;
 };
 
 template <int RADIUS> struct OfRadius {
@@ -77,42 +89,59 @@ template <int RADIUS> struct OfRadius {
             using F = Fixed<CHANNELS, RADIUS>;
             pad_mask(task, (float *)this->mask.weights, 0, round_up(F::TAPS, VECTOR));
             this->name = "FP32 patches for radius " + std::to_string(RADIUS);
-            this->adopt(task, conv_fixed<CHANNELS, RADIUS>, {F::ROWS, 2 * RADIUS, F::PITCH, LINE},
-                        warps, F::BLOCKS);
+            this->adopt(task, {F::ROWS, 2 * RADIUS, F::PITCH, LINE}, warps);
         }
     };
 };
 
-template <int CHANNELS> struct WideMethod : ConvMethod<Wide> {
-    WideMethod(const Task &task, int warps, int rows, int band_rows) {
-        mask = {nullptr, task.radius, band_rows};
-        name = "FP32 patches, a band of the mask at a time";
-        adopt(task, rows == 4 ? conv_wide<CHANNELS, 4> : conv_wide<CHANNELS, 2>,
-              {rows, band_rows - 1, mask.pitch(CHANNELS), band_rows * mask.taps()}, warps,
-              Wide::blocks(rows));
-        name += ", " + std::to_string(band_rows) + " rows";
-        last_resort = task.card.has_fast_halves() || rows == 2;
-    }
+template <int ROWS> struct OfRows {
+    template <int CHANNELS> struct WideMethod : ConvMethod<Wide<CHANNELS, ROWS>> {
+        WideMethod(const Task &task, int band_rows) {
+            auto &wide = this->mask;
+            wide = {nullptr, task.radius, band_rows};
+            this->name = "FP32 patches, a band of the mask at a time";
+            this->adopt(task, {ROWS, band_rows - 1, wide.pitch(), band_rows * wide.taps()},
+                        Wide<CHANNELS, ROWS>::THREADS / WARP);
+            this->name += ", " + std::to_string(band_rows) + " rows";
+            this->last_resort = task.card.has_fast_halves() || ROWS == 2;
+        }
 
-    Status prepare(const Task &task) override {
-        std::vector<float> rows((size_t)(2 * task.radius + 1) * mask.taps());
-        pad_mask(task, rows.data(), mask.leading_zeros(), mask.taps());
-        PIX_TRY(upload((const float **)&mask.weights, rows.data(), rows.size()));
-        return ConvMethod::prepare(task);
-    }
+        Status prepare(const Task &task, Resources &tables) override {
+            auto &wide = this->mask;
+            std::vector<float> rows((size_t)(2 * task.radius + 1) * wide.taps());
+            pad_mask(task, rows.data(), wide.leading_zeros(), wide.taps());
+            return tables.upload((const float **)&wide.weights, rows.data(), rows.size());
+        }
+    };
 };
 
-template <int RADIUS = 0> static void offer_fp32(const Task &task, Offers &offers) {
-    if constexpr (RADIUS > MOST_FIXED_RADIUS) {
-        offer<WideMethod>(task, offers, 4, 4, 12);
-        offer<WideMethod>(task, offers, 4, 4, 4);
-        offer<WideMethod>(task, offers, 8, 2, 7);
-    } else if (task.radius > RADIUS) {
-        offer_fp32<RADIUS + 1>(task, offers);
-    } else {
+template <int RADIUS = 0> static void offer_by_radius(const Task &task, Offers &offers) {
+    if (task.radius == RADIUS) {
         offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 4);
         offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 8);
+    } else if constexpr (RADIUS < MOST_FIXED_RADIUS) {
+        offer_by_radius<RADIUS + 1>(task, offers);
+    } else {
+        offer<OfRows<4>::WideMethod>(task, offers, 12);
+        offer<OfRows<4>::WideMethod>(task, offers, 4);
     }
+}
+
+// The last fits any mask in the 48 KB that a block has on Pascal.
+static void offer_fp32(const Task &task, Offers &offers) {
+    offer_by_radius(task, offers);
+    offer<OfRows<2>::WideMethod>(task, offers, 7);
+    offer<OfRows<2>::WideMethod>(task, offers, 3);
+}
+
+std::shared_ptr<Fp32Conv> fp32_conv(const Task &task) {
+    Offers offers;
+    offer_fp32(task, offers);
+    const auto runs_well = [&](const auto &method) {
+        return obstacle(task.card, *method) == nullptr;
+    };
+    return std::static_pointer_cast<Fp32Conv>(
+        *std::find_if(offers.begin(), offers.end() - 1, runs_well));
 }
 
 // The tensor cores do 5 to 7 times the multiply-adds, so they must be faster than that. From Hopper

@@ -18,21 +18,19 @@ template <int CHANNELS, int RADIUS> struct Fixed {
     static constexpr int PITCH = TILE_FLOATS + round_up(2 * HALO, LINE);
     static constexpr bool UNROLLED = RADIUS <= 4;
     static constexpr int ROWS = 2;
-    static constexpr int BLOCKS = UNROLLED ? 4 : 2; // of the most warps, on a multiprocessor
+    static constexpr int THREADS = MOST_WARPS * WARP, BLOCKS = UNROLLED ? 4 : 2; // at most
 
     // As a parameter it lies in constant memory, and yet belongs to one launch.
     alignas(16) float weights[TAPS][round_up(TAPS, VECTOR)];
 };
 
 template <int CHANNELS, int RADIUS>
-static __global__ void __launch_bounds__(MOST_WARPS *WARP, Fixed<CHANNELS, RADIUS>::BLOCKS)
-    conv_fixed(int first_block, const ConvJob job, const Fixed<CHANNELS, RADIUS> mask) {
+PIX_DEVICE void convolve_tile(const ConvJob &job, const Fixed<CHANNELS, RADIUS> &mask,
+                              unsigned image, int left, int top) {
     using F = Fixed<CHANNELS, RADIUS>;
-    const int left = (int)blockIdx.x * TILE_FLOATS;
     const int rows = (int)blockDim.y * F::ROWS;
-    const int top = (first_block + (int)blockIdx.y) * rows;
     const Tile tile = {LINE, F::HALO, F::HALO, F::PITCH, left, top - RADIUS, rows + 2 * RADIUS};
-    load_tile<CHANNELS>(tile, job);
+    load_tile<CHANNELS>(tile, job, image);
     const float *mine = tile.row((int)threadIdx.y * F::ROWS) - F::HALO + threadIdx.x * LANE_FLOATS;
     Patch<F::ROWS> patch = {};
 #pragma unroll(F::UNROLLED ? F::ROWS + 2 * RADIUS : 1)
@@ -41,43 +39,47 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Fixed<CHANNELS, RADIU
             patch, mine + row * F::PITCH, row, F::TAPS,
             [&](int j, int i) { return mask.weights[j][i]; });
     }
-    store_patch(patch, job, left, top);
+    store_patch(patch, job, image, left, top);
 }
 
 // A large mask is taken in pieces: `band_rows` of its rows for each tile loaded, and of those, 4
 // taps at a time. Zeros before its first column make every piece start at an aligned float.
-struct Wide {
+template <int CHANNELS, int ROWS_> struct Wide {
+    // Patches of 2 rows are for cards whose shared memory holds only one block.
+    static constexpr int ROWS = ROWS_, THREADS = 16 / ROWS * WARP, BLOCKS = ROWS == 4 ? 3 : 1;
+
     const float4 *weights; // rows of `taps`
     int radius, band_rows;
 
-    // Patches of 2 rows are for cards whose shared memory holds only one block.
-    static constexpr __host__ __device__ int blocks(int rows) {
-        return rows / 2;
-    }
     __host__ __device__ int leading_zeros() const {
         return round_up(radius, VECTOR) - radius;
     }
     __host__ __device__ int taps() const {
         return round_up(leading_zeros() + 2 * radius + 1, VECTOR);
     }
-    __host__ __device__ int pitch(int channels) const {
-        return TILE_FLOATS + taps() * channels;
+    __host__ __device__ int pitch() const {
+        return TILE_FLOATS + taps() * CHANNELS;
     }
 };
 
 // Shared memory holds a band of the mask, and then the tile.
 template <int CHANNELS, int ROWS>
-static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::blocks(ROWS))
-    conv_wide(int first_block, const ConvJob job, const Wide mask) {
-    const int left = (int)blockIdx.x * TILE_FLOATS;
+PIX_DEVICE void convolve_tile(const ConvJob &job, const Wide<CHANNELS, ROWS> &mask, unsigned image,
+                              int left, int top) {
+    // On a flat image every rounding of a sum can go the same way. So a sum takes no more terms
+    // than this before it joins the total, which keeps the error below 10^-5.
+    constexpr int MOST_TERMS = 192;
     const int rows = (int)blockDim.y * ROWS;
-    const int top = (first_block + (int)blockIdx.y) * rows;
     const int taps = mask.taps();
     const int before = round_up(mask.radius, VECTOR) * CHANNELS;
-    Tile tile = {mask.band_rows * taps + before, before, taps * CHANNELS - before,
-                 mask.pitch(CHANNELS), left};
+    Tile tile = {mask.band_rows * taps + before, before, taps * CHANNELS - before, mask.pitch(),
+                 left};
     const float *mine = tile.row((int)threadIdx.y * ROWS) - before + threadIdx.x * LANE_FLOATS;
+    const int side = 2 * mask.radius + 1;
+    const int last_piece = taps / VECTOR - 1;
+    Patch<ROWS> total = {};
     Patch<ROWS> patch = {};
+    int terms = 0;
     for (int band = 0; band <= 2 * mask.radius; band += mask.band_rows) {
         const int band_rows = min(mask.band_rows, 2 * mask.radius + 1 - band);
         __syncthreads();
@@ -87,20 +89,75 @@ static __global__ void __launch_bounds__(MOST_WARPS *WARP, Wide::blocks(ROWS))
         }
         tile.top = top - mask.radius + band;
         tile.rows = rows + band_rows - 1;
-        load_tile<CHANNELS>(tile, job);
+        load_tile<CHANNELS>(tile, job, image);
         for (int row = 0; row < ROWS + band_rows - 1; row++) {
+            const auto add_piece = [&](int piece, int first, int end) {
+                const auto weight = [=](int j, int i) {
+                    const float4 four = conv_tile[j * (taps / VECTOR) + piece];
+                    return i == 0 ? four.x : i == 1 ? four.y : i == 2 ? four.z : four.w;
+                };
+                add_row<CHANNELS, VECTOR, 0>(patch,
+                                             mine + row * tile.pitch + piece * VECTOR * CHANNELS,
+                                             row, band_rows, weight, first, end);
+            };
 #pragma unroll 1
-            for (int piece = 0; piece < taps / VECTOR; piece++) {
-                add_row<CHANNELS, VECTOR, 0>(
-                    patch, mine + row * tile.pitch + piece * VECTOR * CHANNELS, row, band_rows,
-                    [=](int j, int i) {
-                        const float4 four = conv_tile[j * (taps / VECTOR) + piece];
-                        return i == 0 ? four.x : i == 1 ? four.y : i == 2 ? four.z : four.w;
-                    });
+            for (int piece = 0; piece <= last_piece; piece++) {
+                const int first = mask.leading_zeros() - piece * VECTOR;
+                if (first > 0 || first + side < VECTOR) {
+                    add_piece(piece, first, first + side);
+                } else {
+                    add_piece(piece, 0, VECTOR);
+                }
+            }
+            terms += side;
+            if (terms + side > MOST_TERMS) {
+                total.take(patch);
+                terms = 0;
             }
         }
     }
-    store_patch(patch, job, left, top);
+    total.take(patch);
+    store_patch(total, job, image, left, top);
+}
+
+template <typename Mask>
+static __global__ void __launch_bounds__(Mask::THREADS, Mask::BLOCKS)
+    conv_in_fp32(int first_block, const ConvJob job, const Mask mask) {
+    convolve_tile(job, mask, blockIdx.z, (int)blockIdx.x * TILE_FLOATS,
+                  (first_block + (int)blockIdx.y) * (int)blockDim.y * Mask::ROWS);
+}
+
+// The loop over leftovers takes more registers, so fewer blocks share a multiprocessor.
+template <typename Mask> constexpr int LEFTOVER_BLOCKS = Mask::BLOCKS < 2 ? Mask::BLOCKS : 2;
+
+// Mostly there are none, so the grid is one wave of blocks, and a warp looks at 32 tiles at once.
+template <typename Mask>
+static __global__ void __launch_bounds__(Mask::THREADS, LEFTOVER_BLOCKS<Mask>)
+    conv_leftovers(const ConvJob job, const Mask mask, const Leftovers leftovers,
+                   const dim3 tiles) {
+    const auto at_tile = [&](unsigned tile, auto call) {
+        const unsigned row = tile / tiles.x;
+        return call(row / tiles.y, (int)(tile % tiles.x) * TILE_FLOATS,
+                    (int)(row % tiles.y * blockDim.y) * Mask::ROWS);
+    };
+    const unsigned count = tiles.x * tiles.y * tiles.z;
+    await_last_kernel();
+#pragma unroll 1
+    for (unsigned first = blockIdx.x; first < count; first += WARP * gridDim.x) {
+        const unsigned mine = first + threadIdx.x * gridDim.x;
+        const auto is_left = [&](unsigned image, int left, int top) {
+            return leftovers.hold(image, left, TILE_FLOATS, top);
+        };
+#pragma unroll 1
+        for (unsigned lanes = __ballot_sync(ALL_LANES, mine < count && at_tile(mine, is_left));
+             lanes != 0; lanes &= lanes - 1) {
+            at_tile(first + (__ffs((int)lanes) - 1) * gridDim.x,
+                    [&](unsigned image, int left, int top) {
+                        convolve_tile(job, mask, image, left, top);
+                    });
+            __syncthreads();
+        }
+    }
 }
 
 } // namespace pix

@@ -109,8 +109,9 @@ static __device__ __noinline__ void fetch_any_tile(Tile tile, Image in, pix_bord
     }
 }
 
-template <int CHANNELS> PIX_DEVICE void load_tile(const Tile &tile, const ConvJob &job) {
-    const Image in = job.in[blockIdx.z];
+template <int CHANNELS>
+PIX_DEVICE void load_tile(const Tile &tile, const ConvJob &job, unsigned image) {
+    const Image in = job.in[image];
     if (job.aligned && tile.left >= tile.before &&
         tile.left + TILE_FLOATS + tile.after <= in.width * CHANNELS && tile.top >= 0 &&
         tile.top + tile.rows <= in.height) {

@@ -3,19 +3,29 @@
 // the other.
 #pragma once
 
+#include "leftovers.cuh"
 #include "load.cuh"
 
 namespace pix {
 
 template <int ROWS> struct Patch {
     float sums[ROWS][LANE_FLOATS];
+
+    __device__ void take(Patch &part) {
+#pragma unroll
+        for (int i = 0; i < ROWS * LANE_FLOATS; i++) {
+            sums[i / LANE_FLOATS][i % LANE_FLOATS] += part.sums[i / LANE_FLOATS][i % LANE_FLOATS];
+        }
+        part = {};
+    }
 };
 
 // Applies one row of the tile to every row of the patch that it lies under. The lane's first tap is
-// SKEW floats after `samples`, which is aligned. weights(j, i) is tap i of mask row j.
+// SKEW floats after `samples`, which is aligned. weights(j, i) is tap i of mask row j. Only
+// the taps from `first` until `end` count, since padding times a NaN would spread it.
 template <int CHANNELS, int TAPS, int SKEW, int ROWS, typename Weights>
 PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int mask_rows,
-                        Weights weights) {
+                        Weights weights, int first = 0, int end = TAPS) {
     constexpr int VECTORS = ceil_div(SKEW + LANE_FLOATS + (TAPS - 1) * CHANNELS, VECTOR);
     Words<VECTORS * VECTOR> window;
 #pragma unroll
@@ -27,6 +37,9 @@ PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int m
         if (row - y >= 0 && row - y < mask_rows) {
 #pragma unroll
             for (int tap = 0; tap < TAPS; tap++) {
+                if (tap < first || tap >= end) {
+                    continue;
+                }
                 const float weight = weights(row - y, tap);
 #pragma unroll
                 for (int x = 0; x < LANE_FLOATS; x++) {
@@ -58,7 +71,8 @@ static __device__ __noinline__ void store_any_rows(Image out, int staged, int le
 
 // Passes the patches through the tile, so that each store of a warp is contiguous.
 template <int ROWS>
-PIX_DEVICE void store_patch(const Patch<ROWS> &patch, const ConvJob &job, int left, int top) {
+PIX_DEVICE void store_patch(const Patch<ROWS> &patch, const ConvJob &job, unsigned image, int left,
+                            int top) {
     __syncthreads();
     const int staged = (int)threadIdx.y * ROWS * TILE_FLOATS;
     float4 *rows = conv_tile + staged / VECTOR;
@@ -72,12 +86,12 @@ PIX_DEVICE void store_patch(const Patch<ROWS> &patch, const ConvJob &job, int le
         }
     };
     if (job.clamps) {
-        stage([](float sum) { return __saturatef(sum); });
+        stage([](float sum) { return clamp_to_unit(sum); });
     } else {
         stage([](float sum) { return sum; });
     }
     __syncwarp();
-    const Image out = job.out[blockIdx.z];
+    const Image out = job.out[image];
     const int first = top + (int)threadIdx.y * ROWS;
     if (!job.aligned || (left + TILE_FLOATS) * (int)sizeof(float) > out.row_bytes ||
         first + ROWS > out.height) {

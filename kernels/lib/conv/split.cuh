@@ -1,7 +1,9 @@
 // A convolution on the tensor cores, as accurate as one in FP32.
 //
 // Each sample and each weight is split into a half and the half nearest to its remainder. Three of
-// their four products are summed in FP32; the fourth is below 2^-22 of the whole.
+// their four products are summed in FP32; the fourth is below 2^-22 of the whole. Each strip is
+// first scaled by a power of two (range.cuh). Where none fits, it leaves its rows to the FP32
+// kernel.
 //
 // One column of the mask is a product with a band, down the image's columns:
 //
@@ -28,6 +30,8 @@
 #include "../core/halves.cuh"
 #include "../core/image.cuh"
 #include "../core/ptx.cuh"
+#include "leftovers.cuh"
+#include "range.cuh"
 
 #include <algorithm>
 #include <math.h>
@@ -46,10 +50,10 @@ PIX_DEVICE int lanes_diagonal(unsigned thread) {
     return (int)(GROUP_ROWS - 1 + 2 * (thread % 4) - thread % WARP / 4);
 }
 
-// Samples are halved, so that those of 16 bits fit. A remainder is scaled up to stay a normal half.
-constexpr float SAMPLE_GAIN = 0.5F, REST_GAIN = 2048;
-// A block whose largest sample so far lies outside this range, and is not 0, works in FP32.
-constexpr float LEAST_PEAK = 0x1p-13F, MOST_PEAK = 131000;
+// A remainder is scaled up to stay a normal half.
+constexpr float REST_GAIN = 2048;
+// A new gain means filling the ring again, so after these the FP32 kernel is the faster way on.
+constexpr int MOST_NEW_GAINS = 2;
 
 // The ring in shared memory. It is made of pairs of groups, and a group of a plane of halves and a
 // plane of remainders.
@@ -63,9 +67,9 @@ struct TensorJob {
     RingShape ring;
     Image in, out;
     const uint4 *bands;
-    const float *mask;
-    float scale; // undoes the gains of samples and weights
-    int radius, steps;
+    Leftovers leftovers;
+    float scale; // undoes the gain of the weights
+    int radius;
     pix_border border;
     bool clamps;
 };
@@ -133,26 +137,23 @@ struct SplitMask {
     }
 };
 
-// Splits 8 rows of a column. Returns the largest of their bits without the sign, which puts
-// infinities and NaN above all numbers.
-PIX_DEVICE uint32_t split_group(const float *samples, uint4 *to, int plane) {
+// Splits 8 rows of a column.
+PIX_DEVICE void split_group(const float *samples, float gain, uint4 *to, int plane, Range &range) {
     Words<4> halves;
     Words<4> rests;
-    uint32_t peak = 0;
 #pragma unroll
     for (int w = 0; w < 4; w++) {
-        const float upper = SAMPLE_GAIN * samples[2 * w];
-        const float lower = SAMPLE_GAIN * samples[2 * w + 1];
+        const float upper = gain * samples[2 * w];
+        const float lower = gain * samples[2 * w + 1];
         halves.words[w] = pack_halves(upper, lower);
         const float2 rounded = unpack_halves(halves.words[w]);
         rests.words[w] =
             pack_halves(REST_GAIN * (upper - rounded.x), REST_GAIN * (lower - rounded.y));
-        peak = max(peak, max(2 * __float_as_uint(samples[2 * w]),
-                             2 * __float_as_uint(samples[2 * w + 1])));
+        range.add(samples[2 * w]);
+        range.add(samples[2 * w + 1]);
     }
     to[0] = halves.vector(0);
     to[plane] = rests.vector(0);
-    return peak;
 }
 
 // A thread's columns of 16 rows, a row of threads apart. All their loads are in flight together.
@@ -206,14 +207,14 @@ PIX_DEVICE void load_near_edge(Samples<E> &samples, const TensorJob &job, int le
     }
 }
 
-// A row of threads brings 16 rows from `top` into a pair of the ring. Returns the thread's peak.
+// A row of threads brings 16 rows from `top` into a pair of the ring. Returns the thread's range.
 template <typename E>
-PIX_DEVICE uint32_t load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int top) {
+PIX_DEVICE Range load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int top, float gain) {
     const Image in = job.in[blockIdx.z];
     const int left = (int)blockIdx.x * (E::FLOATS / E::CHANNELS) - job.radius;
     const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS &&
                         top >= 0 && top + PAIR_ROWS <= in.height;
-    uint32_t peak = 0;
+    Range range = Range::empty();
 #pragma unroll 1
     for (int done = 0; done < ring.columns; done += PASSES<E> * E::THREADS) {
         const unsigned first = done + thread_anew();
@@ -230,14 +231,12 @@ PIX_DEVICE uint32_t load_pair(const TensorJob &job, RingShape ring, uint4 *pair,
             const unsigned column = first + p * E::THREADS;
             uint4 *to = pair + E::place(column, ring.plane);
             if (p * E::THREADS < columns) {
-                peak =
-                    max(peak,
-                        max(split_group(samples[p], to, ring.plane),
-                            split_group(samples[p] + GROUP_ROWS, to + 2 * ring.plane, ring.plane)));
+                split_group(samples[p], gain, to, ring.plane, range);
+                split_group(samples[p] + GROUP_ROWS, gain, to + 2 * ring.plane, ring.plane, range);
             }
         }
     }
-    return peak;
+    return range;
 }
 
 // Has the strip's own floats of 16 rows brought into L2.
@@ -255,33 +254,8 @@ template <typename E> PIX_DEVICE void prefetch_pair(Image in, int top) {
     }
 }
 
-// The same results by the textbook's loop, for samples that halves cannot hold. A band would also
-// spread a NaN or an infinity beyond its window.
-template <typename E> PIX_DEVICE void stage_in_fp32(const TensorJob &job, int top, float *staged) {
-    const Image in = job.in[blockIdx.z];
-#pragma unroll 1
-    for (unsigned i = threadIdx.x; i < PAIR_ROWS * E::FLOATS; i += E::THREADS) {
-        const unsigned column = i % E::FLOATS;
-        const int pixel = min((int)((blockIdx.x * E::FLOATS + column) / E::CHANNELS), in.width - 1);
-        const float *weight = job.mask;
-        float sum = 0;
-#pragma unroll 1
-        for (int down = -job.radius; down <= job.radius; down++) {
-            const int y = source_of(top + (int)(i / E::FLOATS) + down, in.height, job.border);
-            const float *row = (const float *)in.row(y) + column % E::CHANNELS;
-#pragma unroll 2
-            for (int right = -job.radius; right <= job.radius; right++, weight++) {
-                const int x = source_of(pixel + right, in.width, job.border);
-                sum = fmaf(x != NO_SOURCE && y != NO_SOURCE ? __ldg(row + x * E::CHANNELS) : 0,
-                           __ldg(weight), sum);
-            }
-        }
-        staged[i / E::FLOATS * (E::FLOATS + STAGED_PADDING) + column] = sum;
-    }
-}
-
 template <typename E>
-PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged) {
+PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged, float scale) {
     const Image out = job.out[blockIdx.z];
     const int x = (int)(blockIdx.x * E::FLOATS + thread_anew());
     const int floats = out.row_bytes / (int)sizeof(float) - x;
@@ -289,9 +263,10 @@ PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged)
     const auto store_row = [&](int row, bool whole) {
 #pragma unroll
         for (int column = 0; column < E::FLOATS; column += E::THREADS) {
-            const float sum = staged[row * (E::FLOATS + STAGED_PADDING) + column + threadIdx.x];
+            const float sum =
+                scale * staged[row * (E::FLOATS + STAGED_PADDING) + column + threadIdx.x];
             if (whole || column < floats) {
-                ((float *)to)[column] = job.clamps ? __saturatef(sum) : sum;
+                ((float *)to)[column] = job.clamps ? clamp_to_unit(sum) : sum;
             }
         }
         to += out.pitch;
@@ -309,64 +284,84 @@ PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged)
     }
 }
 
-// Results leave through the pair that the step has used for the last time.
+// Fills the ring, and convolves the strip from row `first` until `end` or until a step meets
+// samples that do not fit the gain. It returns where it stopped, and adds those samples to
+// `misfits`. Results leave through the pair that the step has used for the last time.
+template <typename E>
+PIX_DEVICE int slide(const TensorJob &job, int first, int end, float gain, Range &misfits) {
+    const int down = (int)blockDim.y;
+    const RingShape ring = job.ring;
+    // Each row of threads loads a pair at a step. The first steps only fill the ring.
+    const int history = ring.pairs - down;
+    const int early = round_up(history, down);
+    int pair = (int)threadIdx.y + history - early; // the oldest, and so the next to be loaded
+#pragma unroll 1
+    for (int step_top = first - early * PAIR_ROWS; step_top < end; step_top += down * PAIR_ROWS) {
+        const int top = step_top + (int)threadIdx.y * PAIR_ROWS;
+        const int loaded = top + history * PAIR_ROWS - job.radius;
+        if ((unsigned)(loaded + down * PAIR_ROWS) < (unsigned)(end + job.radius)) {
+            prefetch_pair<E>(job.in[blockIdx.z], loaded + down * PAIR_ROWS);
+        }
+        const Range range =
+            pair >= 0 ? load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded, gain)
+                      : Range::empty();
+        pair += pair + down < ring.pairs ? down : -history;
+        await_copies<0>();
+        E::publish();
+        if (__syncthreads_or(!range.fits(gain))) {
+            misfits.add_atomically(range);
+            return max(step_top, first);
+        }
+        if (step_top < first) {
+            continue;
+        }
+        auto *staged = (float *)(conv_ring + pair * 4 * ring.plane);
+        E sums;
+#pragma unroll 1
+        for (int nth = 0; nth < ring.groups; nth++) {
+            sums.add(job, 2 * pair + nth, nth);
+        }
+        __syncthreads();
+        sums.stage(job.scale, staged);
+        __syncthreads();
+        store_staged<E>(job, top, staged, inverse_of_power(gain));
+        __syncthreads();
+    }
+    return end;
+}
+
 template <typename E>
 static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
     conv_on_tensor_cores(int first_block, const TensorJob job) {
     if constexpr (E::COMPILED) {
-        __shared__ uint32_t peak;
-        const int down = (int)blockDim.y;
-        const RingShape ring = job.ring;
-        const int first = (first_block + (int)blockIdx.y) * job.steps * down * PAIR_ROWS;
-        const int end = min(first + job.steps * down * PAIR_ROWS, job.in.height);
+        __shared__ Range misfits;
+        const int strip = first_block + (int)blockIdx.y;
+        const int end = min((strip + 1) * job.leftovers.strip_rows, job.in.height);
+        allow_next_kernel();
         if (threadIdx.x + threadIdx.y == 0) {
-            peak = 0;
+            misfits = Range::empty();
         }
-        for (int i = (int)(threadIdx.y * E::THREADS + threadIdx.x); i < ring.kept;
-             i += down * E::THREADS) {
-            copy_async(kept_bands(ring) + i, job.bands + i, VECTOR_BYTES);
+        for (int i = (int)(threadIdx.y * E::THREADS + threadIdx.x); i < job.ring.kept;
+             i += (int)blockDim.y * E::THREADS) {
+            copy_async(kept_bands(job.ring) + i, job.bands + i, VECTOR_BYTES);
         }
         commit_copies();
-        __syncthreads();
-        // Each row of threads loads a pair at a step. The first steps only fill the ring.
-        const int history = ring.pairs - down;
-        const int early = round_up(history, down);
-        int pair = (int)threadIdx.y + history - early; // the oldest, and so the next to be loaded
+        int row = strip * job.leftovers.strip_rows;
+        float gain = USUAL_GAIN;
 #pragma unroll 1
-        for (int step_top = first - early * PAIR_ROWS; step_top < end;
-             step_top += down * PAIR_ROWS) {
-            const int top = step_top + (int)threadIdx.y * PAIR_ROWS;
-            const int loaded = top + history * PAIR_ROWS - job.radius;
-            if ((unsigned)(loaded + down * PAIR_ROWS) < (unsigned)(end + job.radius)) {
-                prefetch_pair<E>(job.in[blockIdx.z], loaded + down * PAIR_ROWS);
-            }
-            if (pair >= 0) {
-                atomicMax(&peak,
-                          load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded));
-            }
-            pair += pair + down < ring.pairs ? down : -history;
-            if (step_top < first) {
-                continue;
-            }
-            await_copies<0>();
-            E::publish();
-            __syncthreads();
-            auto *staged = (float *)(conv_ring + pair * 4 * ring.plane);
-            const float largest = __uint_as_float(peak / 2);
-            if (largest == 0 || (largest >= LEAST_PEAK && largest <= MOST_PEAK)) {
-                E sums;
-#pragma unroll 1
-                for (int nth = 0; nth < ring.groups; nth++) {
-                    sums.add(job, 2 * pair + nth, nth);
-                }
-                __syncthreads();
-                sums.stage(job.scale, staged);
-            } else {
-                stage_in_fp32<E>(job, top, staged);
+        for (int gains = 0; gains <= MOST_NEW_GAINS; gains++) {
+            row = slide<E>(job, row, end, gain, misfits);
+            if (row == end) {
+                break;
             }
             __syncthreads();
-            store_staged<E>(job, top, staged);
-            __syncthreads();
+            gain = misfits.centring_gain();
+            if (!misfits.fits(gain)) {
+                break;
+            }
+        }
+        if (threadIdx.x + threadIdx.y == 0) {
+            job.leftovers.of(blockIdx.z, (int)blockIdx.x, strip) = row;
         }
     }
 }

@@ -9,7 +9,8 @@ template <typename E> class TensorMethod : public Method {
   public:
     // `down`: a block's rows of threads.
     TensorMethod(const Task &task, int down) : mask(task.weights, task.radius) {
-        constexpr int MOST_EXPONENT = 100; // so that the job's `scale` is an ordinary float
+        constexpr int MOST_EXPONENT =
+            80; // so that a sum times the job's `scale` is an ordinary float
         if (abs(mask.exponent) > MOST_EXPONENT) {
             return;
         }
@@ -26,7 +27,11 @@ template <typename E> class TensorMethod : public Method {
         last_resort = down > 2 || (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
     }
 
-    Status prepare(const Task &task) override {
+    static Status load() {
+        return load_kernels(conv_on_tensor_cores<E>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         constexpr int MOST_STEPS = 6;
         constexpr int LEAST_WAVES = 3;
         const int step_rows = (int)how.block.y * PAIR_ROWS;
@@ -37,33 +42,37 @@ template <typename E> class TensorMethod : public Method {
         const auto steps =
             (int)std::clamp<long long>(all_steps / resident / LEAST_WAVES, 1, MOST_STEPS);
         const int rows = steps * step_rows;
-        job = {job.ring,    {},
-               {},          nullptr,
-               nullptr,     ldexpf(1 / SAMPLE_GAIN, -mask.exponent),
-               task.radius, steps,
-               task.border, task.clamp == PIX_CLAMP_ON};
         how.grid = dim3(across, ceil_div(task.height, rows), task.batch);
+        job.leftovers = {nullptr, E::FLOATS, rows, across, (int)how.grid.y};
+        job.scale = ldexpf(1, -mask.exponent);
+        job.radius = task.radius;
+        job.border = task.border;
+        job.clamps = task.clamp == PIX_CLAMP_ON;
+        scratch_bytes = sizeof(int) * across * how.grid.y * task.batch;
         halo = (double)job.ring.columns * (rows + job.ring.pairs * PAIR_ROWS - step_rows) /
                    (E::FLOATS * rows) -
                1;
         const std::vector<uint4> bands = E::bands(mask, job.ring.groups);
-        PIX_TRY(upload(&job.bands, bands.data(), bands.size()));
-        PIX_TRY(upload(&job.mask, task.weights, (size_t)mask.side * mask.side));
-        return load_kernel(conv_on_tensor_cores<E>);
+        PIX_TRY(tables.upload(&job.bands, bands.data(), bands.size()));
+        fp32 = fp32_conv(task);
+        return fp32->prepare(task, tables);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         TensorJob now = job;
         now.in = in;
         now.out = out;
-        return launch_tall(conv_on_tensor_cores<E>, {how.grid, how.block, stream, how.shared_bytes},
-                           now);
+        now.leftovers.first_rows = (int *)run.scratch;
+        PIX_TRY(launch_tall(conv_on_tensor_cores<E>,
+                            {how.grid, how.block, run.stream, how.shared_bytes}, now));
+        return fp32->enqueue_leftovers(in, out, run, now.leftovers);
     }
 
   private:
     SplitMask mask;
     TensorJob job = {};
     Launch how = {};
+    std::shared_ptr<Fp32Conv> fp32;
 };
 
 template <int CHANNELS> using MmaMethod = TensorMethod<MmaEngine<CHANNELS>>;

@@ -9,24 +9,42 @@
 
 namespace pix {
 
-// A launch that had to load its kernel could wait for the whole card, so plans load theirs. The
-// limit on shared memory belongs to the kernel and not to a plan, so it is always the card's most.
-template <typename Kernel> Status load_kernel(Kernel *kernel) {
+// The limit on shared memory belongs to the kernel and not to a plan, so it is always the card's
+// most.
+template <typename Kernel, typename... Others>
+Status load_kernels(Kernel *kernel, Others *...others) {
     cudaFuncAttributes built = {};
     int device = 0;
     int most = 0;
     PIX_TRY(cudaFuncGetAttributes(&built, kernel));
     PIX_TRY(cudaGetDevice(&device));
     PIX_TRY(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    if constexpr (sizeof...(others) > 0) {
+        PIX_TRY(load_kernels(others...));
+    }
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                 most - (int)built.sharedSizeBytes);
+}
+
+// A kernel that is launched `early` starts once all blocks of the last one have allowed it or
+// ended. It must then wait for that one before it uses its results. Both need Hopper.
+PIX_DEVICE void allow_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+PIX_DEVICE void await_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
 }
 
 struct Launch {
     dim3 grid, block;
     cudaStream_t stream;
     size_t shared_bytes = 0;
-    bool early = false; // may start before the last kernel ends, and waits for it by itself
+    bool early = false;
 };
 
 template <typename... Parameters, typename... Arguments>

@@ -192,8 +192,7 @@ static __global__ void __launch_bounds__(POINTWISE_THREADS)
 constexpr Footprint POINTWISE_BLOCK = {POINTWISE_THREADS, (size_t)20 * 1024, 4 * POINTWISE_THREADS};
 
 template <typename Op> Status load_pointwise() {
-    PIX_TRY(load_kernel(map_pixels<Op, false>));
-    return load_kernel(map_pixels<Op, true>);
+    return load_kernels(map_pixels<Op, false>, map_pixels<Op, true>);
 }
 
 // Output pixels of 4 bytes must start on a word.

@@ -36,15 +36,16 @@ struct GaussWeights {
     explicit GaussWeights(const Task &task) : radius(task.radius), exact(gauss_weights(task)) {
         const double largest = *std::max_element(exact.begin(), exact.end());
         double least_off = MOST_LEVELS_OFF;
+        std::vector<double> rounded(radius + 1);
         for (int peak = 255; peak > 0; peak--) {
-            const auto rounded = [&](int i) { return round(exact[abs(i)] * (peak / largest)); };
             double total = 0;
-            for (int i = -radius; i <= radius; i++) {
-                total += rounded(i);
+            for (int i = 0; i <= radius; i++) {
+                rounded[i] = (double)lround(exact[i] * (peak / largest));
+                total += (i > 0 ? 2 : 1) * rounded[i];
             }
             double levels_off = 0;
-            for (int i = -radius; i <= radius; i++) {
-                levels_off += 255 * fmax(rounded(i) / total - exact[abs(i)], 0);
+            for (int i = 0; i <= radius; i++) {
+                levels_off += (i > 0 ? 2 : 1) * 255 * std::max(rounded[i] / total - exact[i], 0.0);
             }
             if (levels_off < least_off) {
                 least_off = levels_off;

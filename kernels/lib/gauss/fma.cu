@@ -94,37 +94,41 @@ class TwoPassMethod : public Method {
         last_resort = true;
     }
 
-    Status prepare(const Task &task) override {
+    static Status load() {
+        return load_kernels(filter_and_turn<uint8_t, uint16_t>, filter_and_turn<uint16_t, uint8_t>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         const std::vector<double> exact = gauss_weights(task);
         std::vector<float> padded(round_up(2 * task.radius, TALL) + 2 * TALL);
         for (int i = -task.radius; i <= task.radius; i++) {
             padded[TALL + task.radius + i] = (float)exact[abs(i)];
         }
         const float *weights = nullptr;
-        PIX_TRY(upload(&weights, padded.data(), padded.size()));
+        PIX_TRY(tables.upload(&weights, padded.data(), padded.size()));
         const int row_bytes = task.height * task.channels * (int)sizeof(uint16_t);
-        Image between = {
+        const Image between = {
             nullptr, (size_t)row_bytes * task.width, row_bytes, task.height, task.width, row_bytes};
-        PIX_TRY(reserve(&between.data, between.stride * task.batch));
+        scratch_bytes = between.stride * task.batch;
         pass = {{}, between, (const float4 *)weights, task.radius, task.border, BETWEEN_GAIN};
         channels = task.channels;
         batch = task.batch;
         halo = 2.0 * task.radius / TILE_ROWS;
-        PIX_TRY(load_kernel(filter_and_turn<uint8_t, uint16_t>));
-        return load_kernel(filter_and_turn<uint16_t, uint8_t>);
+        return {};
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        const auto run = [&](auto kernel, const Pass &now) {
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        const auto filter = [&](auto kernel, const Pass &now) {
             const dim3 grid(ceil_div(now.in.width * channels, TILE_SAMPLES),
                             ceil_div(now.in.height, TILE_ROWS), batch);
-            return launch_tall(kernel, {grid, PASS_THREADS, stream}, now, channels);
+            return launch_tall(kernel, {grid, PASS_THREADS, run.stream}, now, channels);
         };
         Pass down = pass;
         down.in = in;
-        PIX_TRY(run(filter_and_turn<uint8_t, uint16_t>, down));
-        return run(filter_and_turn<uint16_t, uint8_t>,
-                   {pass.turned, out, pass.weights, pass.radius, pass.border, 1 / BETWEEN_GAIN});
+        down.turned.data = run.scratch;
+        PIX_TRY(filter(filter_and_turn<uint8_t, uint16_t>, down));
+        return filter(filter_and_turn<uint16_t, uint8_t>,
+                      {down.turned, out, pass.weights, pass.radius, pass.border, 1 / BETWEEN_GAIN});
     }
 
   private:

@@ -18,7 +18,12 @@ template <int CHANNELS> class TurningMethod : public Method {
         last_resort = task.radius < LEAST_RIVAL_RADIUS;
     }
 
-    Status prepare(const Task &task) override {
+    static Status load() {
+        return load_kernels(turn_image<CHANNELS, false>, turn_image<CHANNELS, true>,
+                            turn_back<CHANNELS>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         const std::vector<double> exact = gauss_weights(task);
         const auto bits = [&](int tap) {
             const int distance = abs(tap - task.radius);
@@ -34,25 +39,24 @@ template <int CHANNELS> class TurningMethod : public Method {
                    row_bytes};
         turn = {{}, {}, nullptr, task.radius, task.border};
         halo = 2.0 * task.radius / TURN_ROWS;
-        PIX_TRY(upload(&turn.band, band.data(), band.size()));
-        PIX_TRY(reserve(&between.data, between.stride * batch));
-        PIX_TRY(load_kernel(turn_image<CHANNELS, false>));
-        PIX_TRY(load_kernel(turn_image<CHANNELS, true>));
-        return load_kernel(turn_back<CHANNELS>);
+        scratch_bytes = between.stride * batch;
+        return tables.upload(&turn.band, band.data(), band.size());
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        const auto run = [&](auto *kernel, int tiles, Image from, Image to) {
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        const auto pass = [&](auto *kernel, int tiles, Image from, Image to) {
             Turn now = turn;
             now.in = from;
             now.out = to;
             const dim3 grid(ceil_div(from.row_bytes, tiles * RUN_BYTES),
                             ceil_div(from.height, TURN_ROWS), batch);
-            return launch_tall(kernel, {grid, TURN_THREADS, stream}, now);
+            return launch_tall(kernel, {grid, TURN_THREADS, run.stream}, now);
         };
-        PIX_TRY(run(in.is_aligned() ? turn_image<CHANNELS, false> : turn_image<CHANNELS, true>,
-                    TURN_TILES<1>, in, between));
-        return run(turn_back<CHANNELS>, TURN_TILES<CHANNELS>, between, out);
+        Image turned = between;
+        turned.data = run.scratch;
+        PIX_TRY(pass(in.is_aligned() ? turn_image<CHANNELS, false> : turn_image<CHANNELS, true>,
+                     TURN_TILES<1>, in, turned));
+        return pass(turn_back<CHANNELS>, TURN_TILES<CHANNELS>, turned, out);
     }
 
   private:

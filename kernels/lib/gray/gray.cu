@@ -59,12 +59,12 @@ class GrayMethod : public Method {
         block = POINTWISE_BLOCK;
     }
 
-    Status prepare(const Task & /*task*/) override {
+    static Status load() {
         return load_pointwise<Luma>();
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        return launch_pointwise(luma, in, out, batch, stream);
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        return launch_pointwise(luma, in, out, batch, run.stream);
     }
 
   private:

@@ -1,9 +1,8 @@
-// A histogram in one launch, at a speed that does not depend on the image.
+// A histogram at a speed that does not depend on the image.
 //
 // A block keeps a copy of the bins for each lane, laid out so that a lane only ever touches its own
-// bank. Blocks stay resident and stride down the image, so there are few copies to merge. They meet
-// in a tally for each bin, and the last to arrive writes the bin and clears its tally: nothing has
-// to be zeroed first, and no block waits for another.
+// bank. Blocks stay resident and stride down the image, so there are few copies to merge. They add
+// their sums to bins that a small kernel has cleared. From Hopper on, the count starts beside it.
 //
 // Budget for a byte: 1 byte read; a dot product for the address and a shared atomic. With the
 // addressing that is 3 instructions, where an H100 has time for 10.
@@ -13,6 +12,7 @@
 #include "../core/pointwise.cuh"
 #include "../method.cuh"
 
+#include <math.h>
 #include <numeric>
 
 namespace pix {
@@ -34,10 +34,12 @@ struct BytePixels {
 struct ValuePixels {
     static constexpr int BYTES = 4, RUN = 4, WORDS = 4, DEPTH = 4;
 
-    // Adding 2^23 leaves the nearest whole number in the low byte.
+    // Adding 2^23 leaves the nearest whole number in the low byte. NaN goes to a spare bin.
     static __device__ uint32_t offset(const Words<WORDS> &run, int i, uint32_t base) {
-        const float level = fmaf(__saturatef(__uint_as_float(run.words[i])), 255, 0x1p23F);
-        return dot1(BIN_BYTES, __float_as_uint(level), 0, base);
+        const float value = __uint_as_float(run.words[i]);
+        const float level = fmaf(__saturatef(value), 255, 0x1p23F);
+        return dot1(BIN_BYTES, __float_as_uint(level), 0,
+                    isnan(value) ? base + PIX_BINS * BIN_BYTES : base);
     }
 };
 
@@ -53,12 +55,8 @@ struct RgbPixels {
     }
 };
 
-// The blocks that have arrived in the high word, and their sum in the low one. Zero between runs.
-using Tally = unsigned long long;
-
 struct CountJob {
     Image in, bins;
-    Tally *tallies;
     int runs; // in a row, from its first aligned pixel
     int step; // rows from one of a lane's runs to the next, which starts as aligned as the last
 };
@@ -129,23 +127,24 @@ PIX_DEVICE void count_ends(Image in, int runs, Count one) {
 }
 
 // Each thread starts at another vector of its bin, so that no banks conflict.
-PIX_DEVICE void merge_bin(const uint4 *copies, unsigned bin, Tally *tally, uint32_t *result) {
+PIX_DEVICE void merge_bin(const uint4 *copies, unsigned bin, uint32_t *result) {
     uint32_t sum = 0;
 #pragma unroll
     for (int v = 0; v < BIN_VECTORS; v++) {
         const uint4 four = copies[bin * BIN_VECTORS + (bin + v) % BIN_VECTORS];
         sum += four.x + four.y + four.z + four.w;
     }
-    const Tally before = atomicAdd(tally, 1ULL << 32 | sum);
-    if (before >> 32 == gridDim.x - 1) {
-        *result = (uint32_t)before + sum;
-        *tally = 0;
-    }
+    atomicAdd(result, sum);
+}
+
+static __global__ void __launch_bounds__(PIX_BINS) clear_bins(Image bins) {
+    allow_next_kernel();
+    ((uint32_t *)bins[blockIdx.x].data)[threadIdx.x] = 0;
 }
 
 template <typename Pixels, bool LAST_USE>
 static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const CountJob job) {
-    __shared__ uint4 copies[PIX_BINS * BIN_VECTORS];
+    __shared__ uint4 copies[(PIX_BINS + 1) * BIN_VECTORS];
     const Image in = job.in[blockIdx.y];
     Walk<Pixels, LAST_USE> walk(in, job.runs, job.step);
     walk.load();
@@ -164,47 +163,46 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
         walk.count(one);
         walk.load();
     }
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
+    allow_next_kernel();
+    await_last_kernel();
     __syncthreads();
     if (threadIdx.x < PIX_BINS) {
-        merge_bin(copies, threadIdx.x, job.tallies + blockIdx.y * PIX_BINS + threadIdx.x,
-                  (uint32_t *)job.bins[blockIdx.y].data + threadIdx.x);
+        merge_bin(copies, threadIdx.x, (uint32_t *)job.bins[blockIdx.y].data + threadIdx.x);
     }
 }
 
 template <typename Pixels, bool LAST_USE> class CountMethod : public Method {
   public:
     explicit CountMethod(const Task &task)
-        : batch(task.batch),
+        : batch(task.batch), starts_early(task.card.code >= 90),
           threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";
-        block = {COUNT_THREADS, (size_t)PIX_BINS * BIN_BYTES, COUNT_THREADS};
+        block = {COUNT_THREADS, (size_t)(PIX_BINS + 1) * BIN_BYTES, COUNT_THREADS};
     }
 
-    Status prepare(const Task & /*task*/) override {
-        PIX_TRY(load_kernel(count_levels<Pixels, LAST_USE>));
-        return reserve(&tallies, (size_t)batch * PIX_BINS);
+    static Status load() {
+        return load_kernels(clear_bins, count_levels<Pixels, LAST_USE>);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         const int runs =
             (in.width - (in.is_aligned() ? 0 : std::min(in.width, Pixels::RUN - 1))) / Pixels::RUN;
         const int period = VECTOR_BYTES / std::gcd(in.pitch, VECTOR_BYTES); // rows
         const int across = std::max(runs, 1);
         const int step = std::min(std::max(threads / across / period, 1) * period, in.height);
         const dim3 grid(ceil_div(across * step, COUNT_THREADS), batch);
-        return launch(count_levels<Pixels, LAST_USE>, {grid, COUNT_THREADS, stream},
-                      CountJob{in, out, tallies, runs, step});
+        PIX_TRY(launch(clear_bins, {dim3(batch), PIX_BINS, run.stream}, out));
+        return launch(count_levels<Pixels, LAST_USE>,
+                      {grid, COUNT_THREADS, run.stream, 0, starts_early},
+                      CountJob{in, out, runs, step});
     }
 
   protected:
     int batch;
+    bool starts_early;
 
   private:
     int threads; // for each image
-    Tally *tallies = nullptr;
 };
 
 } // namespace pix

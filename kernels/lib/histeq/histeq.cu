@@ -19,9 +19,7 @@ struct Ranks {
 
     // What the thread's level becomes, unrounded. For the whole block.
     __device__ float new_level(unsigned image) const {
-#if __CUDA_ARCH__ >= 900
-        cudaGridDependencySynchronize();
-#endif
+        await_last_kernel();
         const uint32_t count = bins[image * PIX_BINS + threadIdx.x];
         const uint32_t rank = scan_bins(count);
         if (!like_opencv) {
@@ -84,28 +82,28 @@ template <typename Op> class EqualizeMethod : public CountMethod<typename Op::Pi
     using Count = CountMethod<typename Op::Pixels, false>;
 
   public:
-    explicit EqualizeMethod(const Task &task) : Count(task), starts_early(task.card.code >= 90) {
+    explicit EqualizeMethod(const Task &task) : Count(task) {
+        const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
+        op = {{nullptr, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
         this->name = "count the levels, then scale each pixel";
+        this->scratch_bytes = sizeof(uint32_t) * PIX_BINS * task.batch;
     }
 
-    Status prepare(const Task &task) override {
-        PIX_TRY(Count::prepare(task));
-        uint32_t *bins = nullptr;
-        PIX_TRY(this->reserve(&bins, (size_t)task.batch * PIX_BINS));
-        const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
-        op = {{bins, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
+    static Status load() {
+        PIX_TRY(Count::load());
         return load_pointwise<Op>();
     }
 
-    // Code for sm_90 and later loads its pixels while the first launch still merges its bins.
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
-        PIX_TRY(Count::enqueue(in, {(uint8_t *)op.bins, PIX_BINS * sizeof(uint32_t)}, stream));
-        return launch_pointwise(op, in, out, this->batch, stream, starts_early);
+    // Code for sm_90 and later loads its pixels while the count still merges its bins.
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        Op now = op;
+        now.bins = (const uint32_t *)run.scratch;
+        PIX_TRY(Count::enqueue(in, {run.scratch, PIX_BINS * sizeof(uint32_t)}, run));
+        return launch_pointwise(now, in, out, this->batch, run.stream, this->starts_early);
     }
 
   private:
     Op op = {};
-    bool starts_early;
 };
 
 void offer_histeq(const Task &task, Offers &offers) {

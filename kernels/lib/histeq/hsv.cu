@@ -136,15 +136,15 @@ class HsvMethod : public Method {
         block = {HSV_WARPS * WARP, 0, 1024};
     }
 
-    Status prepare(const Task & /*task*/) override {
-        PIX_TRY(load_kernel(by_vectors));
-        return load_kernel(by_samples);
+    static Status load() {
+        return load_kernels(rgb_to_hsv<true>, rgb_to_hsv<false>, hsv_to_rgb<true>,
+                            hsv_to_rgb<false>);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         const bool vectors = in.is_aligned() && out.is_aligned() && in.width % QUAD == 0;
-        return launch_tall(vectors ? by_vectors : by_samples, {grid, dim3(WARP, HSV_WARPS), stream},
-                           in, out);
+        return launch_tall(vectors ? by_vectors : by_samples,
+                           {grid, dim3(WARP, HSV_WARPS), run.stream}, in, out);
     }
 
   private:

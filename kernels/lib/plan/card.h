@@ -29,6 +29,10 @@ struct Card {
     // Whether its tensor cores multiply halves, into floats, at least 8 times as fast as its FP32
     // units do floats. On a GeForce from the RTX 30 series on, it is 2 times.
     bool has_fast_halves() const;
+    // Whether its code lacks the card's cp.async and wide mma, or its wgmma.
+    bool has_older_code() const {
+        return (capability >= 80 && code < 80) || (capability == 90 && !has_wgmma);
+    }
 };
 
 // Turing came with tensor cores and without, and only a card's name tells which.

@@ -2,18 +2,25 @@
 
 namespace pix {
 
-static Offers offers_for(const Task &task) {
+static void add_offers(const Task &task, Offers &offers) {
     // In the order of pix_op.
     static Offerer *const offerers[] = {offer_blur,   offer_gauss,     offer_conv,
                                         offer_gray,   offer_histogram, offer_histeq,
                                         offer_radial, offer_hsv,       offer_hsv};
-    Offers offers;
     offerers[task.op - PIX_BLUR](task, offers);
-    return offers;
 }
 
-// Why a card cannot run a method well. NULL: it can.
-static const char *obstacle(const Card &card, const Method &method) {
+std::set<Loader *> loaders_for(Task task) {
+    std::set<Loader *> loaders;
+    Offers offers;
+    offers.loaders = &loaders;
+    for (task.radius = 0; task.radius <= pix_max_radius(task.op); task.radius++) {
+        add_offers(task, offers);
+    }
+    return loaders;
+}
+
+const char *obstacle(const Card &card, const Method &method) {
     if (method.on_tensor_cores && !card.has_tensor_cores) {
         return "this card has no tensor cores that the library can use";
     }
@@ -50,7 +57,8 @@ static Offers usable(const Card &card, const Offers &offers, Method::Takes unwan
 }
 
 Choices choices_for(const Task &task) {
-    const Offers offers = offers_for(task);
+    Offers offers;
+    add_offers(task, offers);
     Choices choices;
     std::string skewed_remark;
     choices.aligned = usable(task.card, offers, Method::SKEWED_ROWS, &choices.remark);
@@ -58,6 +66,11 @@ Choices choices_for(const Task &task) {
     choices.skewed = skewed.empty() ? nullptr : skewed[0];
     if (choices.remark.empty() && !skewed_remark.empty()) {
         choices.remark = "for unaligned rows, " + skewed_remark;
+    }
+    if (choices.remark.empty() && choices.skewed && choices.skewed->on_tensor_cores &&
+        task.card.has_older_code()) {
+        choices.remark = "the library was built for an older card, and has faster kernels for this "
+                         "one";
     }
     return choices;
 }

@@ -14,10 +14,17 @@ struct Choices {
     std::string remark;             // why the card goes without a kernel that others would get
 };
 
+// Why a card cannot run a method well. NULL: it can.
+const char *obstacle(const Card &card, const Method &method);
+
 // Calls no CUDA function.
 Choices choices_for(const Task &task);
 
+// Loading a kernel waits for the whole card. So the first plan loads those of every radius, and a
+// new radius or sigma then costs no wait.
+std::set<Loader *> loaders_for(Task task);
+
 // Times the choices on buffers of its own, and gives the index of the fastest.
-Status time_choices(const Task &task, size_t *fastest);
+Status time_choices(const Task &task, Context &context, size_t *fastest);
 
 } // namespace pix

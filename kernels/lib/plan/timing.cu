@@ -1,13 +1,14 @@
 // Choosing by the clock, for PIX_PLAN_MEASURE. Runs are timed with L2 cold, as most real ones are.
 #include "choices.h"
+#include "scratch.h"
 
 #include <math.h>
 
 namespace pix {
 
-constexpr int RUNS = 5;
-constexpr float OUT_OF_TOUCH = 1.5F; // times the best so far: one such run settles it
-constexpr float CLEAR_LEAD = 0.99F;  // of the best so far, which the estimate is at first
+constexpr size_t RUNS = 5;
+constexpr float FAR_BEHIND = 1.5F;  // times the best so far: one such run settles it
+constexpr float CLEAR_LEAD = 0.99F; // of the best so far, which the estimate is at first
 constexpr int PITCH_ALIGN = 512;
 constexpr int SWEEP_THREADS = 256;
 
@@ -47,11 +48,11 @@ class Stopwatch {
     }
 
     // The sweep also keeps the card busy while the run is queued.
-    Status time(const Method &method, float *ms) const {
+    Status time(const Method &method, const Run &run, float *ms) const {
         PIX_TRY(
             launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
         PIX_TRY(cudaEventRecord(start, cudaStreamPerThread));
-        PIX_TRY(method.enqueue(in, out, cudaStreamPerThread));
+        PIX_TRY(method.enqueue(in, out, run));
         PIX_TRY(cudaEventRecord(stop, cudaStreamPerThread));
         PIX_TRY(cudaEventSynchronize(stop));
         return cudaEventElapsedTime(ms, start, stop);
@@ -75,24 +76,32 @@ class Stopwatch {
     cudaEvent_t start = nullptr, stop = nullptr;
 };
 
-Status time_choices(const Task &task, size_t *fastest) {
-    Offers methods = choices_for(task).aligned;
+Status time_choices(const Task &task, Context &context, size_t *fastest) {
+    const Offers methods = choices_for(task).aligned;
     Stopwatch stopwatch;
     float best = INFINITY;
     *fastest = 0;
     PIX_TRY(stopwatch.prepare(task));
     for (size_t i = 0; i < methods.size(); i++) {
-        const auto method = std::move(methods[i]); // and its scratch space goes with it
-        PIX_TRY(method->prepare(task));
-        float ms[RUNS];
-        PIX_TRY(stopwatch.time(*method, ms)); // fetches its code
-        int runs = 0;
-        do {
-            PIX_TRY(stopwatch.time(*method, &ms[runs]));
-        } while (++runs < RUNS && ms[0] < OUT_OF_TOUCH * best);
-        std::sort(ms, ms + runs);
-        if (ms[runs / 2] < CLEAR_LEAD * best) {
-            best = ms[runs / 2];
+        Method &method = *methods[i];
+        const auto tables = Resources::make(context, Resources::READ);
+        Scratch scratch;
+        PIX_TRY(method.prepare(task, *tables));
+        PIX_TRY(scratch.prepare(context, method.scratch_bytes, PIX_SCRATCH_PER_RUN));
+        const Queue queue = {cudaStreamPerThread};
+        std::vector<float> times;
+        const auto sample = [&](uint8_t *memory) -> Status {
+            float first = 0; // it fetches the code
+            PIX_TRY(stopwatch.time(method, {queue, memory}, &first));
+            do {
+                PIX_TRY(stopwatch.time(method, {queue, memory}, &times.emplace_back()));
+            } while (times.size() < RUNS && times[0] < FAR_BEHIND * best);
+            return {};
+        };
+        PIX_TRY(tables->use(queue, [&] { return scratch.use(queue, nullptr, sample); }));
+        std::sort(times.begin(), times.end());
+        if (times[times.size() / 2] < CLEAR_LEAD * best) {
+            best = times[times.size() / 2];
             *fastest = i;
         }
     }

@@ -26,21 +26,21 @@ template <int CHANNELS> class SummedMethod : public Method {
         block = RADIAL_BLOCK;
     }
 
-    Status prepare(const Task & /*task*/) override {
-        PIX_TRY(load_kernel(radial_blur<CHANNELS, ALIGNED, false>));
-        PIX_TRY(load_kernel(radial_blur<CHANNELS, UNALIGNED, false>));
-        return load_kernel(radial_blur<CHANNELS, ANY, false>);
+    static Status load() {
+        return load_kernels(radial_blur<CHANNELS, ALIGNED, false>,
+                            radial_blur<CHANNELS, UNALIGNED, false>,
+                            radial_blur<CHANNELS, ANY, false>);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         const RadialJob job = {in, out, nullptr, samples, samples};
         if (in.width == 1 || in.height < COLUMN_ROWS) {
-            return launch_radial<CHANNELS, ANY, false>(job, batch, stream);
+            return launch_radial<CHANNELS, ANY, false>(job, batch, run.stream);
         }
         const bool aligned = CHANNELS == 1 || (in.is_aligned(4) && in.row_bytes % 4 == 0 &&
                                                (CHANNELS == 3 || out.is_aligned(4)));
-        return aligned ? launch_radial<CHANNELS, ALIGNED, false>(job, batch, stream)
-                       : launch_radial<CHANNELS, UNALIGNED, false>(job, batch, stream);
+        return aligned ? launch_radial<CHANNELS, ALIGNED, false>(job, batch, run.stream)
+                       : launch_radial<CHANNELS, UNALIGNED, false>(job, batch, run.stream);
     }
 
   private:
@@ -65,22 +65,24 @@ template <int CHANNELS> struct ToTexels {
     }
 };
 
-// A texture is made for one buffer, which a run has no leave to do, and has no format of 3
-// channels. So each run first copies its input to texels of the plan's own.
+// A texture is made for one buffer, and has no format of 3 channels. So each run first copies its
+// input to texels in its scratch memory, whose textures are kept for the next run that has it.
 template <int CHANNELS> class FilteredMethod : public Method {
-    static constexpr int LEAST_RADIUS = 6; // a shorter ray does not repay the copy
+    static constexpr int LEAST_RADIUS = 6;  // a shorter ray does not repay the copy
+    static constexpr int MOST_IMAGES = 256; // each takes a texture, which is slow to make
+    static constexpr size_t KEPT_PLACES = 8;
     static constexpr int TEXTURE_ALIGN = 512;
 
-  public:
-    ~FilteredMethod() override {
-        for (const cudaTextureObject_t texture : textures) {
-            (void)Status(cudaDestroyTextureObject(texture));
-        }
-    }
+    struct Textures {
+        const uint8_t *texels = nullptr;
+        const cudaTextureObject_t *table = nullptr;
+        std::shared_ptr<Resources> owner;
+    };
 
-    explicit FilteredMethod(const Task &task) {
+  public:
+    explicit FilteredMethod(const Task &task) : batch(task.batch) {
         if (task.radius < LEAST_RADIUS || task.width == 1 || task.height < COLUMN_ROWS ||
-            std::max(task.width, task.height) > MOST_FILTERED_SIDE) {
+            std::max(task.width, task.height) > MOST_FILTERED_SIDE || batch > MOST_IMAGES) {
             return;
         }
         job.samples = 2 * task.radius + 1;
@@ -89,28 +91,56 @@ template <int CHANNELS> class FilteredMethod : public Method {
         block = RADIAL_BLOCK;
     }
 
-    Status prepare(const Task &task) override {
+    static Status load() {
+        PIX_TRY(load_pointwise<ToTexels<CHANNELS>>());
+        return load_kernels(radial_blur<CHANNELS, ALIGNED, true>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         const int pitch = round_up(4 * task.width, TEXTURE_ALIGN);
         job.in = {nullptr,       (size_t)pitch * task.height, pitch, task.width, task.height,
                   4 * task.width};
-        PIX_TRY(reserve(&job.in.data, job.in.stride * task.batch));
-        for (int i = 0; i < task.batch; i++) {
-            PIX_TRY(add_texture(job.in[i]));
-        }
-        PIX_TRY(upload(&job.textures, textures.data(), textures.size()));
-        PIX_TRY(load_pointwise<ToTexels<CHANNELS>>());
-        return load_kernel(radial_blur<CHANNELS, ALIGNED, true>);
+        scratch_bytes = job.in.stride * batch;
+        context = &tables.context;
+        return {};
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         RadialJob now = job;
+        Textures textures;
+        now.in.data = run.scratch;
         now.out = out;
-        PIX_TRY(launch_pointwise(ToTexels<CHANNELS>(), in, job.in, (int)textures.size(), stream));
-        return launch_radial<CHANNELS, ALIGNED, true>(now, (int)textures.size(), stream);
+        PIX_TRY(find_textures(now.in, &textures));
+        now.textures = textures.table;
+        return textures.owner->use(run, [&] {
+            PIX_TRY(launch_pointwise(ToTexels<CHANNELS>(), in, now.in, batch, run.stream));
+            return launch_radial<CHANNELS, ALIGNED, true>(now, batch, run.stream);
+        });
     }
 
   private:
-    Status add_texture(Image texels) {
+    Status find_textures(Image texels, Textures *found) const {
+        const std::lock_guard<std::mutex> lock(guard);
+        for (const Textures &textures : kept) {
+            if (textures.texels == texels.data) {
+                *found = textures;
+                return {};
+            }
+        }
+        *found = {texels.data, nullptr, Resources::make(*context, Resources::READ)};
+        std::vector<cudaTextureObject_t> handles(batch);
+        for (int i = 0; i < batch; i++) {
+            PIX_TRY(add_texture(*found->owner, texels[i], &handles[i]));
+        }
+        PIX_TRY(found->owner->upload(&found->table, handles.data(), handles.size()));
+        if (kept.size() == KEPT_PLACES) {
+            kept.erase(kept.begin());
+        }
+        kept.push_back(*found);
+        return {};
+    }
+
+    static Status add_texture(Resources &owner, Image texels, cudaTextureObject_t *handle) {
         cudaResourceDesc resource = {};
         resource.resType = cudaResourceTypePitch2D;
         resource.res.pitch2D = {texels.data, cudaCreateChannelDesc<uchar4>(), (size_t)texels.width,
@@ -120,11 +150,14 @@ template <int CHANNELS> class FilteredMethod : public Method {
         sampler.addressMode[1] = cudaAddressModeClamp;
         sampler.filterMode = cudaFilterModeLinear;
         sampler.readMode = cudaReadModeNormalizedFloat;
-        return cudaCreateTextureObject(&textures.emplace_back(), &resource, &sampler, nullptr);
+        return owner.add_texture(handle, resource, sampler);
     }
 
     RadialJob job = {};
-    std::vector<cudaTextureObject_t> textures;
+    int batch;
+    Context *context = nullptr;
+    mutable std::mutex guard;
+    mutable std::vector<Textures> kept;
 };
 
 // One channel is limited by its loads, which the texture unit would not relieve.

@@ -23,21 +23,24 @@ template <typename G> class StripMethod : public Method {
         on_tensor_cores = true;
     }
 
-    Status prepare(const Task &task) override {
-        PIX_TRY(load_kernel(banded_filter<G>));
+    static Status load() {
+        return load_kernels(banded_filter<G>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         job = {{}, {}, task.radius, task.border, weights->scale, weights->bias};
         PIX_TRY(cut_up(task));
         halo = (1 + 2.0 * G::HALO / G::WIDTH) * (1 + 2.0 * task.radius / job.strip_rows) - 1;
         const Bands<G> filled(*weights, task.radius);
-        return upload(&bands, &filled, 1);
+        return tables.upload(&bands, &filled, 1);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         StripJob now = job;
         now.in = in;
         now.out = out;
         now.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, STEP_ROWS) : 0;
-        return launch(banded_filter<G>, {grid, G::WIDTH, stream, shared_bytes}, now, bands);
+        return launch(banded_filter<G>, {grid, G::WIDTH, run.stream, shared_bytes}, now, bands);
     }
 
   private:

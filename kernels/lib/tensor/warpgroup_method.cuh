@@ -1,6 +1,7 @@
 // The host's side of warpgroup.cuh: the bands, the strips and the tensor maps.
 #pragma once
 
+#include "../core/driver.cuh"
 #include "../method.cuh"
 #include "band.cuh"
 #include "warpgroup.cuh"
@@ -10,18 +11,11 @@
 
 namespace pix {
 
-// Describes images to TMA. The driver's function is found through the runtime, which is all that
-// the library links.
+// Describes images to TMA.
 class Mapper {
   public:
     Status prepare() {
-#if CUDART_VERSION >= 12050
-        return cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode, 12000,
-                                                cudaEnableDefault);
-#else
-        return cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", (void **)&encode,
-                                       cudaEnableDefault);
-#endif
+        return find_in_driver("cuTensorMapEncodeTiled", &encode);
     }
 
     Status map(CUtensorMap *map, Image image, unsigned images, unsigned box_rows) const {
@@ -36,17 +30,7 @@ class Mapper {
                           every_one, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                           CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
         };
-        CUresult result = attempt();
-        if (result ==
-            CUDA_ERROR_INVALID_CONTEXT) { // the runtime gives a new thread one only when needed
-            int device = 0;
-            PIX_TRY(cudaGetDevice(&device));
-            PIX_TRY(cudaSetDevice(device));
-            result = attempt();
-        }
-        return result == CUDA_SUCCESS
-                   ? Status()
-                   : Status(PIX_CUDA_ERROR, "the driver made no tensor map of the input");
+        return call_driver(attempt, "the driver made no tensor map of the input");
     }
 
   private:
@@ -72,18 +56,21 @@ template <typename G> class GroupMethod : public Method {
         cut_up(task);
     }
 
-    Status prepare(const Task &task) override {
-        PIX_TRY(load_kernel(group_filter<G>));
+    static Status load() {
+        return load_kernels(group_filter<G>);
+    }
+
+    Status prepare(const Task &task, Resources &tables) override {
         PIX_TRY(mapper.prepare());
         halo = (double)G::PANELS * PANEL_WIDTH / G::WIDTH *
                    (1 + 2.0 * task.radius / job.strips.strip_rows) -
                1;
         const auto filled = std::make_unique<GroupBands<G>>();
         fill(*filled, *weights, task.channels);
-        return upload(&bands, filled.get(), 1);
+        return tables.upload(&bands, filled.get(), 1);
     }
 
-    Status enqueue(Image in, Image out, cudaStream_t stream) const override {
+    Status enqueue(Image in, Image out, const Run &run) const override {
         GroupJob now = job;
         now.strips.in = in;
         now.strips.out = out;
@@ -91,7 +78,8 @@ template <typename G> class GroupMethod : public Method {
         PIX_TRY(mapper.map(&now.steps, in, grid.z, GROUP_ROWS));
         PIX_TRY(is_zero_outside(job.strips.border) ? Status()
                                                    : mapper.map(&now.rows, in, grid.z, 1));
-        return launch(group_filter<G>, {grid, G::THREADS, stream, block.shared_bytes}, now, bands);
+        return launch(group_filter<G>, {grid, G::THREADS, run.stream, block.shared_bytes}, now,
+                      bands);
     }
 
   private:

@@ -1,4 +1,4 @@
-"""What DLPack leaves to each framework: its current stream, and a new array."""
+"""What DLPack leaves to each framework: its current stream, new memory, and gradients."""
 
 from __future__ import annotations
 
@@ -20,12 +20,31 @@ class Framework(NamedTuple):
     dtype: Callable[[str], Any]
     # Its arrays are values, and its stream is hidden. So a call takes no `out`, and waits.
     functional: bool = False
+    # Bytes on an array's device that its allocator keeps in stream order and alive for a graph.
+    # Without it the library provides them: CuPy's pool does neither.
+    scratch: Callable[[Any, int], Any] | None = None
+    # Whether a gradient is being recorded for an array.
+    is_tracked: Callable[[Any], bool] = lambda _: False
+    # Called with an `out` that has been written.
+    mark_changed: Callable[[Any], None] = lambda _: None
 
 
 def _torch(torch: Any) -> Framework:
     def maker(shape: tuple[int, ...], dtype: Any, alike: bool) -> Callable[[Any], Any]:
         return torch.empty_like if alike else lambda x: x.new_empty(shape, dtype=dtype)
 
+    is_grad_enabled, unpack_dual = torch.is_grad_enabled, torch.autograd.forward_ad.unpack_dual
+
+    def is_tracked(x: Any) -> bool:
+        return bool(x.requires_grad and is_grad_enabled()) or unpack_dual(x).tangent is not None
+
+    def mark_changed(x: Any) -> None:
+        """A backward pass that saved it then raises, as after any operation in place."""
+        if not x.is_inference():
+            torch.autograd.graph.increment_version(x)
+
+    if not hasattr(torch.autograd.graph, "increment_version"):
+        raise RuntimeError(f"pixbench needs PyTorch 2.1 or later, not {torch.__version__}")
     # torch.cuda.current_stream and Tensor.__dlpack__ take longer than all the rest of a call.
     return Framework(
         operator.methodcaller("get_device"),
@@ -33,6 +52,9 @@ def _torch(torch: Any) -> Framework:
         torch.utils.dlpack.to_dlpack,
         maker,
         lambda name: getattr(torch, name),
+        scratch=lambda x, size: x.new_empty(size, dtype=torch.uint8),
+        is_tracked=is_tracked,
+        mark_changed=mark_changed,
     )
 
 
@@ -40,7 +62,7 @@ def _cupy(cupy: Any) -> Framework:
     current, new = cupy.cuda.get_current_stream, cupy.ndarray
     return Framework(
         operator.attrgetter("data.device_id"),
-        lambda device: current(device).ptr,
+        lambda _: current().ptr,  # A call runs only once its device is current.
         operator.methodcaller("__dlpack__", stream=NO_STREAM),
         lambda shape, dtype, _: lambda _: new(shape, dtype),
         cupy.dtype,
@@ -73,11 +95,29 @@ def _named(name: str) -> Framework:
 
 
 @functools.lru_cache(maxsize=None)
-def of(kind: type) -> Framework:
+def find(kind: type) -> Framework | None:
     for base in kind.__mro__:
         package = base.__module__.partition(".")[0].replace("jaxlib", "jax")
         if package in MAKERS:
             return _named(package)
+    return None
+
+
+@functools.lru_cache(maxsize=None)
+def of(kind: type) -> Framework:
+    if framework := find(kind):
+        return framework
     raise TypeError(
         f"expected a PyTorch, CuPy or JAX array on a GPU, not {kind.__module__}.{kind.__name__}"
     )
+
+
+def refuse_gradient(**arguments: object) -> None:
+    """A result that autograd took for a constant would make the gradient wrong in silence."""
+    for name, value in arguments.items():
+        kind: Any = type(value)
+        if (framework := find(kind)) and framework.is_tracked(value):
+            raise RuntimeError(
+                f"`{name}` requires a gradient, and pixbench has none. Pass {name}.detach(), or "
+                "call it under torch.no_grad()"
+            )

@@ -18,6 +18,7 @@ NAMES = {
     "clamp": ("on", "off"),
     "like": ("opencv",),
 }
+SCRATCH_PER_RUN = 1
 ERRORS = {1: ValueError, 2: ValueError, 3: MemoryError}
 
 
@@ -28,18 +29,18 @@ class Description(ctypes.Structure):
         *((name, c_int) for name in ("radius", "border", "rounding", "clamp", "like")),
         ("sigma", c_double),
         ("weights", POINTER(c_float)),
-        *((name, c_int) for name in ("planning", "choice")),
+        *((name, c_int) for name in ("planning", "choice", "scratch")),
     )
 
 
 @functools.lru_cache(maxsize=None)
 def load() -> ctypes.CDLL:
-    """Its calls keep the GIL, so two threads cannot mix the launches of one plan."""
+    """Its calls release the GIL, which a Python callback that is queued on the card may need."""
     path = places.libraries(places.binaries()) / "libpixbench.so.1"
     if not path.exists():
         raise RuntimeError(f"there is no {path}: pixbench was not built, or built without nvcc")
-    library = ctypes.PyDLL(str(path))
-    library.pix_run_dlpack.argtypes = [c_void_p] * 4
+    library = ctypes.CDLL(str(path))
+    library.pix_run_dlpack_with_scratch.argtypes = [*[c_void_p] * 4, c_size_t, c_void_p]
     library.pix_plan_destroy.argtypes = library.pix_plan_scratch.argtypes = [c_void_p]
     library.pix_plan_scratch.restype = c_size_t
     library.pix_last_message.restype = c_char_p

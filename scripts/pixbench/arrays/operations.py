@@ -7,9 +7,11 @@ channels). A keyword that is None has the operation's usual value.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import index
 from typing import Any
 
 from pixbench.arrays import library, plans
+from pixbench.arrays.frameworks import refuse_gradient
 from pixbench.arrays.plans import Array
 
 
@@ -23,7 +25,7 @@ def blur(
     out: Array | None = None,
 ) -> Array:
     """The mean of a square window of uint8, by default over the pixels inside, rounded down."""
-    return plans.run(x, out, (library.BLUR, radius, like, border, rounding))
+    return plans.run(x, out, (library.BLUR, index(radius), like, border, rounding))
 
 
 def gauss(
@@ -38,10 +40,12 @@ def gauss(
     """A Gaussian blur of uint8. Either of radius and sigma follows from the other, by 3 sigma."""
     if radius is None and sigma is None:
         raise TypeError("gauss needs a radius, a sigma or both")
-    if sigma is not None and not sigma > 0:
-        raise ValueError(f"sigma={sigma} is not positive")
-    sigma = None if radius == 0 else sigma
-    return plans.run(x, out, (library.GAUSS, radius or 0, like, border, None, None, None, sigma))
+    if sigma is not None:
+        sigma = float(sigma)
+        if not sigma > 0:
+            raise ValueError(f"sigma={sigma} is not positive")
+    radius = 0 if radius is None else index(radius)
+    return plans.run(x, out, (library.GAUSS, radius, like, border, None, None, None, sigma))
 
 
 def _listed(values: Any) -> Any:
@@ -57,12 +61,13 @@ def conv(
     like: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """Filters float32 with an odd square mask, not flipped, and by default clamps to [0, 1]."""
+    """Filters float32 with an odd square mask, not flipped. `clamp` limits it to [0, 1]."""
+    refuse_gradient(x=x, mask=mask, out=out)
     rows = _listed(mask)
     if len(rows) % 2 == 0 or any(isinstance(r, (int, float)) or len(r) != len(rows) for r in rows):
         raise ValueError("the mask is not a square with an odd number of rows")
-    weights = tuple([weight for row in rows for weight in row])
-    clamp = ("off", "on")[clamp] if isinstance(clamp, bool) else clamp
+    weights = tuple([float(weight) for row in rows for weight in row])
+    clamp = clamp if clamp is None or isinstance(clamp, str) else ("off", "on")[bool(clamp)]
     return plans.run(x, out, (library.CONV, len(rows) // 2, like, border, None, weights, clamp))
 
 
@@ -75,14 +80,14 @@ def gray(
     out: Array | None = None,
 ) -> Array:
     """RGB uint8 to grey, by default BT.601 rounded down. An image loses its last axis."""
-    three = None if weights is None else tuple(_listed(weights))
+    three = None if weights is None else tuple(map(float, _listed(weights)))
     if three is not None and len(three) != 3:
         raise ValueError("gray takes three weights: red, green and blue")
     return plans.run(x, out, (library.GRAY, 0, like, None, rounding, three))
 
 
 def histogram(x: Array, *, out: Array | None = None) -> Array:
-    """256 int32 counts for each image of one channel: uint8, or float32 in [0, 1]."""
+    """256 int32 counts an image, of one channel: uint8, or float32 in [0, 1]. NaN has no bin."""
     return plans.run(x, out, (library.HISTOGRAM,))
 
 
@@ -93,4 +98,4 @@ def histeq(x: Array, *, like: str | None = None, out: Array | None = None) -> Ar
 
 def radial(x: Array, radius: int, *, out: Array | None = None) -> Array:
     """A zoom blur of uint8, over `radius` percent of the way to the centre."""
-    return plans.run(x, out, (library.RADIAL, radius))
+    return plans.run(x, out, (library.RADIAL, index(radius)))

@@ -1,11 +1,13 @@
-"""Makes, caches and runs the library's plans."""
+"""Makes, caches and runs the library's plans.
+
+A plan holds no scratch memory, so it serves every stream and thread. It may leave the cache at any
+time, since the library keeps its tables for the runs and graphs that still need them.
+"""
 
 from __future__ import annotations
 
 import ctypes
 import functools
-import operator
-import threading
 import weakref
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,11 +18,13 @@ from pixbench.arrays.library import CONV, GRAY, HISTOGRAM, tensor_in
 Array = TypeVar("Array")
 CACHED_PLANS = 1024
 BINS = 256
-PER_THREAD_STREAM = 2  # one handle for another stream in each thread
 
 
 class Definition(NamedTuple):
-    """Callers pass a plain tuple of its first fields, which is quicker to make."""
+    """Callers pass a plain tuple of its first fields, which is quicker to make.
+
+    It is a key of the cache, so it holds plain values and nothing that can change.
+    """
 
     op: int
     radius: int = 0
@@ -40,7 +44,7 @@ def _choice(name: str, value: str | None) -> int:
 
 
 def _whole(name: str, value: int) -> int:
-    if abs(operator.index(value)) >= 2**31:
+    if abs(value) >= 2**31:
         raise ValueError(f"the {name} is too large")
     return value
 
@@ -70,6 +74,7 @@ class Plan:
             radius=_whole("radius", what.radius),
             sigma=what.sigma or 0,
             weights=weights,
+            scratch=library.SCRATCH_PER_RUN,
             **_extents(shape),
             **{n: _choice(n, getattr(what, n)) for n in ("border", "rounding", "clamp", "like")},
         )
@@ -84,19 +89,12 @@ class Plan:
         if status := calls.pix_plan_create(ctypes.byref(self.handle), ctypes.byref(description)):
             library.fail(status)
         weakref.finalize(self, calls.pix_plan_destroy, self.handle).atexit = False
-        self.run = calls.pix_run_dlpack
-        self.has_scratch = calls.pix_plan_scratch(self.handle) > 0
-        self._owner: dict[None, object] = {}  # whose setdefault is atomic
-
-    def claim(self, owner: object) -> bool:
-        """Whether it was the first to ask for the scratch memory."""
-        return self._owner.setdefault(None, owner) == owner
+        self.run = calls.pix_run_dlpack_with_scratch
+        self.scratch_bytes = calls.pix_plan_scratch(self.handle)
 
 
 @functools.lru_cache(maxsize=CACHED_PLANS)
-def _plan(
-    kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...], _owner: object
-) -> Plan:
+def _plan(kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...]) -> Plan:
     with driver.on_device(device):
         return Plan(kind, tuple(shape), dtype, Definition(*what))
 
@@ -115,7 +113,7 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], on_device: bool 
     x: Any = image
     kind: Any = type(x)
     on = frameworks.of(kind)
-    device_of, stream_of, export, _, _, functional = on
+    device_of, stream_of, export, _, _, functional, new_scratch, _, mark_changed = on
     device = device_of(x)
     if device < 0:
         raise ValueError("the array is not on a CUDA device; move it to one first")
@@ -126,20 +124,23 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], on_device: bool 
             finished = run(image, None, what, on_device=True)
             driver.wait_for_default_stream()
         return finished
-    stream = stream_of(device)
-    plan = _plan(kind, device, x.shape, x.dtype, what, None)
-    if plan.has_scratch:  # which two streams must not share
-        owner = (stream, threading.current_thread()) if stream == PER_THREAD_STREAM else stream
-        if not plan.claim(owner):
-            plan = _plan(kind, device, x.shape, x.dtype, what, owner)
+    plan = _plan(kind, device, x.shape, x.dtype, what)
     result: Array = plan.new_result(x) if out is None else out
     if type(result) is not kind and frameworks.of(type(result)) is not on:  # type: ignore[arg-type]
         raise TypeError("`out` is an array of another framework than the input")
     source, target = export(x), export(result)
+    scratch = new_scratch(x, plan.scratch_bytes) if plan.scratch_bytes and new_scratch else None
     status = plan.run(
-        plan.handle, tensor_in(source, b"dltensor"), tensor_in(target, b"dltensor"), stream
+        plan.handle,
+        tensor_in(source, b"dltensor"),
+        tensor_in(target, b"dltensor"),
+        None if scratch is None else scratch.data_ptr(),
+        plan.scratch_bytes,
+        stream_of(device),
     )
     if not status:
+        if out is not None:
+            mark_changed(out)
         return result
     if out is not None:
         _check_out(plan, on, device, out)
