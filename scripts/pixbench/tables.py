@@ -2,7 +2,7 @@
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
 KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range`, `ceilings`,
-`frames` or `energy`.
+`frames` or `energy`. The first two, and the pages' charts, show the card that was run last.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pixbench import catalogue, results
+from pixbench import catalogue, publishing
 from pixbench.places import TOOLS
 from pixbench.plotting import card, energy, frames, library, operation, ranking, span, words
 from pixbench.plotting.headlines import FULL_SIZE, cold, full_size, headlines
@@ -21,7 +21,6 @@ from pixbench.results import Problem, Row, Run
 from pixbench.text import NONE, Table, figure, percent, side_by_side, times
 from pixbench.tool import InputError, warn
 
-PUBLISHED = ("h100", "h200")
 ODD_SIZE = "7679x4319"
 LIBRARY_COLUMNS = {
     "packed": "layout=packed",
@@ -31,6 +30,7 @@ LIBRARY_COLUMNS = {
 }
 NO_ROWS = "The published runs have no such rows."
 MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
+CHART = re.compile(rf"\bplots/(?:{'|'.join(publishing.LABELS)})(?=/[\w-]+\.png\))")
 
 
 def _time(row: Row | None) -> str:
@@ -38,7 +38,7 @@ def _time(row: Row | None) -> str:
 
 
 def _ratio(slow: Row | None, fast: Row | None) -> str:
-    return times(slow.us / fast.us).replace("x", "×") if slow and fast else NONE
+    return words.ratio(slow, fast, lambda r: times(r).replace("x", "×")) if slow and fast else NONE
 
 
 def _headline_line(rows: Sequence[Row]) -> list[str]:
@@ -53,6 +53,7 @@ def _headline_line(rows: Sequence[Row]) -> list[str]:
         _time(tuned),
         _ratio(peer, tuned),
         percent(tuned.share if tuned else None),
+        ranking.peers(row for row in rows if not peer or row.variant != peer.variant) or NONE,
     ]
 
 
@@ -64,7 +65,9 @@ def headline(run: Run) -> list[Table]:
         peers += [peer] if (peer := ranking.fastest(rows, "peer")) else []
     header = ["case", "naive, µs", "best peer, µs", "tuned, µs", "over the peer", "of the floor"]
     note = f"Medians on {run.device} with a cold L2, at 7680×4320 unless a size is named."
-    return [Table(header, lines, [note, *words.differences(peers, with_op=True)])]
+    return [
+        Table([*header, "slower peers"], lines, [note, *words.differences(peers, with_op=True)])
+    ]
 
 
 def _ladder_rows(run: Run, op: str, channels: int) -> list[Row]:
@@ -211,7 +214,8 @@ def ranges(runs: Sequence[Run]) -> list[Table]:
     header = ["case", "card", "size", "largest window, µs", "steepest step", "least lead"]
     note = (
         f"A step is one more unit of radius, from {span.SMALL_RADIUS} on, where tuned changes "
-        "kernel. The lead is the best compiled peer's time over tuned's."
+        "kernel. The lead is the time of the best peer in C over tuned's, in runs of the latest "
+        "published commit."
     )
     return [Table(header, lines, [note])]
 
@@ -228,9 +232,9 @@ OF_ALL_CARDS: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
 
 def render(kind: str, runs: Sequence[Run]) -> str:
     if asked := re.fullmatch(r"ladder (\w+)(?: channels=(\d+))?", kind):
-        tables = ladder(runs[0], asked[1], asked[2])
+        tables = ladder(publishing.latest(runs), asked[1], asked[2])
     elif kind == "headline":
-        tables = headline(runs[0])
+        tables = headline(publishing.latest(runs))
     elif kind in OF_ALL_CARDS:
         tables = OF_ALL_CARDS[kind](runs)
     else:
@@ -244,7 +248,8 @@ def fill(page: Path, runs: Sequence[Run]) -> str:
             raise InputError(f"{page}: the table {match[1]!r} has no <!-- end table -->")
         return f"<!-- table: {match[1]} -->\n\n{render(match[1], runs)}\n\n<!-- end table -->"
 
-    return MARKED.sub(table, page.read_text(encoding="utf-8"))
+    text = MARKED.sub(table, page.read_text(encoding="utf-8"))
+    return CHART.sub(f"plots/{publishing.latest(runs).label}", text)
 
 
 def main() -> int:
@@ -252,17 +257,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("pages", type=Path, nargs="*", metavar="PAGE", help="(README.md and docs/**/*.md)")
-    add("--check", action="store_true", help="change nothing; exit 1 if a table is out of date")
-    add("--print", metavar="KIND", help="show one table, such as 'ladder blur'")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--check", action="store_true", help="change nothing; exit 1 if a table is out of date")
+    mode("--print", metavar="KIND", help="show one table, such as 'ladder blur'")
+    mode("--draw", action="store_true", help="also redraw plots/ and docs/cards/, beside DIR")
     add("--results", type=Path, default=root / "results", metavar="DIR", help="holds the runs")
     args = parser.parse_args()
-    runs = [results.read_run(args.results / label) for label in PUBLISHED]
+    runs = publishing.read(args.results)
     if args.print is not None:
         print(render(args.print, runs))
         return 0
     pages = args.pages or [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
     filled = {page: fill(page, runs) for page in pages}
     stale = [page for page in pages if filled[page] != page.read_text(encoding="utf-8")]
+    if args.draw:
+        publishing.draw(runs, args.results, args.results.parent)
     for page in stale:
         if args.check:
             warn(f"{page} is out of date; run scripts/tables")

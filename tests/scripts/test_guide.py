@@ -1,4 +1,4 @@
-"""The page for choosing a card: streams, energy, costs, and what limits each case."""
+"""The page for choosing a card: streams, energy, costs, and the kernels."""
 
 import csv
 import io
@@ -7,10 +7,6 @@ import subprocess
 import unittest
 
 from result_fixtures import ROOT, Parsed, ToolTest, frame, row, streams, tensor_ceiling, write
-
-# isort: split
-from pixbench import results
-from pixbench.plotting import limits
 
 LAUNCH = row("empty", 3.0, (0, 1), op="launch", role="probe", radius=0)
 
@@ -23,24 +19,6 @@ def card(link=1.0, memory=1.0):
         row(us=800.0, op="conv", radius=7, channels=3, floor_us=600.0, floor_kind="tensor"),
     ]
     return [*kernels, *streams(link, memory), LAUNCH, tensor_ceiling()]
-
-
-class Limits(ToolTest):
-    def test_the_rule(self):
-        for us, floor, kind, expected in (
-            (100.0, 70.0, "memory", "memory"),
-            (100.0, 69.0, "memory", "other"),
-            (100.0, 90.0, "fma", "arithmetic"),
-            (100.0, 90.0, "tensor", "arithmetic"),
-            (100.0, 90.0, "upload", "the link"),
-            (100.0, 90.0, "download", "the link"),
-            (6.0, 1.0, "fma", "the launch"),
-            (7.0, 6.0, "memory", "the launch"),
-            (7.0, 6.1, "memory", "memory"),
-            (100.0, "", "", "unknown"),
-        ):
-            path = write(self.folder / "run.csv", [row(us=us, floor_us=floor, floor_kind=kind)])
-            self.assertEqual(limits.limit(*results.read_file(path), 3.0), expected, (us, floor))
 
 
 class GuideTest(ToolTest):
@@ -61,28 +39,39 @@ class Page(GuideTest):
         for text in (
             "a, b or c?",
             "From the host, a holds 33 streams of 4k at 60 frames a second, b holds 33 and c "
-            "holds 16. The limit is the link, at 96% of the floor. a is 1.00× as fast as b, which "
-            "is no more than a host varies",
+            "holds 16. a is 1.00× as fast as b, too small a lead for one run of each to confirm.",
             "Resident, a holds 416 streams of 4k at 60 frames a second, b holds 757 and c holds "
-            "416. The limit is memory, at 85% of the floor. b is 1.82× as fast as a.",
+            "416. b is 1.82× as fast as a.",
             "a million frames of 4k cost 0.500 on a, 1.00 on b and 0.250 on c. c is 50% cheaper",
             "From the host, a frame of 4k takes 75.0 mJ on a, 75.0 mJ on b and 150 mJ on c.",
-            "b is 1.00× to 2.0× as fast. It gains most in blur r=1: the limit is memory",
-            "blur r=1 at 1080p: the limit is the launch, as an empty kernel takes 60% of the time",
-            "blur r=32 at 8k: no measured ceiling is the limit, at 18% to 36% of the floor",
-            "conv 15×15 at 8k: the limit is arithmetic, at 75% of the floor. Against a, b is "
-            "within the noise (1.00×)",
+            "b is 1.00× to 2.0× as fast. It gains most in blur r=1.",
+            "against a, c is within the noise (1.00×).",
         ):
             self.assertIn(text, page.text)
         self.assertIn(["FP16 on the tensor cores, TFLOP/s", "600", "600", "600"], page.lines)
         self.assertIn(["4k, resident", "0.0400", "0.0440", "0.0100"], page.lines)
         self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
 
+    def test_a_time_near_its_floor_is_not_said_to_be_limited_by_it(self):
+        for label, floor in (("a", 8.5), ("b", 7.5)):
+            write(self.folder / label / "all.csv", [row(us=10.24, size="4k", floor_us=floor)])
+        page = self.page("a", "b")
+        line = ["blur r=1, 1 channel", "10.2", "83%", "memory", "10.2", "73%", "memory"]
+        self.assertIn(line, page.lines)
+        self.assertNotIn("limit", page.text)
+
+    def test_noisy_times_give_no_lead(self):
+        noisy = [frame("graph", 9000.0, ci_pct=451), row(us=697.0, ci_pct=451)]
+        write(self.folder / "b/all.csv", noisy)
+        text = self.page("a", "b").text
+        self.assertIn("a and b are too noisy to rank.", text)
+        self.assertNotIn("as fast", text)
+
     def test_what_a_run_lacks_is_named(self):
         write(self.folder / "old/all.csv", [row(us=80.0)])
         text = self.page("a", "old", "--price=a=1").text
         self.assertRegex(text, r"No times of whole frames \(gauss → gray.*costs: old\.")
-        for lack in ("No energy: old.", "No price: old.", "as a limit: old."):
+        for lack in ("--energy reads: old.", "No price: old."):
             self.assertIn(lack, text)
 
     def test_a_wrong_stream_counts_for_nothing(self):
@@ -130,6 +119,20 @@ class Terminal(GuideTest):
         (line,) = csv.DictReader(io.StringIO(out))
         self.assertEqual(list(line)[-5:], ["choices", "sweep", "chain", "joules_a", "joules_b"])
         self.assertEqual(list(line.values())[-3:], ["gauss,gray", "0.075", "0.15"])
+
+    def test_short_readings_of_energy_are_shown_nowhere(self):
+        short = [{**each, "command": "pixbench-blur --lenient"} for each in card()]
+        write(self.folder / "short/all.csv", short)
+        self.assertNotRegex(self.page("short", "short").text, r"mJ|\bW\b")
+        self.assertNotIn("energy", self.tool("compare", "short", "short").stdout.lower())
+        out = self.tool("compare", "a", "short", "--format=csv").stdout
+        self.assertEqual({line["joules_b"] for line in csv.DictReader(io.StringIO(out))}, {""})
+
+    def test_a_noisy_case_is_marked_and_stays_out_of_the_mean(self):
+        write(self.folder / "b/all.csv", [row(us=697.0, ci_pct=451), row(us=50.0, radius=32)])
+        out = self.tool("compare", "a", "b").stdout
+        self.assertRegex(out, r"blur tuned r=1 8k .* unclear +too noisy to rank")
+        self.assertRegex(out, r"blur +tuned +2.00x")
 
     def test_another_chain_is_another_case(self):
         write(self.folder / "other.csv", [frame("graph", 500.0, chain="blur")])

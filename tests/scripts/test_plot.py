@@ -275,7 +275,7 @@ class Command(ToolTest):
         self.assertEqual(done.stderr, f"plot: {gnuplot.MISSING}\n")
         (page,) = self.files("out").values()
         self.assertIn(b"gnuplot is not installed", page)
-        self.assertIn(b"tuned is faster in 1 of 1 case", page)
+        self.assertIn(b"Tuned against the peers", page)
 
     def test_a_broken_gnuplot_fails_the_run_but_not_the_report(self):
         write(self.folder / "run" / "blur.csv", [row()])

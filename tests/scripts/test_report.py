@@ -40,22 +40,44 @@ class Findings(ToolTest):
         found = self.finding(findings.constant_memory, rows)
         self.assertEqual([line[1] for line in found.table.rows], ["+25%", "+10%"])
 
-    def test_peers_level_times_and_approximations(self):
-        rows = [row("tuned", radius=radius) for radius in (1, 2, 3, 4)]
-        rows += [row("npp", 800.0), row("cudnn", 400.0), row("cub", 1.0, psnr_db=30.0)]
-        rows += [row("npp", 101.0, radius=2), row("npp", 110.0, radius=3, p25_us=99.0)]
-        found = self.finding(findings.peers, [*rows, row("npp", 50.0, radius=4)])
-        self.assertIn("faster in 1 of 4 cases, level in 2 and slower in 1.", found.text)
-        self.assertEqual(found.table.rows[0][1:6], ["cudnn, npp", "4", "0.50×", "1.22×", "4.0×"])
+    def test_a_lead_names_the_peers_that_ran_in_its_cases(self):
+        rows = [row("tuned", radius=radius) for radius in (1, 2, 4, 8)]
+        rows += [row("npp", us, radius=r) for r, us in ((1, 50.0), (2, 900.0), (4, 3100.0))]
+        rows += [row("torch", 670.0, radius=4, role="peer"), row("cub", 1.0, psnr_db=30.0)]
+        rows += [row("cudnn", status="skipped"), row("npp", 9000.0, radius=8, ci_pct=451)]
+        found = self.finding(findings.peers, rows)
+        self.assertEqual(
+            [line[:6] for line in found.table.rows],
+            [
+                ["blur", "npp", "3", "0.50×", "2.1×", "9.0×"],
+                ["blur", "npp, torch", "1", "6.7×", "6.7×", "6.7×"],
+            ],
+        )
+        self.assertNotRegex(found.text, r"\d")
 
-    def test_a_coarse_timer_or_another_process_leaves_two_times_level(self):
-        for columns, verdict in (
-            ({}, "faster"),
-            ({"tick_us": 1.024}, "level"),
-            ({"contended": 1}, "level"),
+    def test_only_close_and_steady_times_are_level(self):
+        for us, columns, verdict in (
+            (8.4, {}, "faster"),
+            (7.5, {}, "level"),
+            (8.4, {"tick_us": 1.024}, "too noisy to rank"),
+            (8.4, {"contended": 1}, "too noisy to rank"),
+            (7.5, {"ci_pct": 451}, "too noisy to rank"),
+            (697.0, {"p25_us": 7.0}, "too noisy to rank"),
         ):
-            rows = [row("tuned", 10.3), row("npp", 11.3, **columns)]
-            self.assertIn(f"tuned is {verdict} in 1 of 1", self.finding(findings.peers, rows).text)
+            rows = [row("shared", 7.4), row("naive", us, **columns)]
+            text = self.finding(findings.shared_memory, rows).text
+            self.assertIn(f"shared is {verdict} in 1 of 1", text)
+            self.assertEqual("It saves" in text, verdict == "faster", text)
+
+    def test_a_noisy_time_gets_no_place_and_no_ratio(self):
+        noisy = {"us": 697.0, "ci_pct": 451}
+        found = self.finding(findings.users, [row("mine", **noisy), row("tuned", 7.4)])
+        self.assertEqual(found.table.rows[0][3::3], ["too noisy to rank"] * 2)
+        found = self.finding(findings.shared_memory, [row("naive", **noisy), row("shared", 7.4)])
+        self.assertEqual(found.table.rows[0][1], "too noisy to rank")
+        self.assertNotIn("%", found.text)
+        found = self.finding(findings.peers, [row("npp", **noisy), row("tuned", 7.4)])
+        self.assertEqual(found.table.rows[0][3:], ["-", "-", "-", "too noisy to rank"])
 
     def test_a_declared_difference_stands_under_the_table(self):
         found = self.finding(findings.users, [row(), row("mine", differs="another border")])
@@ -121,6 +143,18 @@ class Page(ToolTest):
         self.assertIn(["blur r=1, 1 channel, 8k", "200", "50.0", "500"], page.lines)
         self.assertNotIn("Whole frames: it has no rows", page.text)
         self.assertIn("Whole frames: it has no rows", self.page([row()]).text)
+
+    def test_a_reading_of_under_two_seconds_is_not_shown(self):
+        page = self.page([row(joules=0.2, watts=868.0, command="pixbench-blur --lenient")])
+        self.assertNotIn("868", page.text)
+        self.assertIn("--energy reads it", page.text)
+
+    def test_a_noisy_row_is_listed_and_gives_the_charts_no_lead(self):
+        page = self.page([row(us=7.4), row("npp", 697.0, ci_pct=451), row("naive", 74.0)])
+        self.assertRegex(page.text, r"(?s)Noisy.*blur npp")
+        if gnuplot.installed():
+            chart = (self.folder / "out/overview.svg").read_text("utf-8")
+            self.assertEqual(("× naive" in chart, "× npp" in chart), (True, False))
 
     def test_an_interrupted_run_is_marked_partial(self):
         for partial in (False, True):

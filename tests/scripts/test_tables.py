@@ -1,5 +1,6 @@
 """scripts/tables, and that the manual's tables show the published results."""
 
+import shutil
 import unittest
 
 from result_fixtures import ROOT, ToolTest, row, span, streams, sweep, write
@@ -58,12 +59,16 @@ class Contents(TablesTest):
         self.assertEqual(
             self.grid("headline")[1:],
             [
-                "blur r=1, 1 channel | 260 | 50.0 (cudnn) | 25.0 | 2.00× | 80%",
-                "blur r=4, 1 channel | - | - | - | - | -",
-                "radial r=8, 1 channel, 4k | - | - | 100 | - | 20%",
-                "histeq, 3 channels | 900 (staged) | - | - | - | -",
+                "blur r=1, 1 channel | 260 | 50.0 (cudnn) | 25.0 | 2.00× | 80% | npp",
+                "blur r=4, 1 channel | - | - | - | - | - | -",
+                "radial r=8, 1 channel, 4k | - | - | 100 | - | 20% | -",
+                "histeq, 3 channels | 900 (staged) | - | - | - | - | -",
             ],
         )
+
+    def test_a_noisy_peer_gives_no_lead(self):
+        self.publish([row(us=7.4), row("npp", 697.0, ci_pct=451)])
+        self.assertIn("| too noisy to rank |", self.grid("headline")[1])
 
     def test_library_sets_each_choice_against_as_many_plain_pixels(self):
         def timed(us, size=(7679, 4319), **choices):
@@ -155,6 +160,36 @@ class Contents(TablesTest):
         self.publish([row()])
         for request, cause in {"headlines": "no table", "ladder blurr": "'blurr'"}.items():
             self.assertIn(cause, self.tables("--print", request, status=2).stderr)
+
+
+class Latest(TablesTest):
+    def setUp(self):
+        super().setUp()
+        old = [row(us=30.0), row("npp", 930.0), *span()]
+        new = {"started": "2027-01-02T00:00:00Z", "commit": "new"}
+        self.publish(
+            [{**each, "started": "2027-01-01T00:00:00Z"} for each in old],
+            [row(us=30.0, **new), row("npp", 201.0, **new), *span(**new)],
+        )
+        self.page = self.folder / "page.md"
+        self.page.write_text(f"{MARKED}![](../plots/h100/frames.png) [](plots/h100/index.html)")
+
+    def test_it_gives_the_headline_and_the_charts(self):
+        self.tables("page.md")
+        text = self.page.read_text("utf-8")
+        self.assertIn("201 (npp) | 30.0 | 6.70×", text)
+        self.assertIn("(../plots/h200/frames.png) [](plots/h100/index.html)", text)
+
+    def test_a_run_of_an_earlier_commit_shows_no_lead(self):
+        leads = [line.rpartition(" | ")[2] for line in self.grid("range")[1:]]
+        self.assertEqual(leads, ["-", "2.5× at r=1 (npp)"])
+
+    @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
+    def test_nor_do_its_report_and_the_comparison(self):
+        self.tables("page.md", "--draw")
+        for folder in ("plots/h100", "plots/h200", "docs/cards"):
+            text = (self.folder / folder / "index.html").read_text("utf-8")
+            self.assertEqual("npp" in text, folder == "plots/h200", folder)
 
 
 class Pages(TablesTest):

@@ -49,6 +49,7 @@ def row(variant="tuned", us=100.0, size="8k", **columns):
         "format": 1,
         "commit": "abc1234",
         "l2_bytes": 52428800,
+        **({"command": "pixbench --energy"} if "joules" in columns else {}),
         **columns,
     }
 

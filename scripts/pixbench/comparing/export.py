@@ -10,6 +10,7 @@ from typing import Union
 from pixbench import sheet
 from pixbench.comparing import pairs, verdicts
 from pixbench.comparing.pairs import Comparison
+from pixbench.plotting import energy
 from pixbench.results import Case, Problem, Row
 
 Field = Union[str, float, None]
@@ -32,7 +33,7 @@ def _line(case: Case, sides: Sequence[Row | None], *outcome: Field) -> list[Fiel
     fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:LATER]]
     for row in sides:
         fields += [row.status if row else None, row.us if row and row.timed else None]
-    joules = (row.number("joules") if row else None for row in sides)
+    joules = map(energy.reading, sides)
     return [*fields, *outcome, *case.problem[LATER:], *joules]
 
 

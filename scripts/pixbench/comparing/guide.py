@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pixbench.comparing import costs, kernels, listing, verdicts
 from pixbench.drawing.gnuplot import Chart
-from pixbench.plotting import card, energy, frames, limits, words
+from pixbench.plotting import card, energy, frames, ranking, words
 from pixbench.plotting.studio import Exhibit
 from pixbench.report import layout, streams
 from pixbench.report.layout import Part, element
 from pixbench.results import Row, Run
-from pixbench.text import Table, figure, listed, plural
+from pixbench.text import NONE, Table, figure, listed, percent, plural
 
 LABEL = "Choosing a card"
 STREAMS_NOTE = (
@@ -34,9 +34,11 @@ def _lead(runs: Sequence[Run], from_host: bool) -> str:
     if len(ranked) < 2:
         return ""
     (leader, fastest), (second, slower) = ranked[:2]
+    if ranking.noisy(fastest) or ranking.noisy(slower):
+        return f"{leader.label} and {second.label} are {words.TOO_NOISY}."
     text = f"{leader.label} is {words.factor(slower.us / fastest.us)} as fast as {second.label}"
     if verdicts.judge(slower, fastest) != verdicts.FASTER:
-        text += f", which is no more than {'a host' if from_host else 'a card'} varies between runs"
+        text += ", too small a lead for one run of each to confirm"
     return text + "."
 
 
@@ -56,10 +58,7 @@ def _absences(runs: Sequence[Run]) -> Iterator[str]:
         f"No times of whole frames{named}, and so no streams or costs": [
             run for run in runs if not any(run is each for each in streaming)
         ],
-        "No energy": [run for run in runs if not energy.metered(run.rows)],
-        "No time of an empty kernel, so the launch cannot show as a limit": [
-            run for run in runs if not run.launch
-        ],
+        "No energy, which --energy reads": [run for run in runs if not energy.metered(run.rows)],
         "No times of the tuned kernels' headline cases": [
             r for r in runs if not kernels.sizes([r])
         ],
@@ -85,12 +84,14 @@ def _streams(runs: Sequence[Run]) -> Table:
             row: [
                 f"{frames.streams(row):,}",
                 figure(frames.rate(row)),
-                limits.limit(row, run.launch),
+                percent(row.share),
+                row.text("floor_kind") or NONE,
             ]
             for row in frames.winners(run)
         }
 
-    return frames.lines(runs, ["streams", "frames/s", "limit"], cells, STREAMS_NOTE, frames.source)
+    columns = ["streams", "frames/s", "of the floor", "floor from"]
+    return frames.lines(runs, columns, cells, STREAMS_NOTE, frames.source)
 
 
 def _costs(runs: Sequence[Run]) -> str:
@@ -107,12 +108,10 @@ def _costs(runs: Sequence[Run]) -> str:
 
 def _kernels(runs: Sequence[Run]) -> str:
     text = "".join(
-        element("h3", size)
-        + layout.bullets(kernels.sentences(runs, size))
-        + layout.table(kernels.table(runs, size))
+        element("h3", size) + layout.table(kernels.table(runs, size))
         for size in kernels.sizes(runs)
     )
-    return text and element("p", f"{KERNELS_NOTE} {limits.RULE}", "note") + text
+    return text and element("p", KERNELS_NOTE, "note") + text
 
 
 def page(runs: Sequence[Run], drawn: Sequence[Chart], folder: Path) -> str:

@@ -1,14 +1,14 @@
-"""The tuned kernels of the headline cases, card beside card, and what limits each."""
+"""The tuned kernels of the headline cases, card beside card."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from pixbench.comparing import verdicts
-from pixbench.plotting import limits, ranking, words
+from pixbench.plotting import ranking, words
 from pixbench.plotting.headlines import headlines
 from pixbench.results import Problem, Row, Run
-from pixbench.text import Table, figure, listed, percent, side_by_side
+from pixbench.text import NONE, Table, figure, percent, side_by_side
 
 SIZES = ("1080p", "4k", "8k")
 
@@ -18,7 +18,8 @@ def _tuned(run: Run) -> list[Row]:
 
 
 def _timed(run: Run, size: str) -> dict[Problem, Row]:
-    return {row.problem: row for row in _tuned(run) if row.timed and row.problem.size == size}
+    steady = (row for row in _tuned(run) if row.timed and not ranking.noisy(row))
+    return {row.problem: row for row in steady if row.problem.size == size}
 
 
 def sizes(runs: Sequence[Run]) -> list[str]:
@@ -31,19 +32,19 @@ def sizes(runs: Sequence[Run]) -> list[str]:
 
 
 def table(runs: Sequence[Run], size: str) -> Table:
-    def cells(run: Run, row: Row) -> list[str]:
+    def cells(row: Row) -> list[str]:
         if not row.timed:
             return [row.status if row.failed else figure(None), percent(None), figure(None)]
-        return [figure(row.us), percent(row.share), limits.limit(row, run.launch)]
+        return [figure(row.us), percent(row.share), row.text("floor_kind") or NONE]
 
     sides = [
         (
             run.label,
-            {words.case(r.problem): cells(run, r) for r in _tuned(run) if r.problem.size == size},
+            {words.case(r.problem): cells(r) for r in _tuned(run) if r.problem.size == size},
         )
         for run in runs
     ]
-    return side_by_side("case", ["µs", "of the floor", "limit"], sides)
+    return side_by_side("case", ["µs", "of the floor", "floor from"], sides)
 
 
 def _speed(label: str, pairs: Sequence[tuple[Row, Row]]) -> str:
@@ -65,31 +66,6 @@ def overall(runs: Sequence[Run]) -> Iterator[str]:
             text += f"{_speed(run.label, pairs)}."
             base, best = max(pairs, key=lambda pair: pair[0].us / pair[1].us)
             if len(pairs) > 1 and verdicts.judge(base, best) == verdicts.FASTER:
-                why = limits.explain([(first, base), (run, best)])
-                text += f" It gains most in {words.kernel(best.problem)}: {why}."
+                text += f" It gains most in {words.kernel(best.problem)}."
             yield text
             break
-
-
-def sentences(runs: Sequence[Run], size: str) -> Iterator[str]:
-    """One for each set of cases that have the same limits on the same runs."""
-    timed = [_timed(run, size) for run in runs]
-
-    def kind(row: Row) -> tuple[str, ...]:
-        return tuple(
-            limits.limit(own[row.problem], run.launch) if row.problem in own else ""
-            for run, own in zip(runs, timed)
-        )
-
-    cases = {problem: row for own in timed for problem, row in own.items()}
-    for alike in ranking.group(cases.values(), kind).values():
-        having = [
-            (run, [own[row.problem] for row in alike])
-            for run, own in zip(runs, timed)
-            if alike[0].problem in own
-        ]
-        (first, bases), *later = having
-        speeds = [_speed(run.label, list(zip(bases, rows))) for run, rows in later]
-        verdict = f"Against {first.label}, {listed(speeds)}" if later else f"Only on {first.label}"
-        why = limits.explain([(run, row) for run, rows in having for row in rows])
-        yield f"{listed(words.kernel(row.problem) for row in alike)} at {size}: {why}. {verdict}."

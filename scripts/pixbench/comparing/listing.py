@@ -27,6 +27,7 @@ def caveats(pair: Pair, comparison: Comparison) -> str:
     rows = ((pair.before, comparison.before), (pair.after, comparison.after))
     held = [run.label for row, run in rows if row.text("throttle") not in ("", "none")]
     notes = [APPROXIMATE] * pair.approximate + [f"throttled in {name}" for name in held]
+    notes += [words.TOO_NOISY] * pair.noisy
     return "; ".join(notes + [f"contended in {run.label}" for row, run in rows if row.contended])
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pixbench.comparing import verdicts
-from pixbench.plotting import ranking
+from pixbench.plotting import energy, ranking
 from pixbench.results import Case, Problem, Row, Run
 
 BROKEN, MENDED, UNTIMED, UNMATCHED = "broken", "mended", "untimed", "unmatched"
@@ -39,7 +39,7 @@ class Pair:
 
     @property
     def energy_ratio(self) -> float | None:
-        old, new = self.before.number("joules"), self.after.number("joules")
+        old, new = energy.reading(self.before), energy.reading(self.after)
         return old / new if old and new else None
 
     @property
@@ -49,6 +49,10 @@ class Pair:
     @property
     def contended(self) -> bool:
         return self.before.contended or self.after.contended
+
+    @property
+    def noisy(self) -> bool:
+        return ranking.noisy(self.before) or ranking.noisy(self.after)
 
     @property
     def extra_percent(self) -> float:
@@ -81,9 +85,10 @@ class Mean:
     pairs: Sequence[Pair]
 
     def _over_problems(self, ratio: Callable[[Pair], float]) -> float:
-        """A problem counts once, in however many block shapes it was timed."""
+        """A problem counts once, in however many block shapes it was timed. Noisy pairs count only
+        where there are no others."""
         ratios: dict[Problem, list[float]] = {}
-        for pair in self.pairs:
+        for pair in [pair for pair in self.pairs if not pair.noisy] or self.pairs:
             ratios.setdefault(pair.case.problem, []).append(ratio(pair))
         return statistics.geometric_mean(map(statistics.geometric_mean, ratios.values()))
 

@@ -139,6 +139,6 @@ def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         lines.chart(
             heading, x_axis, Axis("rate at FP32's accuracy (TFLOP/s)", log=True), [roof, *series]
         ),
-        "Each point is one radius. Under the slope of the dashed roof, memory is the limit; under "
-        "its level part, arithmetic. The distance up to the roof is the speed left unused.",
+        "Each point is one radius. Under the slope of the dashed roof, memory sets the floor; "
+        "under its level part, arithmetic.",
     )

@@ -35,18 +35,21 @@ def _draw(sections: list[gallery.Section], folder: Path) -> tuple[str, int]:
     return "", 0
 
 
-def main() -> int:
-    arguments = _arguments()
-    run = results.read_run(arguments.results)
-    profiles = stored.find(arguments.results, run)
+def report(run: results.Run, source: Path, folder: Path) -> int:
+    """Of a run that was read from `source`. Returns the exit status."""
+    profiles = stored.find(source, run)
     studio = Studio(stored.with_counters(run, profiles))
-    folder = arguments.plots
     tool.make_folder(folder)
     sections = gallery.sections(studio)
     excuse, status = _draw(sections, folder)
     if excuse:
         tool.warn(excuse)
     drawn = [] if excuse else sections
-    page = document.page(studio, drawn, excuse, arguments.results, folder, profiles)
+    page = document.page(studio, drawn, excuse, source, folder, profiles)
     print(f"The report is in {layout.write(page, folder)}")
     return status
+
+
+def main() -> int:
+    arguments = _arguments()
+    return report(results.read_run(arguments.results), arguments.results, arguments.plots)

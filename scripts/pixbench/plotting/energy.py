@@ -21,12 +21,24 @@ class Meters(NamedTuple):
     tuned: Row | None
 
 
+def reading(row: Row | None, column: str = "joules") -> float | None:
+    """Only --energy reads the counter for 2 s. Stored rows may hold shorter readings, which can
+    exceed the card's power limit."""
+    return row.number(column) if row and "--energy" in row.text("command").split() else None
+
+
 def metered(rows: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if row.timed and row.number("joules")]
+    return [row for row in rows if row.timed and reading(row)]
 
 
 def watts(row: Row | None) -> str:
-    return figure(row.number("watts") if row else None)
+    return figure(reading(row, "watts"))
+
+
+def millijoules(row: Row | None) -> str:
+    """Of one frame, without the unit."""
+    joules = reading(row)
+    return figure(1e3 * joules if joules else None)
 
 
 def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
@@ -41,13 +53,13 @@ def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
 
 
 def of_kernels(runs: Sequence[Run]) -> Table:
-    """Peers are metered only under --energy, and have no column otherwise."""
+    """The peers have a column only where one was metered."""
     found = [(run.label, dict(kernels(run))) for run in runs]
     peers = any(meters.peer for _, each in found for meters in each.values())
 
     def cells(meters: Meters) -> list[str]:
         rows = (meters.textbook, *[meters.peer] * peers, meters.tuned)
-        return [*map(words.millijoules, rows), watts(meters.tuned)]
+        return [*map(millijoules, rows), watts(meters.tuned)]
 
     return side_by_side(
         "case",
@@ -61,6 +73,6 @@ def of_frames(runs: Sequence[Run]) -> Table:
     return frames.lines(
         runs,
         ["mJ", "W"],
-        lambda run: {row: [words.millijoules(row), watts(row)] for row in metered(run.frames)},
+        lambda run: {row: [millijoules(row), watts(row)] for row in metered(run.frames)},
         f"{WHOLE_CARD} The host's is not counted.",
     )

@@ -29,7 +29,9 @@ def _leads(rows: Sequence[Row]) -> list[str]:
     """The speed of `tuned` over its rivals'."""
     tuned = ranking.fastest(rows, "tuned")
     rivals = filter(None, (ranking.textbook(rows), ranking.fastest(rows, "peer")))
-    return [f"{words.factor(r.us / tuned.us)} {r.variant}" for r in rivals] if tuned else []
+    if not tuned or ranking.noisy(tuned):
+        return []
+    return [f"{words.ratio(r, tuned)} {r.variant}" for r in rivals if not ranking.noisy(r)]
 
 
 def _group(studio: Studio, race: Race, floor: float | None, blocks: bool) -> Group:
@@ -77,6 +79,9 @@ def overview(studio: Studio) -> Iterator[Exhibit]:
     ]
     failed = [row for op in ops for row in op.along() if row.failed]
     notes = words.caveats([*failed, *(row for race in races for row in race.rows)], with_op=True)
+    raced = ((op.name, ranking.peers(op.along())) for op in ops)
+    if peers := "; ".join(f"{name}: {names}" for name, names in raced if names):
+        notes.append(f"Each peer is the fastest of those timed. For {peers}.")
     device = words.device(ops[0].rows)
     title, caption = f"Image operations on {device}", "Each bar ends in its median time."
     if all(ranking.floor(race.rows) for race in races):

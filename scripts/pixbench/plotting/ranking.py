@@ -15,6 +15,7 @@ Key = TypeVar("Key")
 ROLES = ("cpu", "ladder", "peer", "user", "tuned")
 CLASSIC_BLOCKS = ("16x16", "32x32")
 MAP_SHAPES = 6  # the fewest that make a map
+NOISY_PCT = 25  # as in the terminal's tables
 
 
 def _place(name: str, names: Iterable[str]) -> int:
@@ -83,6 +84,17 @@ def landmarks(rows: Iterable[Row]) -> list[Row]:
     mapped = [row for each in maps(rows) for row in each]
     rest = {row for row in mapped if row.case.block not in CLASSIC_BLOCKS} - {*best_blocks(mapped)}
     return [row for row in rows if row not in rest]
+
+
+def noisy(row: Row) -> bool:
+    """Whether its median is known too roughly for a rank or a ratio."""
+    return (row.number("ci_pct") or 0) > NOISY_PCT
+
+
+def peers(rows: Iterable[Row]) -> str:
+    """Those that a lead is over."""
+    exact = (row for row in rows if row.timed and row.role == "peer" and not row.approximate)
+    return ", ".join(dict.fromkeys(row.variant for row in in_order(exact)))
 
 
 def fastest(rows: Iterable[Row], role: str = "", variant: str = "") -> Row | None:

@@ -88,5 +88,6 @@ def times(studio: Studio) -> Iterator[Exhibit]:
         yield Exhibit(
             lines.chart(heading, *axes, series),
             "Points stand on both sides of every radius at which tuned changes kernel, so a cliff "
-            "would show as a step. The other lines are the fastest compiled peer at each radius.",
+            "would show as a step. The other lines are the fastest peer in C at each radius. "
+            "The Python peers, which can be faster on wide windows, are not in this sweep.",
         )

@@ -10,6 +10,7 @@ from pixbench.results import Problem, Row
 from pixbench.text import figure, plural
 
 APPROXIMATE = " (approx.)"
+TOO_NOISY = "too noisy to rank"
 VERBS = {"wrong": "was wrong", "error": "failed", "skipped": "was skipped"}
 
 
@@ -21,10 +22,8 @@ def factor(ratio: float) -> str:
     return (f"{ratio:.2f}" if 0.1 <= ratio < 2 else figure(ratio, 2)) + "×"
 
 
-def millijoules(row: Row | None) -> str:
-    """Of one frame, without the unit."""
-    joules = row.number("joules") if row else None
-    return figure(1e3 * joules if joules else None)
+def ratio(slow: Row, fast: Row, show: Callable[[float], str] = factor) -> str:
+    return TOO_NOISY if ranking.noisy(slow) or ranking.noisy(fast) else show(slow.us / fast.us)
 
 
 def between(values: Iterable[float], show: Callable[[float], str]) -> str:
@@ -117,6 +116,9 @@ def caveats(rows: Sequence[Row], with_op: bool = False) -> list[str]:
     notes = [f"Not timed: {'; '.join(parts)}."] if parts else []
     if contended := sum(row.contended for row in rows):
         notes.append(f"Another process was on the card during {plural(contended, 'case')}.")
+    noisy = (f"{row.op} " * with_op + row.variant for row in rows if ranking.noisy(row))
+    if names := ", ".join(dict.fromkeys(noisy)):
+        notes.append(f"Some times are {TOO_NOISY}: {names}.")
     cached = (row for row in rows if row.timed and row.walks_image and row.number("fits_l2"))
     images = (
         f"{row.op} " * with_op + row.problem.size

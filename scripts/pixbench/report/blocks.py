@@ -39,8 +39,7 @@ def blocks(ops: Sequence[Operation]) -> Iterator[Finding]:
     counted = (Duel(base, rival) for rival, base in block_pairs(profiled(ops)))
     yield Finding(
         f"{first} against {second}",
-        f"{first} is {tally(every)}. "
-        f"Its speed is {mean(every)} that of {second}, as a geometric mean.",
+        f"Against {second}, {first} is {tally(every)}.",
         Table(
             ["", f"speed of {first}", "wins", "occupancy", "halo"],
             lines,
@@ -74,8 +73,8 @@ def _shape_line(rows: Sequence[Row]) -> list[str]:
         words.setting(best.problem, "cache", "mask", *["input"] * (best.problem.input == "noise")),
         best.case.block,
         figure(best.us),
-        *(words.factor(duel.speed_up) if duel else NONE for duel in _against_classic(rows)),
-        f"{words.factor(worst.us / best.us)} ({worst.case.block})",
+        *(words.ratio(*duel) if duel else NONE for duel in _against_classic(rows)),
+        f"{words.ratio(worst, best)} ({worst.case.block})",
     ]
 
 
@@ -85,10 +84,7 @@ def best_shapes(ops: Sequence[Operation]) -> Iterator[Finding]:
         return
     usual = [duel for rows in maps if (duel := _against_classic(rows)[0])]
     spread = [*map(_spread, maps)]
-    ratios = words.between((duel.speed_up for duel in spread), words.factor)
-    text = f"The worst shape takes {ratios} the time of the best."
-    if usual:
-        text += f" Against {ranking.CLASSIC_BLOCKS[0]}, the best is {tally(usual)}."
+    text = f"Against {ranking.CLASSIC_BLOCKS[0]}, the best is {tally(usual)}." if usual else ""
     gains = [duel for duel in extremes(usual)[:1] if duel.outcome]
     yield Finding(
         "The best block shape",
@@ -98,5 +94,5 @@ def best_shapes(ops: Sequence[Operation]) -> Iterator[Finding]:
             [*map(_shape_line, maps)],
             ["The last three columns give their time over that of the best shape."],
         ),
-        list(dict.fromkeys([*gains, extremes(spread)[0]])),
+        list(dict.fromkeys([*gains, *extremes(spread)[:1]])),
     )

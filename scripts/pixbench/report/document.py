@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from pixbench.plotting import energy, frames, words
+from pixbench.plotting import energy, frames, ranking, words
 from pixbench.plotting.gallery import Section
 from pixbench.plotting.studio import Studio
 from pixbench.profiling import summary
@@ -27,14 +27,15 @@ PANELS = (
     "was never written."
 )
 LEVEL_RULE = (
-    f"Two times are level when they are within {LEVEL - 1:.0%} of each other, or when the middle "
-    "halves of their samples come within a tick of the timer."
+    f"Two times are level when they are within {LEVEL - 1:.0%} of each other. They are too noisy "
+    f"to rank when a median is not known to {ranking.NOISY_PCT}%, when another process was on the "
+    "card, or when they are not level and the middle halves of their samples come within a tick "
+    "of the timer."
 )
 # The parts that a run may lack, and how to get them.
 OPTIONAL = {
     "frames": "Whole frames: it has no rows of pixbench-frames.",
-    "energy": "Energy: no headline case or stream has joules. They need NVML, and a full run or "
-    "--energy.",
+    "energy": "Energy: --energy reads it, through NVML.",
     "counters": "Counters: make profile, with this run's LABEL, adds those of Nsight Compute.",
 }
 
@@ -43,9 +44,9 @@ def _finding(finding: Finding, folder: Path) -> str:
     text = element("h3", finding.title) + element("p", finding.text) + layout.table(finding.table)
     if not (duels := finding.examples):
         return text
-    why = layout.bullets(map(reasons.sentence, duels)) + layout.table(reasons.table(duels))
-    why += ideas.listing((row for duel in duels for row in duel), folder)
-    return f'{text}<div class="why">\n{element("h4", "Why")}{why}</div>\n'
+    rows = (row for duel in duels for row in duel)
+    cases = layout.table(reasons.table(duels)) + ideas.listing(rows, folder)
+    return f'{text}<div class="why">\n{element("h4", "Some cases in figures")}{cases}</div>\n'
 
 
 def _findings(every: Iterable[Finding], folder: Path) -> str:
@@ -97,7 +98,7 @@ def _header(run: Run, excuse: str, results: Path) -> str:
     if contended := sum(row.contended for row in run.rows):
         alerts.append(
             f"Another process was on the card during {plural(contended, 'case')}, whose times may "
-            "be too long. They are listed under Caveats, and count as level."
+            "be too long. They are listed under Caveats, and are not ranked."
         )
     return layout.definitions(facts.machine(run)) + layout.alerts(alerts)
 

@@ -10,7 +10,7 @@ from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.profiling.stored import has_counters
 from pixbench.results import Row
-from pixbench.text import Table, listed, plural
+from pixbench.text import NONE, Table, listed, plural
 
 LEVEL = 1.02  # times closer than this are called level
 
@@ -30,13 +30,21 @@ class Duel(NamedTuple):
         return 1 - self.rival.us / self.base.us
 
     @property
-    def outcome(self) -> int:
-        """1 where the rival is faster and -1 where slower; 0 where close, or the quartiles meet."""
+    def noisy(self) -> bool:
+        return any(map(ranking.noisy, self))
+
+    @property
+    def outcome(self) -> int | None:
+        """1 where the rival is faster, -1 where slower and 0 where level. None where the samples
+        cannot tell."""
         fast, slow = sorted(self, key=lambda row: row.us)
-        gap = (slow.number("p25_us") or slow.us) - (fast.number("p75_us") or fast.us)
-        apart = gap > 1.01 * max(fast.tick, slow.tick)
-        if slow.us < LEVEL * fast.us or not apart or fast.contended or slow.contended:
+        if self.noisy or fast.contended or slow.contended:
+            return None
+        if slow.us < LEVEL * fast.us:
             return 0
+        gap = (slow.number("p25_us") or slow.us) - (fast.number("p75_us") or fast.us)
+        if gap <= 1.01 * max(fast.tick, slow.tick):
+            return None
         return 1 if fast is self.rival else -1
 
     @property
@@ -65,18 +73,23 @@ def profiled(ops: Sequence[Operation]) -> list[Row]:
     return [row for op in ops for row in op.rows if row.timed and has_counters(row)]
 
 
+def steady(duels: Sequence[Duel]) -> list[Duel]:
+    return [duel for duel in duels if not duel.noisy]
+
+
 def extremes(duels: Sequence[Duel]) -> list[Duel]:
-    """The rival's best, and its worst if that is another."""
-    ranked = sorted(duels, key=lambda duel: duel.speed_up)
+    """Of the steady ones, the rival's best, and its worst if that is another."""
+    ranked = sorted(steady(duels), key=lambda duel: duel.speed_up)
     return list(dict.fromkeys([*ranked[-1:], *ranked[:1]]))
 
 
 def tally(duels: Sequence[Duel]) -> str:
-    wins, level, losses = (sum(duel.outcome == kind for duel in duels) for kind in (1, 0, -1))
-    counts = {"faster": wins, "level": level, "slower": losses}
+    kinds = {"faster": 1, "level": 0, "slower": -1, words.TOO_NOISY: None}
+    counts = {word: sum(duel.outcome == kind for duel in duels) for word, kind in kinds.items()}
     first, *rest = (f"{word} in {count:,}" for word, count in counts.items() if count)
     return listed([f"{first} of {plural(len(duels), 'case')}", *rest])
 
 
 def mean(duels: Sequence[Duel]) -> str:
-    return words.factor(statistics.geometric_mean(duel.speed_up for duel in duels))
+    ratios = [duel.speed_up for duel in steady(duels)]
+    return words.factor(statistics.geometric_mean(ratios)) if ratios else NONE

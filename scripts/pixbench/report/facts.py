@@ -79,6 +79,9 @@ def caveats(run: Run) -> Iterator[Finding]:
     if waiting := [row for row in timed if row.number("includes_host")]:
         text = "These wait for the card, or launch too slowly to be queued ahead of it."
         yield Finding("Host time", text, _listing(waiting, "includes_host", "includes the host's"))
+    if noisy := [row for row in timed if ranking.noisy(row)]:
+        text = f"These medians are not known to {ranking.NOISY_PCT}%."
+        yield Finding("Noisy", text, _listing(noisy, "status", words.TOO_NOISY))
     differing = [row for row in timed if row.text("differs")]
     for title, text, rows, column in (
         ("Skipped", "These cases could not run here.", skipped, "reason"),

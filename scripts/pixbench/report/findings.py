@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.report.blocks import best_shapes, blocks
-from pixbench.report.duels import Duel, Finding, between, extremes, mean, profiled, tally
+from pixbench.report.duels import Duel, Finding, between, extremes, mean, profiled, steady, tally
 from pixbench.results import Row
 from pixbench.text import NONE, Table, percent, plural
 
@@ -16,6 +16,8 @@ CLAIM = 1 / 3  # the most time that shared memory is usually said to save
 
 
 def _saving(duel: Duel) -> str:
+    if duel.noisy:
+        return words.TOO_NOISY
     if duel.saving > 0.99:  # nothing saves 100%
         return f"{math.floor(1000 * duel.saving) / 10:+}%"
     return f"{round(100 * duel.saving):+}%".replace("+0%", "0%")
@@ -55,36 +57,40 @@ def _examples(ops: Sequence[Operation], duels: Sequence[Duel]) -> list[Duel]:
 def _extremes(duels: Sequence[Duel]) -> str:
     def effect(duel: Duel) -> str:
         verb = "saves" if duel.saving >= 0 else "adds"
-        return f"{verb} {percent(abs(duel.saving))} ({duel.place})"
+        change = f"{verb} {percent(abs(duel.saving))}" if duel.outcome else "shows no difference"
+        return f"{change} ({duel.place})"
 
-    best, *worst = extremes(duels)
-    if not worst:
-        return f"It {effect(best)}."
-    return f"At best it {effect(best)}; at worst it {effect(worst[0])}."
+    ends = [*map(effect, extremes(duels))]
+    return ("", " It {}.", " At best it {}; at worst it {}.")[len(ends)].format(*ends)
+
+
+def _lead(op: str, names: str, duels: Sequence[Duel]) -> list[str]:
+    if not (ends := extremes(duels)):
+        return [op, names, str(len(duels)), NONE, NONE, NONE, words.TOO_NOISY]
+    most, least = ends[0], ends[-1]
+    leads = [words.factor(least.speed_up), mean(duels), words.factor(most.speed_up)]
+    return [op, names, str(len(duels)), *leads, words.setting(least.base.problem, "cache", "mask")]
 
 
 def peers(ops: Sequence[Operation]) -> Iterator[Finding]:
-    duels = {op.name: between(op.rows, {"role": "peer"}, {"role": "tuned"}) for op in ops}
+    """Not every peer runs in every case, so a lead counts only among cases with the same peers."""
+    duels: dict[tuple[str, str], list[Duel]] = {}
+    for op in ops:
+        for rows in ranking.by_problem(op.rows).values():
+            for duel in between(rows, {"role": "peer"}, {"role": "tuned"}):
+                duels.setdefault((op.name, ranking.peers(rows)), []).append(duel)
     every = [duel for each in duels.values() for duel in each]
     if not every:
         return
-    lines = []
-    for name, each in duels.items():
-        if each:
-            least, most = min(each, key=lambda d: d.speed_up), max(each, key=lambda d: d.speed_up)
-            names = ", ".join(sorted({duel.base.variant for duel in each}))
-            ends = [words.factor(least.speed_up), mean(each), words.factor(most.speed_up)]
-            closest = words.setting(least.base.problem, "cache", "mask")
-            lines.append([name, names, str(len(each)), *ends, closest])
     yield Finding(
-        "Tuned against the best peer",
-        f"Against the fastest vendor library of each case, tuned is {tally(every)}. "
-        f"Its speed is {mean(every)} the peer's, as a geometric mean.",
+        "Tuned against the peers",
+        "Each line sets tuned against the fastest of the peers that it names. It says nothing of a "
+        "peer that did not run in its cases.",
         Table(
-            ["", "best peers", "cases", "least", "mean", "most", "where least"],
-            lines,
+            ["", "peers timed", "cases", "least", "mean", "most", "where least"],
+            [_lead(*key, each) for key, each in duels.items()],
             [
-                "The peer's time over tuned's, in every case that has both.",
+                "The peer's time over tuned's. The mean is geometric.",
                 *words.differences((duel.base for duel in every), with_op=True),
             ],
         ),
@@ -100,9 +106,9 @@ def shared_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
     stencils = [duel for duel in every if duel.base.problem.radius]
     scope = " and where there is a radius" * (0 < len(stencils) < len(every))
     judged = stencils or every
-    text = f"Against naive{scope}, shared is {tally(judged)}. {_extremes(judged)}"
+    text = f"Against naive{scope}, shared is {tally(judged)}.{_extremes(judged)}"
     if stencils:
-        beyond = sum(duel.saving > CLAIM for duel in stencils)
+        beyond = sum(duel.saving > CLAIM for duel in steady(stencils))
         text += " The usual claim is that it saves up to a third of the time; it saves more than "
         text += f"that in {beyond or 'none'} of these cases."
     note = "Time saved by shared over naive, each at its faster block. Below 0 it is slower."
@@ -120,16 +126,24 @@ def constant_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
     note = "Time saved by constant over shared, each at its faster block. Below 0 it is slower."
     yield Finding(
         "What constant memory buys",
-        f"Against shared, constant is {tally(every)}. {_extremes(every)}",
+        f"Against shared, constant is {tally(every)}.{_extremes(every)}",
         _by_radius(duels, _saving, note),
         _examples(ops, every),
     )
+
+
+def _may_swap(row: Row, other: Row) -> bool:
+    """Whether the intervals of their medians overlap."""
+    reach = sum(each.us * (each.number("ci_pct") or 0) / 100 for each in (row, other))
+    return row is not other and abs(row.us - other.us) < reach
 
 
 def _standing(row: Row, rivals: Sequence[Row]) -> list[str]:
     """A line of the table of users' kernels."""
     exact = [each for each in rivals if not each.approximate]
     place = f"{1 + sum(each.us < row.us for each in exact)} of {len(exact)}"
+    if any(Duel(row, each).noisy for each in exact if _may_swap(row, each)):
+        place = words.TOO_NOISY
     others = (
         ranking.textbook(rivals),
         ranking.fastest(rivals, "peer"),
@@ -140,7 +154,7 @@ def _standing(row: Row, rivals: Sequence[Row]) -> list[str]:
         words.setting(row.problem, "cache", "mask"),
         words.micros(row.us),
         NONE if row.approximate else place,
-        *(words.factor(other.us / row.us) if other else NONE for other in others),
+        *(words.ratio(other, row) if other else NONE for other in others),
         percent(row.share),
     ]
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pixbench.plotting import frames, limits, words
+from pixbench.plotting import frames
+from pixbench.plotting.energy import millijoules, reading
 from pixbench.results import Row, Run
 from pixbench.text import capital, listed, plural
 
@@ -26,14 +27,13 @@ def capacity(runs: Sequence[Run], from_host: bool) -> str:
         f"{frames.VIDEO_RATE} frames a second",
         *(f"{run.label} holds {frames.streams(own):,}" for run, own in others),
     ]
-    why = capital(limits.explain(found))
-    return f"{capital(frames.SOURCES[from_host])}, {listed(counts)}. {why}."
+    return f"{capital(frames.SOURCES[from_host])}, {listed(counts)}."
 
 
 def energy(runs: Sequence[Run], from_host: bool) -> str:
-    found = [(run, row) for run, row in standings(runs, from_host) if row.number("joules")]
+    found = [(run, row) for run, row in standings(runs, from_host) if reading(row)]
     if not found:
         return ""
-    each = listed(f"{words.millijoules(row)} mJ on {run.label}" for run, row in found)
+    each = listed(f"{millijoules(row)} mJ on {run.label}" for run, row in found)
     source, size = capital(frames.SOURCES[from_host]), found[0][1].problem.size
     return f"{source}, a frame of {size} takes {each}."
