@@ -93,25 +93,27 @@ static void trim_end(char *text, const char *unwanted) {
     }
 }
 
-/* Commas separate numbers, unless something else does and they stand inside numbers. */
+/* Commas separate numbers, unless something else does and they stand inside numbers. Tabs part
+ * cells as commas do, unless spaces part some too. */
 static const char *separators_of(const char *row) {
-    if (strchr(row, ';')) {
-        return ";";
-    }
+    const char *first = row + strspn(row, blanks);
     bool quoted = false;
-    for (const char *at = row; *at; at++) {
+    bool spaced = false;
+    for (const char *at = first; *at; at++) {
         quoted ^= *at == '"';
+        spaced |= *at == ' ' && !strchr(blanks, at[-1]) && at[strspn(at, " ")] != '\t';
         if (*at == ',' && !quoted &&
             (at == row || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)at[1]))) {
             return ",";
         }
     }
-    return strpbrk(row, blanks) ? blanks : ",";
+    const char *cells = strchr(first, '\t') || !strchr(row, ',') ? "\t" : ",";
+    return spaced ? blanks : cells;
 }
 
 /* Cuts the next field off `rest`, which becomes NULL after the last. */
 static char *next_field(char **rest, const char *separators) {
-    char *field = *rest + strspn(*rest, blanks);
+    char *field = *rest + strspn(*rest, separators[0] == '\t' ? " " : blanks);
     char *closing = field[0] == '"' ? strchr(field + 1, '"') : NULL;
     char *end = strpbrk(closing ? closing : field, separators);
     *rest = end ? end + 1 : NULL;
@@ -172,7 +174,8 @@ static bool add_row(tokenizer *t, char *text) {
         tolower((unsigned char)*times) == 'x') {
         *times = ' '; /* a size line such as 5x5 */
     }
-    const char *separators = separators_of(text);
+    const char *separators = strchr(text, ';') ? ";" : separators_of(text);
+    separators = table->bracketed ? blanks : separators;
     t->semicolons |= separators[0] == ';';
     pb_mask_row *row = &table->rows[table->count++];
     *row = (pb_mask_row){t->line, 0, table->values + table->total};
@@ -217,7 +220,7 @@ bool pb_mask_tokenize(char *text, pb_mask_table *table, pb_error *error) {
         return pb_fail(error, "line %d: %s", t.line, error->text);
     }
     for (char *row = literal ? literal : text, *next = NULL; *row; row = next) {
-        const size_t indent = strspn(row, blanks);
+        const size_t indent = strspn(row, literal ? blanks : " ");
         t.line += count_wraps(row, indent);
         row += indent;
         char *end = row + strcspn(row, "\n\f");
