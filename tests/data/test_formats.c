@@ -1,5 +1,5 @@
-/* tests/recorded/images holds one picture as Pillow, OpenCV and tifffile saved it. Each name starts
- * with the number of channels. */
+/* tests/recorded/images holds one picture as Pillow, OpenCV and tifffile saved it, and in rarer
+ * kinds of BMP. Those names start with the number of channels. */
 #define _DEFAULT_SOURCE /* realpath */
 #include "bench/data/files/image_file.h"
 #include "tests/support/images.h"
@@ -14,24 +14,28 @@ static const char *const names[] = {
     "3-turned.png",
     "3-deep.png",
 #endif
-#ifdef HAVE_TIFF
+#ifdef HAVE_VIPS
     "1.tif",
     "3.tif",
     "4.tif",
     "4-opencv.tif",
     "3-turned.tif",
     "3-deep.tif",
-#endif
-#ifdef HAVE_WEBP
+    "1-tiled-deep.tif",
+    "3-tiled.tif",
+    "3-planes.tif",
+    "3-cmyk.tif",
     "1.webp",
     "3.webp",
     "4.webp",
     "3-turned.webp",
-#endif
-#ifdef HAVE_STB
     "1.bmp",
     "3.bmp",
     "4.bmp",
+    "1-runs.bmp",
+    "3-with-palette.bmp",
+    "4-header56.bmp",
+    "3-os2.bmp",
 #endif
     NULL};
 
@@ -105,14 +109,69 @@ static void what_is_not_read_is_named(void **state) {
         write_text("photo.png", cases[i][0]);
         assert_unreadable("photo.png", cases[i][1]);
     }
-#ifdef HAVE_TIFF
-    assert_unreadable(recorded("signed.tif"), "signed or floating-point");
+#ifndef HAVE_VIPS
+    assert_unreadable(recorded("3.webp"), "WebP needs libvips");
 #endif
-#ifdef HAVE_WEBP
-    assert_unreadable(recorded("animated.webp"), "animation");
-#else
-    assert_unreadable(recorded("3.webp"), "WebP needs libwebp");
+}
+
+static void need_libvips(void) {
+#ifndef HAVE_VIPS
+    skip();
 #endif
+}
+
+static void alpha_is_kept_apart_from_the_colours(void **state) {
+    (void)state;
+    need_libvips();
+    static const struct {
+        const char *name;
+        uint8_t pixels[8];
+    } cases[] = {{"grey-alpha-tiled.tif", {30, 30, 30, 70, 220, 220, 220, 255}},
+                 {"grey-alpha-deep.tif", {30, 30, 30, 70, 220, 220, 220, 255}},
+                 {"premultiplied.tif", {250, 100, 5, 51, 7, 8, 9, 255}}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        pb_image want = random_image(2, 1, 4);
+        memcpy(want.data, cases[i].pixels, sizeof cases[i].pixels);
+        assert_reads_as(recorded(cases[i].name), want, 0);
+        pb_image_free(&want);
+    }
+}
+
+static void a_refusal_names_its_cause(void **state) {
+    (void)state;
+    need_libvips();
+    static const char *const cases[][2] = {
+        {"signed.tif", "signed or floating-point"},
+        {"grey-alpha-planes.tif", "separate planes"},
+        {"ycbcr.tif", "holds YCbCr"},
+        {"huge.tif", "70000x70000, which is too large"},
+        {"missing-tiles.tif", "truncated: 8000000x3 pixels need"},
+        {"animated.webp", "animation"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        assert_unreadable(recorded(cases[i][0]), cases[i][1]);
+    }
+    static const struct {
+        int32_t sides[2];
+        const char *cause;
+    } headers[] = {{{70000, -70000}, "70000x70000, which is too large"},
+                   {{9000, 9000}, "truncated: 9000x9000 pixels need"}};
+    const file_contents file = read_file(recorded("1-runs.bmp"));
+    for (int i = 0; i < COUNT(headers); i++) {
+        memcpy(file.bytes + 18, headers[i].sides, sizeof headers[i].sides);
+        write_file("header", file.bytes, file.size);
+        assert_unreadable("header", headers[i].cause);
+    }
+}
+
+/* Left to choose, ImageMagick takes a file with these bytes there for DICOM. */
+static void neither_name_nor_content_chooses_another_decoder(void **state) {
+    (void)state;
+    need_libvips();
+    static const char mark[] = {'D', 'I', 'C', 'M'};
+    const file_contents file = read_file(recorded("3-with-palette.bmp"));
+    memcpy(file.bytes + 128, mark, sizeof mark);
+    write_file("svg:a.pdf[1]", file.bytes, file.size);
+    assert_is_the_picture("svg:a.pdf[1]", 3);
 }
 
 int main(void) {
@@ -121,6 +180,9 @@ int main(void) {
         SCRATCH_TEST(lost_bits_are_told),
         SCRATCH_TEST(half_a_file_is_refused_and_damage_is_survived),
         SCRATCH_TEST(what_is_not_read_is_named),
+        SCRATCH_TEST(alpha_is_kept_apart_from_the_colours),
+        SCRATCH_TEST(a_refusal_names_its_cause),
+        SCRATCH_TEST(neither_name_nor_content_chooses_another_decoder),
     };
     return !realpath("tests/recorded/images", folder) || cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,27 +35,6 @@ bool pb_codec_alloc(pb_image *image, pb_error *error) {
                    image->height, pb_image_bytes(*image) / 1000000);
 }
 
-void pb_codec_narrow(pb_image *image, int channels) {
-    uint8_t *bytes = image->data;
-    const size_t pixels = (size_t)image->width * (size_t)image->height;
-    for (size_t i = 0; i < pixels && channels < image->channels; i++) {
-        memmove(bytes + (i * (size_t)channels), bytes + (i * (size_t)image->channels),
-                (size_t)channels);
-    }
-    *image = pb_shape(PB_U8, image->width, image->height, channels);
-    image->data = bytes;
-    image->pitch = pb_row_bytes(*image);
-}
-
-void pb_codec_narrow_grey(pb_image *image) {
-    const uint8_t *bytes = image->data;
-    bool grey = image->channels == 3;
-    for (size_t i = 0; i < pb_image_bytes(*image) && grey; i += 3) {
-        grey = bytes[i] == bytes[i + 1] && bytes[i] == bytes[i + 2];
-    }
-    pb_codec_narrow(image, grey ? 1 : image->channels);
-}
-
 bool pb_codec_short_read(FILE *stream, pb_error *error) {
     return pb_fail(error, "%s", ferror(stream) ? strerror(errno) : "the file is truncated");
 }

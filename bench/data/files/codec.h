@@ -14,12 +14,14 @@
 typedef struct {
     FILE *stream; /* at its start */
     uint64_t size;
-    bool deep; /* set by the decoder: the file's samples have more than 8 bits */
+    const char *copy; /* the name of a temporary file, where the stream is one */
+    bool deep;        /* set by the decoder: the file's samples have more than 8 bits */
 } pb_source;
 
 /* Decoders read into an image without memory. They refuse a header that promises more than the
- * source can hold before they allocate. The caller frees the image, also after a failure. The last
- * three need a regular file, and all but the first exist only in a build with their library. */
+ * source can hold before they allocate. The caller frees the image, also after a failure. TIFF and
+ * WebP need a regular file and BMP a copy, and all but PNM exist only in a build with their
+ * library. */
 bool pb_pnm_decode(pb_source *source, pb_image *image, pb_error *error);
 bool pb_png_decode(pb_source *source, pb_image *image, pb_error *error);
 bool pb_jpeg_decode(pb_source *source, pb_image *image, pb_error *error);
@@ -45,12 +47,6 @@ bool pb_codec_check_size(uint64_t width, uint64_t height, pb_error *error);
 bool pb_codec_check_room(pb_image shape, uint64_t least, uint64_t size, pb_error *error);
 
 bool pb_codec_alloc(pb_image *image, pb_error *error);
-
-/* Keeps the first `channels` of each pixel, in place. */
-void pb_codec_narrow(pb_image *image, int channels);
-
-/* For formats that store grey as colour: 3 channels that are equal everywhere become 1. */
-void pb_codec_narrow_grey(pb_image *image);
 
 /* Explains why a read came up short, and returns false. */
 bool pb_codec_short_read(FILE *stream, pb_error *error);

@@ -4,13 +4,8 @@
 
 #include "bench/data/files/codec.h"
 
-enum {
-    PREFIX_BYTES = 6,
-    TIFF_MAGIC = 42,
-    ENTRY_BYTES = 12,
-    ORIENTATION_TAG = 0x112,
-    LAST_ORIENTATION = 8
-};
+enum { PREFIX_BYTES = 6, TIFF_MAGIC = 42, BIG_TIFF_MAGIC = 43, LONG_TYPE = 4 };
+enum { ORIENTATION_TAG = 0x112, LAST_ORIENTATION = 8 };
 
 typedef struct {
     const uint8_t *bytes;
@@ -19,32 +14,40 @@ typedef struct {
 } tiff;
 
 /* 0 beyond the end. */
-static uint32_t field(tiff data, uint64_t at, unsigned bytes) {
-    uint32_t value = 0;
-    for (unsigned i = 0; i < bytes && at + bytes <= data.length; i++) {
+static uint64_t field(tiff data, uint64_t at, unsigned bytes) {
+    uint64_t value = 0;
+    for (unsigned i = 0; i < bytes && at < data.length && bytes <= data.length - at; i++) {
         value = (value << 8) | data.bytes[at + (data.big_endian ? i : bytes - 1 - i)];
     }
     return value;
 }
 
+uint64_t pb_tiff_tag(const uint8_t *bytes, size_t length, unsigned tag, uint64_t absent) {
+    const tiff data = {bytes, length, length && bytes[0] == 'M'};
+    const bool big = field(data, 2, 2) == BIG_TIFF_MAGIC;
+    if (!big && field(data, 2, 2) != TIFF_MAGIC) {
+        return absent;
+    }
+    /* An entry is a tag and a type of 2 bytes each, and a count and a value of one word each. */
+    const unsigned word = big ? 8 : 4;
+    const unsigned count_bytes = big ? 8 : 2;
+    const uint64_t directory = field(data, word, word);
+    uint64_t entry = directory + count_bytes;
+    for (uint64_t left = field(data, directory, count_bytes); left && entry < length; left--) {
+        if (field(data, entry, 2) == tag) {
+            return field(data, entry + 4 + word, field(data, entry + 2, 2) == LONG_TYPE ? 4 : 2);
+        }
+        entry += 4 + (2 * word);
+    }
+    return absent;
+}
+
 int pb_exif_orientation(const uint8_t *exif, size_t length) {
     const size_t prefix =
         length > PREFIX_BYTES && memcmp(exif, "Exif\0", PREFIX_BYTES) == 0 ? PREFIX_BYTES : 0;
-    const tiff data = {length ? exif + prefix : NULL, length - prefix,
-                       length && exif[prefix] == 'M'};
-    if (field(data, 2, 2) != TIFF_MAGIC) {
-        return PB_EXIF_UPRIGHT;
-    }
-    const uint64_t directory = field(data, 4, 4);
-    const uint64_t entries = field(data, directory, 2);
-    for (uint64_t i = 0; i < entries; i++) {
-        const uint64_t entry = directory + 2 + (i * ENTRY_BYTES);
-        const uint32_t value = field(data, entry + 8, 2);
-        if (field(data, entry, 2) == ORIENTATION_TAG && value >= 1 && value <= LAST_ORIENTATION) {
-            return (int)value;
-        }
-    }
-    return PB_EXIF_UPRIGHT;
+    const uint64_t value =
+        pb_tiff_tag(length ? exif + prefix : NULL, length - prefix, ORIENTATION_TAG, 0);
+    return value >= 1 && value <= LAST_ORIENTATION ? (int)value : PB_EXIF_UPRIGHT;
 }
 
 bool pb_exif_turn(pb_image *image, int orientation, pb_error *error) {

@@ -2,8 +2,11 @@
 #include "bench/data/files/codec.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #ifndef HAVE_PNG
 #define pb_png_decode NULL
@@ -11,13 +14,9 @@
 #ifndef HAVE_JPEG
 #define pb_jpeg_decode NULL
 #endif
-#ifndef HAVE_TIFF
+#ifndef HAVE_VIPS
 #define pb_tiff_decode NULL
-#endif
-#ifndef HAVE_WEBP
 #define pb_webp_decode NULL
-#endif
-#ifndef HAVE_STB
 #define pb_bmp_decode NULL
 #endif
 
@@ -29,6 +28,7 @@ typedef struct {
     bool (*decode)(pb_source *source, pb_image *image, pb_error *error);
     const char *library;
     bool seeks;
+    bool copied; /* ImageMagick opens a file by name, and reads meaning into names */
 } format;
 
 static const format formats[] = {
@@ -37,10 +37,10 @@ static const format formats[] = {
     {"TIFF",
      {"II*", "MM?*", "II+", "MM?+"},
      .decode = pb_tiff_decode,
-     .library = "libtiff",
+     .library = "libvips",
      .seeks = true},
-    {"WebP", {"RIFF????WEBP"}, .decode = pb_webp_decode, .library = "libwebp", .seeks = true},
-    {"BMP", {"BM"}, .decode = pb_bmp_decode, .library = "stb_image", .seeks = true},
+    {"WebP", {"RIFF????WEBP"}, .decode = pb_webp_decode, .library = "libvips", .seeks = true},
+    {"BMP", {"BM"}, .decode = pb_bmp_decode, .library = "libvips", .copied = true},
     {"PGM, PPM", {"P2", "P3", "P5", "P6", "\xef\xbb\xbfP"}, .decode = pb_pnm_decode},
     {"PBM", .signatures = {"P1", "P4"}},
     {"PAM", .signatures = {"P7"}},
@@ -102,10 +102,14 @@ static bool refuse(const format *found, pb_error *error) {
     return false;
 }
 
-/* For a decoder that seeks, a pipe is copied to a file. */
 static bool decode_copy(const format *found, pb_source *source, pb_image *image, pb_error *error) {
     FILE *pipe = source->stream;
-    source->stream = tmpfile();
+    const char *folder = getenv("TMPDIR");
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/pixbench-XXXXXX", folder && *folder ? folder : "/tmp");
+    const int file = mkstemp(name);
+    source->stream = file < 0 ? NULL : fdopen(file, "w+b");
+    source->copy = name;
     source->size = 0;
     bool copied = source->stream || pb_fail(error, "%s", strerror(errno));
     while (copied && !feof(pipe) && !ferror(pipe)) {
@@ -116,7 +120,12 @@ static bool decode_copy(const format *found, pb_source *source, pb_image *image,
     }
     copied = copied &&
              (fseek(source->stream, 0, SEEK_SET) == 0 || pb_fail(error, "%s", strerror(errno)));
-    const bool read = copied && found->decode(source, image, error);
+    const bool read = copied ? found->decode(source, image, error)
+                             : pb_fail(error, "cannot copy it to %s: %s", name, error->text);
+    source->copy = NULL;
+    if (file >= 0) {
+        unlink(name);
+    }
     if (source->stream) {
         fclose(source->stream);
     }
@@ -139,9 +148,10 @@ bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error) {
     if (!found || !found->decode) {
         return refuse(found, error);
     }
-    pb_source source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, false};
-    const bool read = found->seeks && !regular ? decode_copy(found, &source, image, error)
-                                               : found->decode(&source, image, error);
+    pb_source source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, NULL, false};
+    const bool read = found->copied || (found->seeks && !regular)
+                          ? decode_copy(found, &source, image, error)
+                          : found->decode(&source, image, error);
     *deep = source.deep;
     return read;
 }
