@@ -15,6 +15,7 @@ from pixbench.tool import InputError, warn
 
 DELIMITERS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
+EMPTY = ("", "NA", "<NA>", "#N/A", "NaN")  # as R, pandas, Excel and MATLAB write an empty cell
 LONGEST_TITLE = 4  # fields; a line above the header with more is a row, as after `sort`
 
 
@@ -109,11 +110,11 @@ def _decimal_mark(path: Path, delimiter: str, cells: list[tuple[int, str, str]])
 
 
 def _body(
-    path: Path, header: list[str], lines: list[tuple[int, list[str]]]
+    path: Path, header: list[str], lines: list[tuple[int, list[str]]], marks: Collection[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows by column name, without blank lines, comments and repeats of the header."""
     for line, fields in lines:
-        filled = [field for field in fields if field.strip()]
+        filled = [field for field in fields if field.strip() not in EMPTY]
         if not filled or (len(filled) == 1 and filled[0][0] == "#"):
             continue
         if _names(fields[:1]) == header[:1] and _names(fields) == header:
@@ -122,7 +123,9 @@ def _body(
             raise InputError(
                 f"{path}, line {line}: {len(fields)} fields under {len(header)} column names"
             )
-        yield line, {name: _unguard(field.strip()) for name, field in zip(header, fields)}
+        row = {name: _unguard(field.strip()) for name, field in zip(header, fields)}
+        # The marks are never empty, so there NA is a name.
+        yield line, {n: "" if v in EMPTY and n not in marks else v for n, v in row.items()}
 
 
 def read(path: Path, marks: Collection[str], numeric: Collection[str]) -> list[Record]:
@@ -146,7 +149,7 @@ def read(path: Path, marks: Collection[str], numeric: Collection[str]) -> list[R
             )
     if lines and not text.endswith(("\n", "\r")) and len(lines[-1][1]) < len(header):
         warn(f"{path}, line {lines.pop()[0]}: left out, because the file ends in the middle of it")
-    rows = list(_body(path, header, lines))
+    rows = list(_body(path, header, lines, marks))
     cells = [(line, name, row[name]) for line, row in rows for name in numeric if row.get(name)]
     decimal = _decimal_mark(path, delimiter, cells)
     records = {line: Record(line, row, {}) for line, row in rows}

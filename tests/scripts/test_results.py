@@ -58,6 +58,19 @@ class Reading(ToolTest):
                 writer.writerows([[""] * len(order)] * rng.randrange(2))
             self.assertEqual(summary(self.read(out.getvalue())), expected, out.getvalue())
 
+    def test_a_word_for_an_empty_cell_is_an_empty_cell(self):
+        expected = [(each.case, each.record) for each in self.read().rows]
+        header, *table = csv.reader(io.StringIO(self.clean))
+        self.assertIn("", table[0])
+        for word in ("NA", "<NA>", "#N/A", "NaN"):
+            lines = [header, *([cell or word for cell in line] for line in table)]
+            lines.append([word] * len(header))
+            rows = self.read("".join(",".join(line) + "\n" for line in lines)).rows
+            self.assertEqual([(each.case, each.record) for each in rows], expected)
+
+    def test_a_variant_may_be_named_na(self):
+        self.assertEqual(self.read(self.clean.replace("naive", "NA")).rows[0].variant, "na")
+
     def test_files_joined_end_to_end(self):
         expected = summary(self.read())
         self.assertEqual(summary(self.read(self.clean + self.clean)), expected)
