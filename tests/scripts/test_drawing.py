@@ -99,6 +99,15 @@ class Drawing(ToolTest):
         gnuplot.draw([bars.chart(Heading("x", "t"), Axis(""), [group])], self.folder)
         self.assertIn("a exit  b", texts(self.folder / "x.svg"))
 
+    def test_many_series_make_no_long_line(self):
+        series = [
+            lines.Series(f"s{n}", STYLE, [lines.Point(1, n), lines.Point(2, n)]) for n in range(40)
+        ]
+        chart = lines.chart(Heading("x", "t"), Axis(""), Axis(""), series)
+        self.assertLess(max(map(len, "\n".join(chart.commands).splitlines())), 500)
+        gnuplot.draw([chart], self.folder)
+        self.assertIn("s39", texts(self.folder / "x.svg"))
+
     def test_bars_are_to_scale_and_the_png_is_zoomed(self):
         group = bars.Group([bars.Bar("a", STYLE, 1), bars.Bar("b", STYLE, 4)])
         chart = bars.chart(Heading("x", "t"), Axis(""), [group], zoom=2)

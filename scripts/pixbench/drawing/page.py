@@ -96,7 +96,9 @@ class Page:
 
     def finish(self, plots: Sequence[tuple[str, Sequence[str]]], zoom: int = 1) -> Chart:
         """Each plot is a clause of gnuplot's `plot`, and its lines of data."""
-        commands = [*self.commands, "plot " + ", ".join(f"'-' {clause}" for clause, _ in plots)]
+        # gnuplot 6.0.5 cuts a long line, but not one that is continued.
+        clauses = ", \\\n".join(f"'-' {clause}" for clause, _ in plots)
+        commands = [*self.commands, f"plot {clauses}"]
         for _, data in plots:
             commands += [*data, "e"]
         return Chart(self._heading.name, self._heading.title, self.height, commands, zoom)
