@@ -3,6 +3,7 @@
 
 #include "bench/plan/choices.h"
 #include "bench/plan/frames.h"
+#include "bench/report/quoting.h"
 
 #include <string.h>
 #include <time.h>
@@ -76,6 +77,16 @@ static void text(line *l, const char *name, const char *value) {
     fputs(quote, l->to);
 }
 
+/* An error of a user's code may name the user's files, and rows get published. */
+static void message(line *l, const char *name, const pb_inputs *inputs, const char *value) {
+    char kept[sizeof((pb_result){0}.detail)];
+    snprintf(kept, sizeof kept, "%s", value);
+    if (inputs) {
+        pb_drop_folders(kept, (const char *[]){inputs->image_path, inputs->mask_path}, 2);
+    }
+    text(l, name, kept);
+}
+
 static void number(line *l, const char *name, bool known, int decimals, double value) {
     if (wants_value(l, name, known)) {
         fprintf(l->to, "%.*f", decimals, value);
@@ -96,13 +107,14 @@ static void put_case(line *l, const pb_provenance *run, const pb_case *item) {
     text(l, "cache", item->warm ? "warm" : "cold");
 }
 
-static void put_verdict(line *l, const char *device, const pb_result *result) {
+static void put_verdict(line *l, const pb_provenance *run, const char *device,
+                        const pb_result *result) {
     const pb_variant *variant = result->item.variant;
     const bool approximate = variant->differs.min_psnr > 0 && result->difference.judged > 0;
     text(l, "device", device);
     text(l, "role", pb_role_name(variant->role));
     text(l, "status", pb_status_name(result->status));
-    text(l, "reason", result->reason);
+    message(l, "reason", run->inputs, result->reason);
     text(l, "differs", pb_label_deviation(variant).text);
     number(l, "psnr_db", approximate, 2, pb_psnr(&result->difference));
 }
@@ -179,7 +191,7 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
     }
     text(l, "sweep", run->sweep);
     number(l, "includes_host", timed, 0, result->timing.includes_host);
-    text(l, "detail", result->detail);
+    message(l, "detail", run->inputs, result->detail);
     const pb_launch_facts *facts = &result->facts;
     number(l, "blocks_per_sm", facts->registers > 0, 0, facts->blocks);
     number(l, "warps_per_sm", facts->registers > 0, 0, facts->warps);
@@ -197,7 +209,7 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     const pb_device *gpu = result->item.variant->role == PB_CPU ? NULL : run->device;
     const pb_cost cost = pb_case_cost(&result->item);
     put_case(&l, run, &result->item);
-    put_verdict(&l, gpu ? gpu->name : run->processor, result);
+    put_verdict(&l, run, gpu ? gpu->name : run->processor, result);
     put_times(&l, result, &cost);
     put_explanation(&l, gpu, result, &cost);
     put_run(&l, run, &result->item.problem);

@@ -29,7 +29,7 @@ def kit(beside: Path) -> Path:
 
 
 def as_typed(path: Path) -> str:
-    """The short way to start a program. Every row stores it, and rows get published."""
+    """The short way to start a program."""
     on_path = shutil.which(path.name)
     if on_path and path.samefile(on_path):
         return path.name

@@ -7,7 +7,7 @@ import shlex
 import struct
 import unittest
 
-from cli_fixtures import BIN, IMAGE_BINARIES, ROOT, BinaryCase, limited, rows_of
+from cli_fixtures import IMAGE_BINARIES, ROOT, BinaryCase, limited, rows_of
 
 # Scripts rely on these. A release may add to them, and takes none away.
 FLAGS = """
@@ -164,7 +164,21 @@ class Output(BinaryCase):
                 (row,) = self.rows(name + ".csv")
                 self.assertEqual(row["input"], "'" + name if name[0] in "=-" else name)
                 command = shlex.split(row["command"])
-                self.assertEqual([command[0], *command[-3:]], [str(BIN / "pixbench-blur"), *words])
+                self.assertEqual([command[0], *command[-3:]], ["pixbench-blur", *words])
+
+    def test_no_folder_is_stored(self):
+        private = self.folder / "private"
+        private.mkdir()
+        self.write("private/a.pgm", b"P5 2 1 255 ab")
+        self.write("private/k.txt", b"1")
+        names = {"input": "a.pgm", "mask": "k.txt", "output": "b.pgm", "csv": "c", "json": "j"}
+        words = [f"--{flag}={private / name}" for flag, name in names.items()]
+        self.succeed("conv", "--variant cpu --diagnosis", str(private), *words)
+        for name in ("private/c", "private/j"):
+            self.assertIn(
+                b"pixbench-conv --variant cpu --diagnosis . --input=a.pgm", self.read(name)
+            )
+            self.assertNotIn(b"private", self.read(name))
 
 
 class BadInput(BinaryCase):

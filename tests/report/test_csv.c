@@ -1,5 +1,6 @@
 /* A row's fields, and the file that holds the rows. */
 #include "bench/report/csv.h"
+#include "bench/report/quoting.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
 #include "tests/fake/variants.h"
@@ -7,6 +8,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/table.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,6 +44,41 @@ static void assert_fields(const pb_result *result, const char *const *want) {
 }
 
 #define ASSERT_FIELDS(result, ...) assert_fields(&(result), (const char *[]){__VA_ARGS__, NULL})
+
+static void a_stored_command_names_no_folder(void **state) {
+    (void)state;
+    char *words[] = {"/home/ann/bin/pixbench-conv",
+                     "--input",
+                     "/home/ann/a=b/my photo.png",
+                     "--mask=clients/k.csv",
+                     "--quick",
+                     "--diagnosis",
+                     "ann",
+                     "--csv",
+                     "../ann/rows.csv",
+                     "--diagnosis=/home/ann",
+                     "--ways=mma/4|fma",
+                     "--size",
+                     "4k"};
+    char *command = pb_join_words(COUNT(words), words);
+    assert_string_equal(command,
+                        "pixbench-conv --input 'my photo.png' --mask=k.csv --quick "
+                        "--diagnosis . --csv rows.csv --diagnosis=. --ways='mma/4|fma' --size 4k");
+    free(command);
+}
+
+static void a_stored_error_names_no_folder(void **state) {
+    (void)state;
+    pb_result result = {.item = {.problem = {.op = &pb_op_blur}, .variant = &pb_cpu_variant},
+                        .status = PB_ERROR,
+                        .reason =
+                            "OSError: /home/ann/lib.so: no '/home/ann b/w.npy' for clients/x.png",
+                        .detail = "File \"/home/ann b/k.py\", line 2\n  y = a/b / c // 2 /3\n"};
+    inputs.image_path = "clients/x.png";
+    ASSERT_FIELDS(result, "reason", "OSError: lib.so: no 'w.npy' for x.png", "detail",
+                  "File \"k.py\", line 2\n  y = a/b / c // 2 /3\n");
+    inputs.image_path = NULL;
+}
 
 static void a_timed_row(void **state) {
     (void)state;
@@ -213,6 +250,8 @@ static void a_full_disk_leaves_whole_rows(void **state) {
 int main(void) {
     fake_register_variants();
     const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_stored_command_names_no_folder),
+        SCRATCH_TEST(a_stored_error_names_no_folder),
         SCRATCH_TEST(a_timed_row),
         SCRATCH_TEST(what_was_not_measured_is_empty),
         SCRATCH_TEST(deviations_are_stated),

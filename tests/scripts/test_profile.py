@@ -1,7 +1,6 @@
 """scripts/profile, with stand-ins for ncu and for a binary."""
 
 import csv
-import io
 import json
 import re
 import shutil
@@ -47,10 +46,7 @@ sys.exit(plan["status"])
 # from Nsight Compute 2025.3.1 on an H100. Under its header is a line of units.
 RECORDED = ROOT / "tests/recorded/ncu-export.csv"
 UNITS, *LAUNCHES = csv.DictReader(RECORDED.read_text(encoding="utf-8").splitlines())
-ROWS = [
-    row(name, None, radius=4, kernels=n, command="")
-    for name, n in (("shared", 1), ("separable", 2))
-]
+ROWS = [row(name, None, radius=4, kernels=n) for name, n in (("shared", 1), ("separable", 2))]
 
 
 class Profile(ToolTest):
@@ -128,23 +124,10 @@ class Profile(ToolTest):
         self.profile("--ways", "mine", rows=[{**each, "way": "fastest"} for each in ROWS])
         self.assertEqual(re.findall(r"--ways.(\w+)", self.command()), ["mine"])
 
-    def test_the_command_that_the_rows_store_names_no_folder_above_the_current_one(self):
-        under_ncu = {"command": f"{self.folder}/bin/pixbench-blur --op blur", "way": 'a, "b"\nç'}
-        self.profile(rows=[{**each, **under_ncu} for each in ROWS], out="my out")
-        typed = "bin/pixbench-blur --op blur --showcase --profile"
-        ways = "--ways=" + "|".join(2 * [under_ncu["way"]])
-        command = f"{typed} '{ways}' '--csv=my out/blur/cases.csv'"
-        before, after = (
-            list(csv.DictReader(io.StringIO((self.folder / name).read_text(encoding="utf-8"))))
-            for name in ("rows.csv", "my out/blur/cases.csv")
-        )
-        self.assertEqual(after, [{**each, "command": command} for each in before])
-
     def test_a_row_that_was_cut_short_is_left_out(self):
         done = self.profile(plan={"cut_row": "blur,tuned,au"})
         self.assertIn("ends in the middle", done.stderr)
         self.assertEqual(self.cells(done, "kernels"), [["1", "2"]])
-        self.assertNotIn("tuned", (self.folder / "out/blur/cases.csv").read_text(encoding="utf-8"))
 
     def test_dram_bytes_are_asked_for_by_direction_under_every_chip_s_names(self):
         self.profile()

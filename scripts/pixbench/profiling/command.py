@@ -64,11 +64,8 @@ def describe(rows: list[Row], launches: list[ncu.Launch]) -> str:
 
 def profile(tool: str, program: list[str], folder: Path, op: str) -> int:
     report, raw, cases = (folder / name for name in (f"{op}.ncu-rep", stored.RAW, stored.CASES))
-    command = [*program, f"--csv={cases}"]
-    status = ncu.collect(tool, command, report)
+    status = ncu.collect(tool, [*program, f"--csv={cases}"], report)
     rows = results.read_file(cases) if cases.exists() else []
-    if rows:
-        stored.restore_command(cases, command)
     for row in rows:
         if row.status != "ok":
             warn(f"{row.case}: {row.status}: {row.text('reason')}")

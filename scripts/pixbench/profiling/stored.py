@@ -3,34 +3,19 @@
 from __future__ import annotations
 
 import csv
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pixbench import results, sheet
+from pixbench import results
 from pixbench.profiling import counters, ncu
 from pixbench.profiling.counters import Profile
 from pixbench.results import Case, Row, Run
-from pixbench.tool import FailureError, drafts, warn
+from pixbench.tool import FailureError, warn
 
 RAW, CASES = "raw.csv", "cases.csv"
 # The columns that a row gains from its profile.
 INSTRUCTIONS, BARRIER, ACHIEVED = "ncu_instructions", "ncu_barrier", "ncu_occupancy"
-
-
-def restore_command(cases: Path, command: list[str]) -> None:
-    """ncu starts a program by its absolute path, which the rows store, and rows get published."""
-    with cases.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
-        header, *lines = csv.reader(file)
-    lines = [fields for fields in lines if len(fields) == len(header)]  # the last may be cut short
-    for fields in lines:
-        fields[header.index("command")] = sheet.guard(shlex.join(command))
-    with drafts(cases.parent) as draft:
-        path = draft / cases.name
-        with path.open("w", newline="", encoding="utf-8", errors="surrogateescape") as file:
-            # Some spreadsheets also split at a semicolon that is not quoted.
-            csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, *lines])
 
 
 def _case(row: Row) -> Case:
