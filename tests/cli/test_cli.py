@@ -171,7 +171,7 @@ class Output(BinaryCase):
         private.mkdir()
         self.write("private/a.pgm", b"P5 2 1 255 ab")
         self.write("private/k.txt", b"1")
-        names = {"input": "a.pgm", "mask": "k.txt", "output": "b.pgm", "csv": "c", "json": "j"}
+        names = {"input": "a.pgm", "mask": "k.txt", "output": "b.ppm", "csv": "c", "json": "j"}
         words = [f"--{flag}={private / name}" for flag, name in names.items()]
         self.succeed("conv", "--variant cpu --diagnosis", str(private), *words)
         for name in ("private/c", "private/j"):

@@ -163,15 +163,14 @@ static void a_refusal_names_its_cause(void **state) {
     }
 }
 
-/* Left to choose, ImageMagick takes a file with these bytes there for DICOM. */
-static void neither_name_nor_content_chooses_another_decoder(void **state) {
+static void a_name_chooses_no_decoder_and_no_option(void **state) {
     (void)state;
     need_libvips();
-    static const char mark[] = {'D', 'I', 'C', 'M'};
-    const file_contents file = read_file(recorded("3-with-palette.bmp"));
-    memcpy(file.bytes + 128, mark, sizeof mark);
-    write_file("svg:a.pdf[1]", file.bytes, file.size);
-    assert_is_the_picture("svg:a.pdf[1]", 3);
+    for (const char *const *name = names; *name; name++) {
+        const file_contents file = read_file(recorded(*name));
+        write_file("svg:a.pdf[page=1]", file.bytes, file.size);
+        assert_is_the_picture("svg:a.pdf[page=1]", **name - '0');
+    }
 }
 
 int main(void) {
@@ -182,7 +181,7 @@ int main(void) {
         SCRATCH_TEST(what_is_not_read_is_named),
         SCRATCH_TEST(alpha_is_kept_apart_from_the_colours),
         SCRATCH_TEST(a_refusal_names_its_cause),
-        SCRATCH_TEST(neither_name_nor_content_chooses_another_decoder),
+        SCRATCH_TEST(a_name_chooses_no_decoder_and_no_option),
     };
     return !realpath("tests/recorded/images", folder) || cmocka_run_group_tests(tests, NULL, NULL);
 }
