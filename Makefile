@@ -15,7 +15,7 @@ endif
 
 # These goals change what a later goal finds, or need the GPU to themselves. Beside one of them,
 # every goal gets a make of its own, in turn, with setup first. The trap has Ctrl-C wait for it.
-SOLITARY := setup clean format bench check sanitize profile test-gpu
+SOLITARY := setup clean format bench check sanitize profile test-gpu test-kernels
 ifneq ($(RESTART)$(and $(word 2,$(MAKECMDGOALS)),$(filter $(SOLITARY),$(MAKECMDGOALS))),)
 
 GOALS := $(or $(MAKECMDGOALS),all)
@@ -30,7 +30,7 @@ in-turn:
 
 else
 
-include mk/host.mk mk/cuda.mk mk/build.mk mk/run.mk mk/test.mk mk/lint.mk mk/install.mk
+include mk/host.mk mk/cuda.mk mk/build.mk mk/emulator.mk mk/run.mk mk/test.mk mk/lint.mk mk/install.mk
 
 .PHONY: setup clean help
 setup:

@@ -4,7 +4,7 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 
 C_FILES = $(shell find $(wildcard ref kernels bench tests examples) -name '*.[ch]' -o -name '*.cu' \
-    -o -name '*.cuh')
+    -o -name '*.cuh' -o -name '*.cpp')
 scripts_in = $(shell grep -rIls '^$(hash)!.*$1' scripts mk .ci)
 SHELL_FILES = $(call scripts_in,\b\(ba\)\?sh$$)
 PYTHON_FILES = $(wildcard scripts/pixbench mk/*.py examples/python) $(call scripts_in,python3$$)

@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import re
 import shutil
+from typing import NamedTuple
 
 from pixbench.suite import folders
 from pixbench.suite.plan import Command
@@ -31,26 +32,32 @@ def _under(tool: str, command: list[str]) -> list[str]:
     return [sanitizer, "--tool", tool, *spared, "--error-exitcode", "1", *command, "--quick"]
 
 
-def verify(
-    runner: Runner, args: argparse.Namespace, commands: list[Command], cards: list[str]
-) -> int:
-    """One at a time with live output, or several with the output of each kept together."""
-    sanitize = args.mode == "sanitize"
-    jobs = args.jobs or 1  # Processes take turns on a card, so more are seldom faster.
-    checks = [
-        (
+class Check(NamedTuple):
+    title: str
+    words: list[str]
+    tool: str = ""
+
+
+def on_gpus(commands: list[Command], cards: list[str], sanitize: bool) -> list[Check]:
+    return [
+        Check(
             f"{command.title} on GPU {card}" + f" under {tool}" * sanitize,
-            tool,
             _under(tool, [*command.words, "--device", card]),
+            tool,
         )
         for tool in (list(CLEAN) if sanitize else [""])
         for card in cards
         for command in commands
     ]
+
+
+def verify(runner: Runner, args: argparse.Namespace, checks: list[Check], jobs: int) -> int:
+    """One at a time with live output, or several with the output of each kept together."""
+    folders.require_writable(args.results)
     folder = create_unique(args.results, f"check-{folders.timestamp()}")
     where, statuses = f"--diagnosis={folder}", {}
-    outcomes = runner.run_all([[*command, where] for _, _, command in checks], jobs)
-    for title, tool, command in checks:
+    outcomes = runner.run_all([[*check.words, where] for check in checks], jobs)
+    for title, command, tool in checks:
         if not runner.stopped_by:
             print(f"\n{title}")
             live = jobs == 1 and not tool

@@ -11,7 +11,7 @@ from pathlib import Path
 from pixbench import places, results
 from pixbench.kernel import building
 from pixbench.places import as_typed
-from pixbench.suite import checks, folders
+from pixbench.suite import checks, emulation, folders
 from pixbench.suite.plan import Plan, make_plan
 from pixbench.suite.process import FAILED, OK, USAGE, Runner
 from pixbench.tool import FailureError, InputError, warn
@@ -34,6 +34,7 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
     building.add_options(parser)
     for mode, text in MODES.items():
         add(f"--{mode}", dest="mode", action="store_const", const=mode, default="bench", help=text)
+    add("--emulated", type=Path, action="append", help=argparse.SUPPRESS)  # make test-kernels
     add("--jobs", type=int, default=0, metavar="N", help="binaries to check at a time")
     add(
         "--op", default="", metavar="LIST", help="operations; with --call, the one that it computes"
@@ -144,6 +145,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
 
 
 def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
+    if args.emulated:
+        return emulation.verify(runner, args, args.emulated, flags)
     timed = args.mode == "bench"
     yours = building.binaries_for(args, args.op)
     modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
@@ -160,9 +163,11 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
             plan = make_plan(args, args.bin, [*flags, *ops, "--quick"])
     if not plan.commands:
         raise InputError("no case ran: no operation takes all of these flags")
-    folders.require_writable(args.results)
     if not timed:
-        return checks.verify(runner, args, plan.commands, list(cards))
+        wanted = checks.on_gpus(plan.commands, list(cards), args.mode == "sanitize")
+        # Processes take turns on a card, so more are seldom faster.
+        return checks.verify(runner, args, wanted, args.jobs or 1)
+    folders.require_writable(args.results)
     folders.require_writable(args.plots)
     status = OK
     for number, card in (cards or {"0": ""}).items():
