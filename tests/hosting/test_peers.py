@@ -75,9 +75,11 @@ class Algorithms(unittest.TestCase):
             patch.start()
             self.addCleanup(patch.stop)
 
-    def bmm(self, left, right, out, out_dtype=None):
+    def bmm(self, left, right, out=None, out_dtype=None):
         """As on a card, with sums in FP32. PyTorch must not have to copy a matrix for cuBLAS."""
         self.assertEqual((left.dtype, right.dtype), (self.torch.float16,) * 2)
+        if out is None:
+            return (left.float() @ right.float()).half()
         self.assertEqual(out.dtype, out_dtype or left.dtype)
         for each in (left, right, out):
             (_, rows, columns), (batch, down, across) = each.shape, each.stride()

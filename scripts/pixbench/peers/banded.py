@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any, Callable
 
 from pixbench.hosting.variant import Case, Launch
-from pixbench.peers.inductor import compiled
+from pixbench.peers.inductor import allow_native_matmul, compiled
 
 ALIGNED = 8  # samples of FP16: cuBLAS has its fast kernels for multiples of 16 bytes
 TILES = (64, 128)  # results along the axis from one matrix; each size is raced
@@ -136,6 +136,29 @@ def _rounded(sums: Any) -> Any:
     return (sums.float() + 0.5).byte().contiguous()
 
 
+def _fused(case: Case, bands: Sequence[Any]) -> dict[str, Launch]:
+    """Inductor's own products, which hold the conversions and so need no passes for them."""
+    import torch
+
+    if not (options := allow_native_matmul()):
+        return {}
+    pad, tile, halo = torch.nn.functional.pad, TILES[0], _round_up(case.radius, 16)
+    height, width = case.height, case.width
+    rows, columns, window = _round_up(height, tile), _round_up(width, tile), tile + 2 * halo
+    down, across = (_matrices(b, n, tile, halo).half() for b, n in zip(bands, (rows, columns)))
+
+    def both(pixels: Any) -> Any:
+        x = pad(pixels.flatten(1), (0, 0, halo, rows - height + halo)).half()
+        x = torch.bmm(down.mT, x.unfold(0, window, tile).mT).flatten(0, 1)[:height]
+        x = x.view(height, width, -1).transpose(1, 2).flatten(0, 1)
+        x = pad(x, (halo, columns - width + halo)).unfold(1, window, tile).transpose(0, 1)
+        x = _rounded(torch.bmm(x, across).transpose(0, 1)).view(height, -1, columns)
+        return x[:, :, :width].transpose(1, 2).contiguous()
+
+    pixels = _pixels(case)
+    return {"fused bmm": functools.partial(compiled(both, pixels, options=options), pixels)}
+
+
 def weighted_mean(case: Case, taps: Sequence[float]) -> dict[str, Launch]:
     """Of bytes, to the nearest level. In each pass FP16 costs at most 1/8 level in the weights and
     1/16 in the sum. So the result is within 1 level of the true one, however that is rounded, and
@@ -144,7 +167,8 @@ def weighted_mean(case: Case, taps: Sequence[float]) -> dict[str, Launch]:
 
     bands = [_band(case, taps, extent) for extent in (case.height, case.width)]
     bands = [b / (b.sum(1, keepdim=True) if case.border == "clip" else sum(taps)) for b in bands]
-    return _separable(case, bands, _as_fp16, [1], torch.float16, lambda s: _bound(_rounded, s))
+    cublas = _separable(case, bands, _as_fp16, [1], torch.float16, lambda s: _bound(_rounded, s))
+    return {**cublas, **_fused(case, bands)}
 
 
 def _as_centred_bytes(wide: Any, pixels: Any) -> None:
