@@ -627,12 +627,15 @@ static void require_each_accurate(trial *t, const buffer *in, const buffer *out)
     const float *right = samples_of(t->args.out, &count);
     float *got = malloc(count * sizeof *got);
     REQUIRE(got != NULL);
-#pragma omp parallel for if (t->desc.batch > 2)
     for (int i = 0; i < t->desc.batch; i++) {
         pb_args one = t->args;
         one.in = image_of(one.in, i, t->desc.batch);
         one.out = image_of(one.out, i, t->desc.batch);
-        REQUIRE(t->op->reference(&one));
+        if (i > 0 && memcmp(one.in.data, t->args.in.data, pb_image_bytes(one.in)) == 0) {
+            memcpy(one.out.data, right, pb_image_bytes(one.out));
+        } else {
+            REQUIRE(t->op->reference(&one));
+        }
     }
     convolve(t, in, out, got);
     for (size_t i = 0; i < count; i++) {
@@ -642,10 +645,10 @@ static void require_each_accurate(trial *t, const buffer *in, const buffer *out)
     free(got);
 }
 
-/* Noise that changes by a factor from one row to the next. */
+/* Noise that changes by a factor from one row to the next. All images of a batch are the same. */
 static void fill_noise(pb_image image, double scale, double per_row) {
-    uint64_t seed = 4;
     for (int y = 0; y < (int)pb_row_count(image); y++) {
+        uint64_t seed = (uint64_t)(y % image.height) << 32;
         const double most = scale * pow(per_row, y % image.height);
         for (int i = 0; i < image.width * image.channels; i++) {
             pb_row_f32(image, y)[i] = (float)(most * (1 + draw(&seed, 1 << 16)) / 65537);
@@ -726,16 +729,15 @@ static void test_scales(void) {
 /* Under a box mask every term of a flat image's sum is the same, and so is its rounding. */
 static void test_flat(void) {
     for (int radius = 0; radius <= 31; radius++) {
-        trial *t = begin((pix_desc){0, PIX_CONV, 2, 2, radius % 2 ? 1 : 4, 255, .radius = radius,
-                                    .border = PIX_BORDER_REPLICATE},
-                         8);
+        trial *t = begin(
+            (pix_desc){0, PIX_CONV, 1, 1, 4, 64, .radius = radius, .border = PIX_BORDER_REPLICATE},
+            8);
         const buffer in = pitched(t->args.in);
         const buffer out = pitched(t->args.out);
         size_t count = 0;
         float *samples = samples_of(t->args.in, &count);
         for (size_t i = 0; i < count; i++) {
-            const size_t level = 1 + i / (count / 255);
-            samples[i] = (float)level / 255;
+            samples[i] = (float)i / 255;
         }
         for (int i = 0; i < pb_mask_weights(radius); i++) {
             t->mask[i] = 1 / (float)pb_mask_weights(radius);

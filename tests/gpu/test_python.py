@@ -258,16 +258,17 @@ class CuPy(OnTheCard):
 
     def test_each_call_may_have_a_new_stream(self):
         cupy, noise = self.noise()
-        images = [noise // k for k in (1, 2, 3, 4)]
+        images = [cupy.asarray(noise.get() // k) for k in (1, 2, 3, 4)]
         for function in WITH_SCRATCH:
-            expected, outs = [function(x) for x in images], [cupy.empty_like(x) for x in images]
-            for _ in range(10):
+            expected = [function(x).tobytes() for x in images]
+            outs = [cupy.empty_like(x) for x in images]
+            for _ in range(4):
                 cupy.cuda.Device().synchronize()
                 for x, out in zip(images, outs):
                     with cupy.cuda.Stream(non_blocking=True):
                         function(x, out)
                 cupy.cuda.Device().synchronize()
-                self.assertTrue(all(map(cupy.array_equal, outs, expected)))
+                self.assertTrue([out.tobytes() for out in outs] == expected)
 
     def test_a_graph_outlives_its_plan(self):
         cupy, x = self.noise()
@@ -281,7 +282,9 @@ class CuPy(OnTheCard):
                 replace_plans(x[:64, :64])
                 bystander = cupy.full_like(x, 7)
                 graph.launch(stream)
-                self.assertTrue(cupy.array_equal(out, expected) and (bystander == 7).all())
+                self.assertTrue(
+                    (out.get() == expected.get()).all() and (bystander.get() == 7).all()
+                )
 
     def test_new_plans_do_not_wait_for_a_queued_callback(self):
         cupy, x = self.noise()

@@ -37,7 +37,7 @@ PIX_DEVICE void convolve_tile(const ConvJob &job, const Fixed<CHANNELS, RADIUS> 
     for (int row = 0; row < F::ROWS + 2 * RADIUS; row++) {
         add_row<CHANNELS, F::TAPS, F::HALO - RADIUS * CHANNELS>(
             patch, mine + row * F::PITCH, row, F::TAPS,
-            [&](int j, int i) { return mask.weights[j][i]; });
+            [&](int y, int i) { return mask.weights[row - y][i]; });
     }
     store_patch(patch, job, image, left, top);
 }
@@ -92,21 +92,32 @@ PIX_DEVICE void convolve_tile(const ConvJob &job, const Wide<CHANNELS, ROWS> &ma
         load_tile<CHANNELS>(tile, job, image);
         for (int row = 0; row < ROWS + band_rows - 1; row++) {
             const auto add_piece = [&](int piece, int first, int end) {
-                const auto weight = [=](int j, int i) {
-                    const float4 four = conv_tile[j * (taps / VECTOR) + piece];
-                    return i == 0 ? four.x : i == 1 ? four.y : i == 2 ? four.z : four.w;
-                };
-                add_row<CHANNELS, VECTOR, 0>(patch,
-                                             mine + row * tile.pitch + piece * VECTOR * CHANNELS,
-                                             row, band_rows, weight, first, end);
+                // All weights are loaded ahead of the branches on the patch's rows.
+                Words<ROWS * VECTOR> weights;
+#pragma unroll
+                for (int y = 0; y < ROWS; y++) {
+                    const int j = min(max(row - y, 0), band_rows - 1);
+                    weights.set(y, ((const uint4 *)conv_tile)[j * (taps / VECTOR) + piece]);
+                }
+                add_row<CHANNELS, VECTOR, 0>(
+                    patch, mine + row * tile.pitch + piece * VECTOR * CHANNELS, row, band_rows,
+                    [&](int y, int i) { return __uint_as_float(weights.words[y * VECTOR + i]); },
+                    first, end);
             };
+#pragma unroll
+            for (int zeros = 1; zeros < VECTOR; zeros++) {
+                if (zeros == mask.leading_zeros()) {
+                    add_piece(0, zeros, VECTOR);
+                }
+            }
 #pragma unroll 1
-            for (int piece = 0; piece <= last_piece; piece++) {
-                const int first = mask.leading_zeros() - piece * VECTOR;
-                if (first > 0 || first + side < VECTOR) {
-                    add_piece(piece, first, first + side);
-                } else {
-                    add_piece(piece, 0, VECTOR);
+            for (int piece = mask.leading_zeros() > 0 ? 1 : 0; piece < last_piece; piece++) {
+                add_piece(piece, 0, VECTOR);
+            }
+#pragma unroll
+            for (int end = 1; end <= VECTOR; end++) {
+                if (end == 1 + mask.radius % VECTOR) {
+                    add_piece(last_piece, 0, end);
                 }
             }
             terms += side;

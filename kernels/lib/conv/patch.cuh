@@ -21,7 +21,7 @@ template <int ROWS> struct Patch {
 };
 
 // Applies one row of the tile to every row of the patch that it lies under. The lane's first tap is
-// SKEW floats after `samples`, which is aligned. weights(j, i) is tap i of mask row j. Only
+// SKEW floats after `samples`, which is aligned. weights(y, i) is tap i for patch row y. Only
 // the taps from `first` until `end` count, since padding times a NaN would spread it.
 template <int CHANNELS, int TAPS, int SKEW, int ROWS, typename Weights>
 PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int mask_rows,
@@ -40,7 +40,7 @@ PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int m
                 if (tap < first || tap >= end) {
                     continue;
                 }
-                const float weight = weights(row - y, tap);
+                const float weight = weights(y, tap);
 #pragma unroll
                 for (int x = 0; x < LANE_FLOATS; x++) {
                     patch.sums[y][x] =

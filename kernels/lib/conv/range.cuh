@@ -8,8 +8,13 @@
 
 namespace pix {
 
-// It suits samples from 2^-22 to 256, and so most images.
-constexpr float USUAL_GAIN = 128;
+constexpr int EXPONENT_BIAS = 127;
+
+// The nearest that is a normal float, and whose inverse is one too.
+PIX_DEVICE float power_of_two(int exponent) {
+    return __uint_as_float((uint32_t)min(max(EXPONENT_BIAS + exponent, 1), 2 * EXPONENT_BIAS - 1)
+                           << 23);
+}
 
 // Magnitudes as their bits without the sign, which puts infinities and NaN above all numbers.
 struct Range {
@@ -36,17 +41,24 @@ struct Range {
                                 gain * __uint_as_float((below_smallest + 1) / 2) >= 0x1p-15F);
     }
 
-    // It leaves as much room above as below.
+    // For a few samples out of many: it leaves a factor of 32 above them and of 2^24 below. Zeros
+    // are taken for part of an image in [0, 1].
+    __device__ float likely_gain() const {
+        return power_of_two(9 - (largest == 0 ? 0 : exponent_of(largest)));
+    }
+
+    // For all samples: it leaves as much room above as below.
     __device__ float centring_gain() const {
-        constexpr int BIAS = 127;
-        const int exponents = (int)(largest >> 24) + (int)((below_smallest + 1) >> 24);
-        return __uint_as_float((uint32_t)min(max((4 * BIAS - 1 - exponents) / 2, 1), 2 * BIAS - 1)
-                               << 23);
+        return power_of_two((-1 - exponent_of(largest) - exponent_of(below_smallest + 1)) >> 1);
+    }
+
+    __device__ static int exponent_of(uint32_t magnitude) {
+        return (int)(magnitude >> 24) - EXPONENT_BIAS;
     }
 };
 
-PIX_DEVICE float inverse_of_power(float power_of_two) {
-    return __uint_as_float(2 * __float_as_uint(1.0F) - __float_as_uint(power_of_two));
+PIX_DEVICE float inverse_of_power(float power) {
+    return __uint_as_float(2 * __float_as_uint(1.0F) - __float_as_uint(power));
 }
 
 } // namespace pix

@@ -207,14 +207,14 @@ PIX_DEVICE void load_near_edge(Samples<E> &samples, const TensorJob &job, int le
     }
 }
 
-// A row of threads brings 16 rows from `top` into a pair of the ring. Returns the thread's range.
+// A row of threads brings 16 rows from `top` into a pair of the ring.
 template <typename E>
-PIX_DEVICE Range load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int top, float gain) {
+PIX_DEVICE void load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int top, float gain,
+                          Range &range) {
     const Image in = job.in[blockIdx.z];
     const int left = (int)blockIdx.x * (E::FLOATS / E::CHANNELS) - job.radius;
     const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS &&
                         top >= 0 && top + PAIR_ROWS <= in.height;
-    Range range = Range::empty();
 #pragma unroll 1
     for (int done = 0; done < ring.columns; done += PASSES<E> * E::THREADS) {
         const unsigned first = done + thread_anew();
@@ -236,7 +236,6 @@ PIX_DEVICE Range load_pair(const TensorJob &job, RingShape ring, uint4 *pair, in
             }
         }
     }
-    return range;
 }
 
 // Has the strip's own floats of 16 rows brought into L2.
@@ -284,6 +283,22 @@ PIX_DEVICE void store_staged(const TensorJob &job, int top, const float *staged,
     }
 }
 
+// From 32 samples along the strip's diagonal. Every warp takes the same ones, and so needs no
+// barrier to agree with the others.
+template <typename E> PIX_DEVICE float guess_gain(Image in, int first, int end) {
+    const int lane = (int)(threadIdx.x % WARP);
+    const int left = (int)blockIdx.x * E::FLOATS;
+    constexpr int APART = E::FLOATS / WARP - 1; // floats, so that the samples meet every channel
+    const auto *row = (const float *)in.row(first + lane * (end - first) / WARP);
+    Range range = Range::empty();
+    range.add(__ldg(row + min(left + lane * APART, in.width * E::CHANNELS - 1)));
+#pragma unroll
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        range.largest = max(range.largest, __shfl_xor_sync(ALL_LANES, range.largest, distance));
+    }
+    return range.likely_gain();
+}
+
 // Fills the ring, and convolves the strip from row `first` until `end` or until a step meets
 // samples that do not fit the gain. It returns where it stopped, and adds those samples to
 // `misfits`. Results leave through the pair that the step has used for the last time.
@@ -295,6 +310,7 @@ PIX_DEVICE int slide(const TensorJob &job, int first, int end, float gain, Range
     const int history = ring.pairs - down;
     const int early = round_up(history, down);
     int pair = (int)threadIdx.y + history - early; // the oldest, and so the next to be loaded
+    Range range = Range::empty();
 #pragma unroll 1
     for (int step_top = first - early * PAIR_ROWS; step_top < end; step_top += down * PAIR_ROWS) {
         const int top = step_top + (int)threadIdx.y * PAIR_ROWS;
@@ -302,19 +318,20 @@ PIX_DEVICE int slide(const TensorJob &job, int first, int end, float gain, Range
         if ((unsigned)(loaded + down * PAIR_ROWS) < (unsigned)(end + job.radius)) {
             prefetch_pair<E>(job.in[blockIdx.z], loaded + down * PAIR_ROWS);
         }
-        const Range range =
-            pair >= 0 ? load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded, gain)
-                      : Range::empty();
+        if (pair >= 0) {
+            load_pair<E>(job, ring, conv_ring + pair * 4 * ring.plane, loaded, gain, range);
+        }
         pair += pair + down < ring.pairs ? down : -history;
+        if (step_top < first) {
+            continue;
+        }
         await_copies<0>();
         E::publish();
         if (__syncthreads_or(!range.fits(gain))) {
             misfits.add_atomically(range);
-            return max(step_top, first);
+            return step_top;
         }
-        if (step_top < first) {
-            continue;
-        }
+        range = Range::empty();
         auto *staged = (float *)(conv_ring + pair * 4 * ring.plane);
         E sums;
 #pragma unroll 1
@@ -347,7 +364,8 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
         }
         commit_copies();
         int row = strip * job.leftovers.strip_rows;
-        float gain = USUAL_GAIN;
+        prefetch_pair<E>(job.in[blockIdx.z], row);
+        float gain = guess_gain<E>(job.in[blockIdx.z], row, end);
 #pragma unroll 1
         for (int gains = 0; gains <= MOST_NEW_GAINS; gains++) {
             row = slide<E>(job, row, end, gain, misfits);
