@@ -151,6 +151,7 @@ template <typename T> T __ldcs(const T *from) { return *from; }
 template <typename T> T __ldcg(const T *from) { return *from; }
 template <typename T> void __stcs(T *to, emulated::Same<T> value) { *to = value; }
 template <typename T> void __stcg(T *to, emulated::Same<T> value) { *to = value; }
+inline size_t __cvta_generic_to_global(const void *at) { return (size_t)at; }
 // All shared memory is static data of the program, so its offsets fit in 32 bits.
 inline size_t __cvta_generic_to_shared(const void *at) {
     return (uint32_t)((const uint8_t *)at - emulated::dynamic_shared);

@@ -36,6 +36,7 @@ inline void cp_async_commit_group() { commit_copies(); }
 inline void cp_async_wait_group(int pending) { wait_for_copies(pending); }
 inline void cp_async_wait_all() { commit_copies(), wait_for_copies(0); }
 inline void prefetch_global(const void * /*unused*/) {}
+inline void applypriority_global(size_t /*unused*/, int /*unused*/) {}
 
 inline void ld_global_f32(float &to, const float *from) { to = *from; }
 inline void ld_global_v4_u32(Word &x, Word &y, Word &z, Word &w, const void *from) {

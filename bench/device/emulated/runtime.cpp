@@ -4,6 +4,7 @@
 #include "kernels/errors.h"
 
 #include <algorithm>
+#include <cuda.h>
 #include <map>
 
 namespace emulated {
@@ -83,6 +84,16 @@ template <typename Row> cudaError_t each_row(size_t rows, Row row) {
         row(y);
     }
     return fault;
+}
+
+CUresult context_id(CUcontext /*current*/, unsigned long long *id) {
+    *id = device;
+    return CUDA_SUCCESS;
+}
+
+cudaError_t find_in_driver(const char *name, void **function) {
+    return strcmp(name, "cuCtxGetId") == 0 ? give(function, context_id)
+                                           : fail(cudaErrorInvalidValue);
 }
 
 float texel(const Texture &texture, int x, int y, int channel) {
@@ -338,21 +349,21 @@ PB_STUB(cudaGraphRetainUserObject(cudaGraph_t, cudaUserObject_t, unsigned, unsig
 PB_STUB(cudaGraphGetNodes(cudaGraph_t, cudaGraphNode_t *, size_t *), PB_NO_GRAPHS)
 PB_STUB(cudaGraphNodeGetType(cudaGraphNode_t, cudaGraphNodeType *), PB_NO_GRAPHS)
 PB_STUB(cudaGraphKernelNodeGetParams(cudaGraphNode_t, cudaKernelNodeParams *), PB_NO_GRAPHS)
+PB_STUB(cudaGraphMemAllocNodeGetParams(cudaGraphNode_t, cudaMemAllocNodeParams *), PB_NO_GRAPHS)
 PB_STUB(cudaGraphInstantiateWithFlags(cudaGraphExec_t *, cudaGraph_t, unsigned long long),
         PB_NO_GRAPHS)
 PB_STUB(cudaGraphLaunch(cudaGraphExec_t, cudaStream_t), PB_NO_GRAPHS)
 PB_STUB(cudaGraphExecDestroy(cudaGraphExec_t), PB_NO_GRAPHS)
 PB_STUB(cudaGraphDestroy(cudaGraph_t), PB_NO_GRAPHS)
 
-// The library asks for the driver's functions only on Hopper.
 #if CUDART_VERSION >= 12050
-PB_STUB(cudaGetDriverEntryPointByVersion(const char *, void **, unsigned, unsigned long long,
-                                         cudaDriverEntryPointQueryResult *),
-        fail(cudaErrorInvalidValue))
+PB_STUB(cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned,
+                                         unsigned long long, cudaDriverEntryPointQueryResult *),
+        find_in_driver(name, function))
 #else
-PB_STUB(cudaGetDriverEntryPoint(const char *, void **, unsigned long long,
+PB_STUB(cudaGetDriverEntryPoint(const char *name, void **function, unsigned long long,
                                 cudaDriverEntryPointQueryResult *),
-        fail(cudaErrorInvalidValue))
+        find_in_driver(name, function))
 #endif
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
