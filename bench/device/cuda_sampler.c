@@ -38,6 +38,7 @@ static struct {
 
 /* A kernel's first launch loads it, which cannot happen behind the blocking kernel. */
 static cudaError_t load_kernels(void) {
+    pb_enqueue_demotion((pb_image_set){0}, sampler.stream);
     pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
     pb_enqueue_spin(0, sampler.stream);
     pb_enqueue_snapshot(sampler.zeros, sampler.zeros, PB_PITCH_ALIGN, sampler.stream);
@@ -92,6 +93,7 @@ static bool is_held(void) {
 static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, bool cold, int at) {
     dither();
     if (cold) {
+        pb_enqueue_demotion((pb_image_set){{job->in, job->aux, job->out}}, sampler.stream);
         pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
     }
     /* Without an event before the start event, every fourth launch takes 0.8 us longer on Hopper.

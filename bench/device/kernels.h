@@ -14,6 +14,14 @@ struct CUstream_st;
  * whose write-back the next sample would pay for. */
 void pb_enqueue_flush(void *zeros, size_t bytes, struct CUstream_st *stream);
 
+typedef struct {
+    pb_image images[3];
+} pb_image_set;
+
+/* Lines that a kernel has marked evict_last, or as persisting, outlast any number of ordinary ones,
+ * and so the flush. This gives the images' lines the normal priority again. */
+void pb_enqueue_demotion(pb_image_set set, struct CUstream_st *stream);
+
 /* In pinned memory. */
 typedef struct {
     volatile int released; /* by the host */

@@ -1,7 +1,11 @@
 #include "bench/device/kernels.h"
 
+#include <algorithm>
+
 constexpr unsigned FLUSH_THREADS = 256;
 constexpr unsigned FLUSH_LOADS = 4;
+constexpr size_t LINE_BYTES = 128;
+constexpr size_t LINES_A_THREAD = 4;
 constexpr long long BLOCKER_CYCLES = 20000000;
 
 static __global__ void flush_l2(uint4 *zeros) {
@@ -15,6 +19,28 @@ static __global__ void flush_l2(uint4 *zeros) {
     if (seen != 0) { // Never, but the compiler cannot know, and so keeps the loads.
         mine->x = 0;
     }
+}
+
+// Cards before Ampere have no priorities, and the emulated device has no cache.
+static __global__ void demote_lines([[maybe_unused]] pb_image_set set) {
+#if __CUDA_ARCH__ >= 800 && !defined(PB_EMULATED_ARCH)
+    const size_t thread = (size_t)blockIdx.x * FLUSH_THREADS + threadIdx.x;
+#pragma unroll
+    for (const pb_image &image : set.images) {
+        if (image.data == nullptr || pb_image_bytes(image) == 0) {
+            continue;
+        }
+        const size_t start = __cvta_generic_to_global(image.data);
+        const size_t end = start + (pb_row_count(image) - 1) * image.pitch + pb_row_bytes(image);
+        for (size_t line = (start / LINE_BYTES + thread) * LINE_BYTES; line < end;
+             line += LINE_BYTES * gridDim.x * FLUSH_THREADS) {
+            asm volatile("applypriority.global.L2::evict_normal [%0], 128;"
+                         :
+                         : "l"(line)
+                         : "memory");
+        }
+    }
+#endif
 }
 
 static __global__ void block_stream(pb_gate *gate, int number) {
@@ -52,6 +78,15 @@ static __global__ void watch(int nanoseconds, pb_watched *watched) {
 void pb_enqueue_flush(void *zeros, size_t bytes, cudaStream_t stream) {
     const auto blocks = (unsigned)(bytes / (sizeof(uint4) * FLUSH_THREADS * FLUSH_LOADS));
     flush_l2<<<blocks, FLUSH_THREADS, 0, stream>>>((uint4 *)zeros);
+}
+
+void pb_enqueue_demotion(pb_image_set set, cudaStream_t stream) {
+    size_t largest = 0;
+    for (const pb_image &image : set.images) {
+        largest = std::max(largest, pb_image_bytes(image));
+    }
+    const auto blocks = (unsigned)(1 + largest / (LINE_BYTES * LINES_A_THREAD * FLUSH_THREADS));
+    demote_lines<<<blocks, FLUSH_THREADS, 0, stream>>>(set);
 }
 
 void pb_enqueue_blocker(pb_gate *gate, int number, cudaStream_t stream) {

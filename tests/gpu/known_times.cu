@@ -92,6 +92,29 @@ static const char *dependent_loads(const pb_job *job) {
     return nullptr;
 }
 
+// The same, with loads that ask L2 to keep their lines.
+static __global__ void chase_and_keep(pb_image in, pb_image out, int zero) {
+    int level = 0;
+    for (int y = 0; y < in.height; y++) {
+        const uint8_t *pixel = pb_row_u8(in, y) + (level & zero);
+#if __CUDA_ARCH__ >= 800
+        unsigned long long policy = 0;
+        asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+        asm volatile("ld.global.cg.L2::cache_hint.u8 %0, [%1], %2;"
+                     : "=r"(level)
+                     : "l"(pixel), "l"(policy));
+#else
+        level = __ldcg(pixel);
+#endif
+        *pb_row_u8(out, y) = (uint8_t)level;
+    }
+}
+
+static const char *kept_loads(const pb_job *job) {
+    chase_and_keep<<<1, 1, 0, job->stream>>>(job->in, job->out, job->radius);
+    return nullptr;
+}
+
 #define HABIT(id)                                                                                  \
     PB_VARIANT_NAMED(id##_variant, .op = "blur", .name = #id, .setup = setup, .launch = (id),      \
                      .teardown = teardown)
@@ -104,3 +127,4 @@ HABIT(fork_and_join)
 HABIT(side_stream)
 HABIT(per_thread_stream)
 HABIT(dependent_loads)
+HABIT(kept_loads)

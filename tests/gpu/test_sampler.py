@@ -72,6 +72,15 @@ class OnTheCard(unittest.TestCase):
         times = self.times(flags, "cache")
         self.assertGreater(times["cold",], 1.25 * times["warm",])
 
+    def test_lines_that_are_marked_evict_last_do_not_outlive_the_flush(self):
+        """Each load waits for L2 or for DRAM, so a time says how many of the lines were in L2."""
+        flags = "--size 1x500 --channels 1 --radius 0 --variant dependent_loads,kept_loads"
+        times = self.times(f"{flags} --cache cold,warm", "variant", "cache")
+        plain, kept = (
+            times[name, "cold"] - times[name, "warm"] for name in ("dependent_loads", "kept_loads")
+        )
+        self.assertGreater(kept, 0.8 * plain, times)
+
     def test_the_tick_is_stored_and_bounds_the_interval(self):
         [row], _ = self.measure(f"{TINY} --radius 1 --variant plain")
         tick, least = float(row["tick_us"]), float(row["min_us"])
