@@ -2,8 +2,10 @@
  * doubles, so that the whole tolerance is left to the kernels. */
 #include "ref/conv.h"
 
+#include "ref/noise.h"
 #include "ref/vectors.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { STRETCH = 1024, MAX_CHANNELS = 4, PARALLEL_FLOPS = 1 << 22 };
@@ -107,12 +109,25 @@ static bool derive(pb_image image, const pb_args *args) {
     return true;
 }
 
+/* No input exceeds 1, and noise reaches that within a few rows. */
+static float largest_sample(pb_image in) {
+    float largest = 0;
+    for (int y = 0; y < (int)pb_row_count(in) && largest < 1; y++) {
+        const float *row = pb_row_f32(in, y);
+#pragma omp simd reduction(max : largest)
+        for (int i = 0; i < in.width * in.channels; i++) {
+            largest = fabsf(row[i]) > largest ? fabsf(row[i]) : largest;
+        }
+    }
+    return fminf(largest, 1);
+}
+
 static double tolerance(const pb_args *args) {
     double magnitude = 0;
     for (int i = 0; i < pb_mask_weights(args->radius); i++) {
         magnitude += fabs((double)args->mask[i]);
     }
-    return 1e-5 * fmax(1, magnitude);
+    return fmax(1e-5 * largest_sample(args->in) * magnitude, FLT_MIN);
 }
 
 /* A hash of the position in the mask, in [-1, -1/4] or [1/4, 1]. */
@@ -156,4 +171,5 @@ const pb_op pb_op_conv = {
     .choices = PB_ANY_BORDER | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
     .border = PB_BORDER_ZERO,
     .more_channels = "1,4",
+    .refine = pb_jitter_levels,
 };

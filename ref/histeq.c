@@ -1,7 +1,9 @@
 #include "ref/histeq.h"
 
 #include "ref/hsv.h"
+#include "ref/noise.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { PARALLEL_BYTES = 100000 };
@@ -23,12 +25,13 @@ static uint8_t level_at(pb_image image, int x, int y) {
                                : pb_pixel_level(pb_row_u8(image, y) + 3 * x, 3);
 }
 
+/* A NaN is in no bin. */
 static void count_levels(pb_image image, uint32_t *counts) {
     uint32_t bins[PB_BINS] = {0};
 #pragma omp parallel for reduction(+ : bins) if (pb_image_bytes(image) > PARALLEL_BYTES)
     for (int y = 0; y < image.height; y++) {
         for (int x = 0; x < image.width; x++) {
-            bins[level_at(image, x, y)]++;
+            bins[level_at(image, x, y)] += image.type != PB_F32 || !isnan(pb_row_f32(image, y)[x]);
         }
     }
     memcpy(counts, bins, sizeof bins);
@@ -85,6 +88,7 @@ const pb_op pb_op_histogram = {
     .derive = histogram_derive,
     .reference = histogram,
     .choices = PB_ANY_LAYOUT,
+    .refine = pb_jitter_levels,
 };
 
 static void cdf_shapes(pb_image image, pb_args *args) {
@@ -150,6 +154,7 @@ const pb_op pb_op_equalize = {
     .reference = equalize,
     .tolerance = equalize_tolerance,
     .choices = PB_ANY_LAYOUT,
+    .refine = pb_jitter_levels,
 };
 
 /* What each channel becomes in a pixel of this level, whose largest channel becomes `top`. */

@@ -1,6 +1,6 @@
 /* Histogram equalization of the value V, and the stages between the two HSV conversions.
  *
- *   histogram   a plane of bytes, or of float values, to one row of PB_BINS counts
+ *   histogram   a plane of bytes, or of float values, to one row of PB_BINS counts; NaN has no bin
  *   cdf         those counts to their inclusive sums, the ranks
  *   equalize    a value plane, with its ranks in aux, to T = (255 / 256) * rank / pixels
  *   histeq      an image to the same image with T in the place of V */

@@ -1,5 +1,7 @@
 #include "ref/hsv.h"
 
+#include "ref/noise.h"
+
 pb_image pb_hsv_shape(pb_image image) {
     pb_image planes = pb_shape(PB_F32, image.width, image.height, 1);
     planes.planes = PB_HSV_PLANES;
@@ -88,6 +90,14 @@ static bool derive_planes(pb_image image, const pb_args *args) {
     return true;
 }
 
+/* Each plane moves a channel by up to 0.15 levels, so no result comes near a tie. */
+static void refine_planes(pb_image planes) {
+    const float reach = 0.15F / 255;
+    pb_jitter(pb_plane(planes, PB_HUE), 60 * reach, 360);
+    pb_jitter(pb_plane(planes, PB_SATURATION), reach, 1);
+    pb_jitter(pb_plane(planes, PB_VALUE), reach, 1);
+}
+
 /* A few float roundings. The closest two hues or saturations of 8-bit colours are further apart. */
 static double tolerance(const pb_args *args) {
     (void)args;
@@ -113,4 +123,5 @@ const pb_op pb_op_hsv2rgb = {
     .derive = derive_planes,
     .reference = to_rgb,
     .choices = PB_ANY_LAYOUT,
+    .refine = refine_planes,
 };

@@ -12,4 +12,11 @@ PB_INLINE uint64_t pb_noise(uint64_t index) {
     return bits ^ (bits >> 31);
 }
 
+#ifndef __cplusplus
+/* Moves each float of an image at random by up to `reach`, and keeps it within [0, top]. */
+void pb_jitter(pb_image image, float reach, float top);
+/* The same for levels over 255, each of which stays nearest to its own. */
+void pb_jitter_levels(pb_image image);
+#endif
+
 #endif

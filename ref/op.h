@@ -55,6 +55,8 @@ typedef struct {
     /* Its range beyond max_radius and `channels`, which users' kernels meet only when asked to. */
     int wider_radius;
     const char *more_channels;
+    /* Gives floats that `derive` made from noise all of their bits. */
+    void (*refine)(pb_image in);
 } pb_op;
 
 /* The choices with each zero filled in that stands for a value of the operation's. */

@@ -15,6 +15,7 @@
 #include "bench/report/quoting.h"
 #include "bench/report/tables.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,6 +151,7 @@ static bool run_next_case(run *r) {
     const pb_case *item = &r->plan->cases[r->done];
     const pb_effort effort = {.quick = request->quick,
                               .sensors = true,
+                              .new_noise = true,
                               .energy_ms = request->energy ? ASKED_ENERGY_MS
                                                            : UNASKED_ENERGY_MS * item->metered};
     pb_progress_show(r->done, r->plan->count, item);
@@ -330,9 +332,12 @@ static bool can_start(run *r, pb_error *error) {
 
 static int run_into_files(run *r) {
     pb_error error;
+    errno = 0;
     if (!can_start(r, &error)) {
+        const bool disk_failed =
+            errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
         pb_say("%s", error.text);
-        return PB_EXIT_USAGE;
+        return disk_failed ? PB_EXIT_FAILED : PB_EXIT_USAGE;
     }
     int status = PB_EXIT_USAGE;
     if (files_are_distinct(r->request, &error)) {

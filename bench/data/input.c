@@ -50,7 +50,9 @@ static void tile(pb_image source, pb_image image) {
 }
 
 void pb_draw_image(const pb_inputs *inputs, const pb_problem *problem, pb_image image) {
-    if (problem->pattern != PB_FROM_FILE) {
+    if (problem->pattern == PB_PATTERN_noise) {
+        pb_draw_noise(image, pb_noise_cell(problem->radius), problem->seed);
+    } else if (problem->pattern != PB_FROM_FILE) {
         pb_draw_pattern(problem->pattern, image);
     } else {
         tile(inputs->image, image);

@@ -1,5 +1,6 @@
 #include "bench/data/operands.h"
 
+#include "bench/data/pattern.h"
 #include "bench/plan/axes.h"
 
 void pb_operands_distrust(pb_operands *operands) {
@@ -11,6 +12,8 @@ void pb_operands_free(pb_operands *operands) {
     pb_buffer *buffers[] = {&operands->host.image,
                             &operands->host.in,
                             &operands->host.aux,
+                            &operands->host.other_in,
+                            &operands->host.other_aux,
                             &operands->host.reference,
                             &operands->host.result,
                             &operands->host.staging,
@@ -29,7 +32,10 @@ void pb_operands_free(pb_operands *operands) {
 }
 
 static void turn_to(pb_operands *operands, const pb_problem *problem) {
-    const bool same_input = pb_same_input(&operands->problem, problem);
+    const bool same_input =
+        pb_same_input(&operands->problem, problem) &&
+        (problem->pattern != PB_PATTERN_noise ||
+         pb_noise_cell(operands->problem.radius) == pb_noise_cell(problem->radius));
     const bool same_guards = operands->problem.unguarded == problem->unguarded &&
                              operands->problem.choices.layout == problem->choices.layout;
     operands->problem.choices.layout = problem->choices.layout; /* The host's images have none. */
@@ -92,10 +98,10 @@ static const char *reserve_host(pb_operands *operands) {
     return place(&operands->args.out, &operands->host.reference);
 }
 
-static const char *make_input(pb_operands *operands) {
-    const pb_problem *problem = &operands->problem;
+static const char *make_input(pb_operands *operands, const pb_problem *problem,
+                              const pb_args *args) {
     if (!problem->op->derive) {
-        pb_draw_image(operands->inputs, problem, operands->args.in);
+        pb_draw_image(operands->inputs, problem, args->in);
         return NULL;
     }
     pb_image image = pb_problem_image(problem);
@@ -103,12 +109,18 @@ static const char *make_input(pb_operands *operands) {
         PB_TRY(place(&image, &operands->host.image));
         pb_draw_image(operands->inputs, problem, image);
     }
-    return problem->op->derive(image, &operands->args) ? NULL : PB_OUT_OF_MEMORY;
+    if (!problem->op->derive(image, args)) {
+        return PB_OUT_OF_MEMORY;
+    }
+    if (problem->op->refine && problem->pattern == PB_PATTERN_noise && args->in.type == PB_F32) {
+        problem->op->refine(args->in);
+    }
+    return NULL;
 }
 
 static const char *compute(pb_operands *operands) {
     if (!operands->has.input) {
-        PB_TRY(make_input(operands));
+        PB_TRY(make_input(operands, &operands->problem, &operands->args));
         operands->has.input = true;
     }
     if (!operands->has.reference) {
@@ -204,25 +216,36 @@ const char *pb_operands_is_intact(const pb_operands *operands, bool *intact) {
     return NULL;
 }
 
-static const char *compute_on_decoy(pb_operands *operands, pb_args *args) {
-    if (!pb_image_alloc(&args->in) || !pb_image_alloc(&args->aux)) {
-        return PB_OUT_OF_MEMORY;
-    }
-    PB_TRY(pb_operands_spare(operands, &args->out));
+/* Host memory for the same problem on another input. */
+static const char *place_other(pb_operands *operands, pb_args *args) {
+    *args = operands->args;
+    PB_TRY(place(&args->in, &operands->host.other_in));
+    PB_TRY(place(&args->aux, &operands->host.other_aux));
+    return pb_operands_spare(operands, &args->out);
+}
+
+const char *pb_operands_decoy_reference(pb_operands *operands, pb_args *args) {
+    PB_TRY(place_other(operands, args));
     PB_TRY(pb_operands_show_decoy(operands));
     PB_TRY(pb_device_image_download(&operands->card.in, args->in, &operands->host.staging));
     PB_TRY(pb_device_image_download(&operands->card.aux, args->aux, &operands->host.staging));
     return pb_compute(operands->problem.op, args) ? NULL : PB_OUT_OF_MEMORY;
 }
 
-const char *pb_operands_decoy_reference(pb_operands *operands, pb_image *expected) {
-    pb_args args = pb_problem_shapes(&operands->problem);
-    args.mask = operands->args.mask;
-    const char *cause = compute_on_decoy(operands, &args);
-    pb_image_free(&args.in);
-    pb_image_free(&args.aux);
-    *expected = args.out;
-    return cause;
+const char *pb_operands_show_new_noise(pb_operands *operands, pb_args *args) {
+    static unsigned seeds;
+    pb_problem problem = operands->problem;
+    problem.pattern = PB_PATTERN_noise;
+    problem.seed = ++seeds;
+    PB_TRY(place_other(operands, args));
+    PB_TRY(make_input(operands, &problem, args));
+    if (!pb_compute(problem.op, args)) {
+        return PB_OUT_OF_MEMORY;
+    }
+    pb_buffer *staging = &operands->host.staging;
+    PB_TRY(pb_device_image_upload(&operands->card.in, args->in, PB_INPUT_GUARD, staging));
+    PB_TRY(pb_device_image_upload(&operands->card.aux, args->aux, PB_INPUT_GUARD, staging));
+    return pb_device_image_upload_poison(&operands->card.out, args->out, staging);
 }
 
 const char *pb_operands_spare(pb_operands *operands, pb_image *image) {

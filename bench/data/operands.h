@@ -18,7 +18,7 @@ typedef struct {
         bool input, reference, device_input, device_poison;
     } has;
     struct {
-        pb_buffer image, in, aux, reference, result, staging;
+        pb_buffer image, in, aux, other_in, other_aux, reference, result, staging;
     } host;
     struct {
         pb_device_image in, aux, mask, out; /* all that a variant sees */
@@ -43,8 +43,10 @@ const char *pb_operands_show_input(pb_operands *operands);
 pb_handover pb_operands_handover(const pb_operands *operands);
 /* Whether the real input and the mask are still in place. */
 const char *pb_operands_is_intact(const pb_operands *operands, bool *intact);
-/* Shows the decoy, and computes its result in the spare image. */
-const char *pb_operands_decoy_reference(pb_operands *operands, pb_image *expected);
+/* Shows the decoy. `args` gets its pixels, and its result in the spare image. */
+const char *pb_operands_decoy_reference(pb_operands *operands, pb_args *args);
+/* The same for noise that this process has not drawn before, and it poisons the output. */
+const char *pb_operands_show_new_noise(pb_operands *operands, pb_args *args);
 
 /* Host memory shaped like the output, the same until the next load. */
 const char *pb_operands_spare(pb_operands *operands, pb_image *image);

@@ -2,6 +2,8 @@
 
 #include "ref/noise.h"
 
+enum { PARALLEL_BYTES = 100000, LEAST_CELL = 8, FIXED_CELLS = 4, TOP_BITS = 0xC0 };
+
 static uint64_t pixel_index(const pb_image *image, int x, int y) {
     return (uint64_t)y * (uint64_t)image->width + (uint64_t)x;
 }
@@ -77,11 +79,73 @@ LEVEL(white, 255)
 static uint8_t (*const patterns[])(const pb_image *, int x, int y,
                                    int channel) = {PB_PATTERNS(FUNCTION)};
 
-/* Noise runs on through a batch, so that no two of its images are alike. */
-void pb_draw_pattern(int pattern, pb_image image) {
-#pragma omp parallel for if (pb_image_bytes(image) > 100000)
+int pb_noise_cell(int radius) {
+    return radius < LEAST_CELL ? 0 : radius;
+}
+
+/* Where cell `index` starts on an axis. The first and the last are about half as long as the
+ * others, so every border rule sees something else there. A short axis has two unequal ones, which
+ * do not cancel in a window that covers both. */
+static int cell_start(int index, int extent, int cell, double shift) {
+    const int cells = (extent + cell / 2) / cell;
+    const double start =
+        cells > 1 ? (index - 0.5 - shift) * extent / cells : (index - 0.75 - shift / 2) * extent;
+    return start < 0 ? 0 : start > extent ? extent : (int)start;
+}
+
+static int cell_at(int at, int extent, int cell, double shift) {
+    int index = at / (2 * cell);
+    while (cell_start(index + 1, extent, cell, shift) <= at) {
+        index++;
+    }
+    return index;
+}
+
+/* Dark and bright cells follow the Thue-Morse sequence on each axis. It has runs of one cell and of
+ * two, which suit a Gaussian and a box, and no period that a window could average out. Beyond the
+ * first few, half of the cells are left as they are. */
+static void shade_row(pb_image image, int row, int channel, int cell, unsigned seed) {
+    const uint64_t key = pb_noise(((uint64_t)seed << 32) + (unsigned)(row / image.height));
+    const double shift = channel / 32.0 + (double)(key >> 56) / 2048;
+    const int down = cell_at(row % image.height, image.height, cell, shift);
+    uint8_t *samples = pb_row_u8(image, row) + channel;
+    for (int across = 0, x = 0; x < image.width; across++) {
+        const int end = cell_start(across + 1, image.width, cell, shift);
+        const uint64_t place = (uint64_t)down << 32 | (unsigned)across;
+        const bool fixed = down < FIXED_CELLS && across < FIXED_CELLS;
+        if (fixed || pb_noise(key + place) >> channel & 1) {
+            const int top = __builtin_parityll(place ^ key) ? TOP_BITS : 0;
+            for (ptrdiff_t i = x; i < end; i++) {
+                uint8_t *sample = samples + i * image.channels;
+                *sample = (uint8_t)((*sample & ~TOP_BITS) | top);
+            }
+        }
+        x = end;
+    }
+}
+
+/* It runs on through a batch, so that no two of its images are alike. */
+void pb_draw_noise(pb_image image, int cell, unsigned seed) {
+#pragma omp parallel for if (pb_image_bytes(image) > PARALLEL_BYTES)
     for (int row = 0; row < (int)pb_row_count(image); row++) {
-        const int y = patterns[pattern] == noise ? row : row % image.height;
+        const uint64_t first = ((uint64_t)seed << 40) + pixel_index(&image, 0, row);
+        uint8_t *next = pb_row_u8(image, row);
+        for (int x = 0; x < image.width; x++) {
+            const uint64_t bits = pb_noise(first + (unsigned)x);
+            for (int c = 0; c < image.channels; c++) {
+                *next++ = (uint8_t)(bits >> (8 * c));
+            }
+        }
+        for (int c = 0; c < image.channels && cell > 0; c++) {
+            shade_row(image, row, c, cell, seed);
+        }
+    }
+}
+
+void pb_draw_pattern(int pattern, pb_image image) {
+#pragma omp parallel for if (pb_image_bytes(image) > PARALLEL_BYTES)
+    for (int row = 0; row < (int)pb_row_count(image); row++) {
+        const int y = row % image.height;
         uint8_t *next = pb_row_u8(image, row);
         for (int x = 0; x < image.width; x++) {
             for (int c = 0; c < image.channels; c++) {

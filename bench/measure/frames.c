@@ -5,6 +5,7 @@
 #include "bench/measure/watchdog.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* Frames in flight may finish in bursts, so a sample is the mean over one turn of the slots. */
 enum { MOST_TIMED = PB_IN_FLIGHT * PB_MAX_SAMPLES };
@@ -180,6 +181,10 @@ pb_result pb_measure_frames(pb_frames *frames, const pb_case *item, pb_goal goal
     const char *cause = run_case(frames, goal, effort, &result, &judgement);
     pb_watchdog_follow(NULL);
     pb_range_pop();
+    if (!cause && judgement.right &&
+        pb_is_flat(&(pb_rules){0}, pb_clip_expected(&frames->pipeline.clip, 0))) {
+        snprintf(judgement.reason, sizeof judgement.reason, PB_FLAT_REASON);
+    }
     pb_record(&judgement, &result);
     if (cause || !judgement.right) {
         result.crashed = !pb_device_recover();

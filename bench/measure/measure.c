@@ -35,6 +35,10 @@ bool pb_failed(const pb_result *result) {
     return result->status == PB_WRONG || result->status == PB_ERROR;
 }
 
+bool pb_cannot_tell(const pb_result *result) {
+    return result->status == PB_OK && *result->reason;
+}
+
 bool pb_contended(const pb_result *result) {
     return result->timing.stats.samples > 0 &&
            (result->timing.contended || result->floor.contended);
@@ -145,7 +149,7 @@ static const char *profile(pb_audit *audit) {
 }
 
 /* An audit, what the goal asks for, and another audit. */
-static const char *run_way(const attempt *a, pb_audit *audit, int way) {
+static const char *audit_way(const attempt *a, pb_audit *audit, int way) {
     const pb_variant *variant = audit->variant;
     const char *name = pb_way_name(variant, &audit->job, way);
     double us = 0;
@@ -164,6 +168,35 @@ static const char *run_way(const attempt *a, pb_audit *audit, int way) {
     }
     PB_TRY(a->goal == PB_GOAL_PROFILE ? profile(audit) : NULL);
     return verify(a, audit, &us);
+}
+
+/* Why a wrong kernel could pass on the case's own input. NULL: it could not. */
+static const char *doubt_about_input(const pb_audit *audit) {
+    const pb_problem *problem = &audit->operands->problem;
+    const pb_args *args = &audit->operands->args;
+    if (problem->op->ignores_pixels) {
+        return NULL;
+    }
+    if (pb_is_flat(&audit->rules, args->out)) {
+        return PB_FLAT_REASON;
+    }
+    return problem->op->has_mask && problem->pattern != PB_PATTERN_noise
+               ? "this input cannot tell FP32 from less: its floats are bytes over 255"
+               : NULL;
+}
+
+static const char *run_way(const attempt *a, pb_audit *audit, int way) {
+    PB_TRY(audit_way(a, audit, way));
+    bool tells = false;
+    if (audit->judgement.right && a->effort.new_noise && audit->variant->role == PB_USER &&
+        pb_operands_has_decoy(a->operands)) {
+        PB_TRY(pb_audit_new_noise(audit, &tells));
+    }
+    if (audit->judgement.right) {
+        const char *doubt = tells ? NULL : doubt_about_input(audit);
+        snprintf(audit->judgement.reason, sizeof audit->judgement.reason, "%s", doubt ? doubt : "");
+    }
+    return NULL;
 }
 
 static bool has_named_way(const attempt *a) {

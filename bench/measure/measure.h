@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     pb_case item;
     pb_status status;
-    char reason[256];
+    char reason[256];  /* with PB_OK: why its input cannot tell right from wrong, or empty */
     char detail[2048]; /* the further lines of an error, such as a traceback */
     const char *hint;  /* as in pb_judgement */
     char way[192];     /* the one that was taken, where the variant has several */
@@ -44,6 +44,8 @@ void pb_conclude_from(const char *cause, pb_result *result);
 const char *pb_status_name(pb_status status);
 /* Another process was on the card while the case or its floor was timed. */
 bool pb_contended(const pb_result *result);
+/* It passed, but on an input that a wrong kernel could pass too. */
+bool pb_cannot_tell(const pb_result *result);
 /* Wrong, or an error. */
 bool pb_failed(const pb_result *result);
 

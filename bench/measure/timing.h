@@ -8,9 +8,10 @@
 #include "ref/op.h"
 
 typedef struct {
-    bool quick;    /* fewer samples */
-    bool sensors;  /* read the clock and the throttle reasons */
-    int energy_ms; /* for how long to meter; 0: not at all */
+    bool quick;     /* fewer samples */
+    bool sensors;   /* read the clock and the throttle reasons */
+    bool new_noise; /* a user's kernel must also be right on noise that nothing has seen */
+    int energy_ms;  /* for how long to meter; 0: not at all */
 } pb_effort;
 
 enum { PB_MAX_SAMPLES = 384 };

@@ -23,6 +23,7 @@ typedef struct {
     bool unguarded;
     pb_choices choices;
     pb_chain chain; /* of `frames` alone, and the same throughout a run */
+    unsigned seed;  /* of noise; 0 in every case of a plan */
 } pb_problem;
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
-enum { EVERY_RADIUS_UP_TO = 40, LARGEST = INT32_MAX };
+enum { EVERY_RADIUS_UP_TO = 40, WIDE_RADIUS = 128, LARGEST = INT32_MAX };
 
 /* A textbook kernel reads this many taps in a few milliseconds. However small the image, each
  * thread still walks its whole window, which takes as long as on an image that fills the card. */
@@ -260,6 +260,20 @@ static void add_quick(checks *c) {
     }
 }
 
+/* A user's kernel meets a very wide window only on images that fit inside it, where any wide window
+ * gives the same mean. These two are longer than the window, and still cost little. */
+static void add_strips(checks *c) {
+    const pb_values radii = has_own_radii(c) ? c->named->values[PB_RADIUS]
+                                             : pb_one_value(c->item.problem.op->max_radius, 0);
+    for (int r = 0; r < radii.count; r++) {
+        const int radius = radii.items[r].x;
+        if (radius >= WIDE_RADIUS) {
+            add(c, c->item.problem.pattern, (pb_extent){3 * radius, 2}, radius, USERS);
+            add(c, c->item.problem.pattern, (pb_extent){2, 3 * radius}, radius, USERS);
+        }
+    }
+}
+
 static void add_all(checks *c, bool first) {
     const pb_values *sizes = &c->named->values[PB_SIZE];
     for (int s = 0; s < sizes->count; s++) {
@@ -274,6 +288,9 @@ static void add_all(checks *c, bool first) {
         add_full(c, first);
     }
     add_trial(c, &spot_check, first || c->named->values[PB_CHANNELS].count ? COSTLY_TOO : EVERYONE);
+    if (first || has_own_radii(c)) {
+        add_strips(c);
+    }
 }
 
 static int draw(uint64_t *seed, int count) {

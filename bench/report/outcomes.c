@@ -33,6 +33,7 @@ bool pb_next_outcome(const pb_result *results, size_t count, size_t *at, pb_outc
             outcome->by_status[result->status]++;
             outcome->failure =
                 weight(result) > weight(outcome->failure) ? result : outcome->failure;
+            outcome->cannot_tell += pb_cannot_tell(result);
             outcome->includes_host |= result->timing.includes_host;
         }
     }
@@ -84,6 +85,18 @@ static void print_line(FILE *to, const pb_result *results, size_t count,
     fputc('\n', to);
 }
 
+/* A check has flat images on purpose, so it has a doubt only where no case could tell. */
+static void print_doubt(FILE *to, const pb_result *results, const pb_outcome *outcome) {
+    const pb_result *first = results;
+    while (!belongs(first, outcome) || !pb_cannot_tell(first)) {
+        first++;
+    }
+    if (first->timing.stats.samples > 0 || outcome->cannot_tell == outcome->by_status[PB_OK]) {
+        fprintf(to, "? %s %s, in %zu case%s: %s\n", outcome->op->name, outcome->variant->name,
+                outcome->cannot_tell, outcome->cannot_tell == 1 ? "" : "s", first->reason);
+    }
+}
+
 void pb_print_caveats(FILE *to, const pb_result *results, size_t count) {
     pb_outcome outcome;
     for (size_t at = 0; pb_next_outcome(results, count, &at, &outcome);) {
@@ -92,6 +105,9 @@ void pb_print_caveats(FILE *to, const pb_result *results, size_t count) {
             const bool approximate = outcome.variant->differs.min_psnr > 0;
             fprintf(to, "%s %s %s%s: %s\n", approximate ? "~" : "*", outcome.op->name,
                     outcome.variant->name, approximate ? ", which never wins" : "", differs.text);
+        }
+        if (outcome.cannot_tell) {
+            print_doubt(to, results, &outcome);
         }
         if (outcome.includes_host) {
             fprintf(to,

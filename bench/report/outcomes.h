@@ -11,6 +11,7 @@ typedef struct {
     const pb_variant *variant;
     size_t by_status[PB_SKIPPED + 1];
     const pb_result *failure; /* the one that tells most: a crash, else the first wrong result */
+    size_t cannot_tell;       /* of those that passed */
     bool includes_host;       /* in some of its times */
 } pb_outcome;
 

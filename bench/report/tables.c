@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TOO_NOISY "too noisy to rank"
+
+/* A timer that ticks every microsecond leaves the fastest kernels half of this. */
+enum { NOISY_PCT = 25 };
+
 /* Consecutive results. */
 typedef struct {
     const pb_result *first, *end;
@@ -101,9 +106,9 @@ static cell result_cell(const pb_result *result) {
     }
     const pb_variant *variant = result->item.variant;
     const bool differs = *pb_label_deviation(variant).text;
-    char marks[4];
-    snprintf(marks, sizeof marks, "%s%s%s", pb_contended(result) ? "!" : "",
-             result->timing.includes_host ? "+" : "",
+    char marks[5];
+    snprintf(marks, sizeof marks, "%s%s%s%s", pb_cannot_tell(result) ? "?" : "",
+             pb_contended(result) ? "!" : "", result->timing.includes_host ? "+" : "",
              is_approximate(variant) ? "~"
              : differs               ? "*"
                                      : "");
@@ -122,7 +127,28 @@ static double uncertainty(const pb_result *result) {
     return result->timing.stats.ci_pct / 100 * median(result);
 }
 
-static void print_rank(FILE *to, const pb_result *result, const pb_result *best, int names) {
+static bool overlap(const pb_result *a, const pb_result *b) {
+    return fabs(median(a) - median(b)) < uncertainty(a) + uncertainty(b);
+}
+
+/* Intervals that overlap show two times to be level only if both are narrow. */
+static bool too_noisy(const pb_result *a, const pb_result *b) {
+    return a != b && overlap(a, b) &&
+           fmax(a->timing.stats.ci_pct, b->timing.stats.ci_pct) > NOISY_PCT;
+}
+
+/* Its own noise leaves open whether it is the fastest. */
+static bool has_unsure_lead(span problem, const pb_result *best) {
+    bool unsure = false;
+    for (const pb_result *r = problem.first; r < problem.end; r++) {
+        unsure |= r != best && r->status == PB_OK && has_cache(r, best->item.warm) &&
+                  !is_approximate(r->item.variant) && overlap(r, best);
+    }
+    return unsure && best->timing.stats.ci_pct > NOISY_PCT;
+}
+
+static void print_rank(FILE *to, const pb_result *result, span problem, bool warm, int names) {
+    const pb_result *best = winner(problem, warm);
     const pb_case *item = &result->item;
     fprintf(to, "  %-*s %-7s %10s", names, item->variant->name, pb_label_block(item->block).text,
             result_cell(result).text);
@@ -135,9 +161,11 @@ static void print_rank(FILE *to, const pb_result *result, const pb_result *best,
             share_cell(result).text);
     if (is_approximate(item->variant)) {
         fprintf(to, "  approximate, %.1f dB", pb_psnr(&result->difference));
+    } else if (result == best ? has_unsure_lead(problem, best) : too_noisy(result, best)) {
+        fputs("  " TOO_NOISY, to);
     } else if (result == best) {
         fputs("  fastest", to);
-    } else if (median(result) - median(best) < uncertainty(result) + uncertainty(best)) {
+    } else if (overlap(result, best)) {
         fputs("  level with the fastest", to);
     } else {
         fprintf(to, "  %.2fx the time", median(result) / median(best));
@@ -168,7 +196,7 @@ static void print_ranking(FILE *to, const pb_inputs *inputs, span problem, bool 
     fprintf(to, "  %-*s %-7s %10s %7s %9s %9s\n", names, "variant", "block", "median us", "+/-",
             "GB/s", "of floor");
     for (size_t i = 0; i < count; i++) {
-        print_rank(to, ranked[i], winner(problem, warm), names);
+        print_rank(to, ranked[i], problem, warm, names);
     }
 }
 
@@ -198,7 +226,7 @@ static void print_pivot_line(FILE *to, const pb_inputs *inputs, const pb_variant
     const pb_result *best = winner(problem, warm);
     if (best) {
         fprintf(to, " %7s %8s  %s", time_cell("", best->floor.us).text, share_cell(best).text,
-                best->item.variant->name);
+                has_unsure_lead(problem, best) ? TOO_NOISY : best->item.variant->name);
     }
     fprintf(to, "%s\n", pb_label_choices(p).text);
 }
@@ -223,7 +251,8 @@ static void print_pivot(FILE *to, const pb_inputs *inputs, span op) {
     }
 }
 
-/* The geometric mean of the ratio of their times, over the problems that both got right. */
+/* The geometric mean of the ratio of their times, over the problems that both got right and that
+ * can be ranked. */
 static void print_ratio(FILE *to, span op, const pb_variant *user, const pb_variant *rival) {
     double logs = 0;
     int count = 0;
@@ -231,7 +260,8 @@ static void print_ratio(FILE *to, span op, const pb_variant *user, const pb_vari
         for (int warm = 0; warm < 2; warm++) {
             const pb_result *mine = result_of(problem, warm, user);
             const pb_result *theirs = result_of(problem, warm, rival);
-            if (mine && theirs && mine->status == PB_OK && theirs->status == PB_OK) {
+            if (mine && theirs && mine->status == PB_OK && theirs->status == PB_OK &&
+                !too_noisy(mine, theirs)) {
                 logs += log(median(mine) / median(theirs));
                 count++;
             }

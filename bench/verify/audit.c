@@ -2,6 +2,8 @@
 
 #include "bench/verify/mistakes.h"
 
+#include <stdio.h>
+
 const char *pb_audit_teardown(pb_audit *audit) {
     const bool due = audit->is_set_up && audit->variant->teardown;
     audit->is_set_up = false;
@@ -60,11 +62,33 @@ const char *pb_audit_launch_and_judge(const pb_audit *audit, bool *right) {
     return matches(audit, &operands->card.out, &audit->rules, operands->args.out, right);
 }
 
+static pb_rules rules_on(const pb_audit *audit, const pb_args *args) {
+    return pb_rules_for(audit->operands->problem.op, args, audit->variant);
+}
+
 const char *pb_audit_matches_decoy(const pb_audit *audit, const pb_device_image *padded,
                                    bool *right) {
-    pb_image expected;
-    PB_TRY(pb_operands_decoy_reference(audit->operands, &expected));
-    return matches(audit, padded, &audit->rules, expected, right);
+    pb_args args;
+    PB_TRY(pb_operands_decoy_reference(audit->operands, &args));
+    const pb_rules rules = rules_on(audit, &args);
+    return matches(audit, padded, &rules, args.out, right);
+}
+
+const char *pb_audit_new_noise(pb_audit *audit, bool *tells) {
+    pb_operands *operands = audit->operands;
+    pb_args args;
+    pb_judgement judgement;
+    PB_TRY(pb_operands_show_new_noise(operands, &args));
+    PB_TRY(pb_audit_launch(audit));
+    const pb_rules rules = rules_on(audit, &args);
+    PB_TRY(judge(audit, &operands->card.out, &rules, args.out, &judgement));
+    *tells = !pb_is_flat(&rules, args.out);
+    if (!judgement.right) {
+        audit->judgement = judgement;
+        snprintf(audit->judgement.reason, sizeof judgement.reason, "on new noise, %.240s",
+                 judgement.reason);
+    }
+    return pb_operands_show_input(operands);
 }
 
 static const char *is_verified(const pb_audit *audit, const pb_device_image *padded, bool *same) {

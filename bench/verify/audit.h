@@ -34,6 +34,11 @@ void pb_audit_choose_way(pb_audit *audit, int way);
 /* A launch on the decoy, and then an audited sample. It leaves the real input in place. */
 const char *pb_audit_sample(pb_audit *audit, bool cold, double *microseconds);
 
+/* Judges a launch on noise whose result no memory can hold yet, and says whether that result is far
+ * from flat. An allocator hands out memory that may hold an earlier kernel's result for the real
+ * input, and so completes the result of one that writes only a part. */
+const char *pb_audit_new_noise(pb_audit *audit, bool *tells);
+
 /* Launches with the whole device idle before and after, so that no stream matters. */
 const char *pb_audit_launch(const pb_audit *audit);
 /* The same, and whether the output is then right for the real input. */

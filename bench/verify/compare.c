@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PARALLEL_BYTES = 1 << 18 };
+enum { PARALLEL_BYTES = 1 << 18, FLAT_TOLERANCES = 8 };
 
 pb_rules pb_rules_for(const pb_op *op, const pb_args *args, const pb_variant *variant) {
     const pb_deviation *differs = &variant->differs;
@@ -250,6 +250,30 @@ const char *pb_compare_on_device(const pb_rules *rules, pb_image expected,
                                  pb_difference *difference) {
     return pb_device_image_visit(got, staging, compare_piece,
                                  &(comparison){rules, expected, difference});
+}
+
+static bool channel_is_flat(pb_image plane, int channel, int border, double most_apart) {
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (int y = border; y < plane.height - border && high - low <= most_apart; y++) {
+        for (int x = border; x < plane.width - border; x++) {
+            const double value =
+                value_at(plane.type, pb_row_u8(plane, y), x * plane.channels + channel);
+            low = value < low ? value : low;
+            high = value > high ? value : high;
+        }
+    }
+    return high - low <= most_apart;
+}
+
+bool pb_is_flat(const pb_rules *rules, pb_image expected) {
+    const double step = expected.type == PB_F32 ? rules->tolerance : fmax(rules->tolerance, 1);
+    bool flat = true;
+    for (int i = 0; i < expected.planes * expected.channels && flat; i++) {
+        flat = channel_is_flat(pb_plane(expected, i / expected.channels), i % expected.channels,
+                               rules->border, FLAT_TOLERANCES * step);
+    }
+    return flat;
 }
 
 double pb_psnr(const pb_difference *difference) {

@@ -48,6 +48,12 @@ const char *pb_compare_on_device(const pb_rules *rules, pb_image expected,
                                  const pb_device_image *got, pb_buffer *staging,
                                  pb_difference *difference);
 
+#define PB_FLAT_REASON "this input cannot tell right from wrong: the right result is nearly flat"
+
+/* Whether the judged values of each channel lie within a few tolerances, or levels, of each other.
+ * Such a result cannot tell a right kernel from a wrong one. */
+bool pb_is_flat(const pb_rules *rules, pb_image expected);
+
 double pb_psnr(const pb_difference *difference);
 
 typedef struct {

@@ -88,7 +88,7 @@ bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image go
             candidate.twist = (pb_twist)(nth % PB_TWISTS);
             if (count_changes(item, &candidate) == changes) {
                 const size_t wrong = distance(args, got, &candidate);
-                *budget -= pb_area(item->problem.size);
+                *budget -= pb_area(item->problem.size) * (1 + item->problem.radius / 32.0);
                 *match = wrong < least ? candidate : *match;
                 least = wrong < least ? wrong : least;
             }

@@ -12,7 +12,8 @@ typedef struct {
 } pb_match;
 
 /* Tries borders, roundings, clamps, sigmas, grey weights and twists, the fewest changes first.
- * `operands` hold the problem of `item`. Each try takes its pixels from `budget`. */
+ * `operands` hold the problem of `item`. Each try takes its pixels from `budget`, and more for a
+ * wide window. */
 bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,
                    pb_match *match);
 

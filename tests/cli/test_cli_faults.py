@@ -89,7 +89,7 @@ class Faults(BinaryCase):
     def test_a_disk_that_is_full_is_found_before_the_sweep(self):
         full = limited(resource.RLIMIT_FSIZE, 0)
         for flags in (ENDLESS + " --csv out.csv", "--variant cpu --output out.pgm"):
-            self.assertIn("cannot write out.", self.complaint(2, "blur", flags, preexec_fn=full))
+            self.assertIn("cannot write out.", self.complaint(1, "blur", flags, preexec_fn=full))
         self.assertEqual(self.files(), [])
 
     def test_a_disk_that_fills_leaves_whole_rows(self):
@@ -107,10 +107,10 @@ class Faults(BinaryCase):
         self.assertEqual((self.files(), self.read("out.pgm")), (["out.pgm"], b"old"))
 
     def test_lost_standard_output_is_a_failure(self):
-        for flags, status in (("--list", 1), (SHORT, 1), (SHORT + " --csv -", 2)):
+        for flags in ("--list", SHORT, SHORT + " --csv -"):
             with self.subTest(flags=flags), open(self.folder / "log", "wb") as log:
                 full = limited(resource.RLIMIT_FSIZE, 0)
-                err = self.complaint(status, "blur", flags, stdout=log, preexec_fn=full)
+                err = self.complaint(1, "blur", flags, stdout=log, preexec_fn=full)
                 self.assertIn("cannot write standard output: File too large", err)
 
     def test_a_reader_that_leaves_costs_no_result(self):

@@ -139,6 +139,36 @@ class Bench(Hosted):
         self.assertEqual((row["status"], row.get("median_us")), ("wrong", None))
         self.assertIn("another stream", row["reason"])
 
+    def test_an_earlier_answer_does_not_complete_a_result(self):
+        """As if an allocator always found the memory that last held this input's answer."""
+        blocks = {}
+
+        def empty(x):
+            pixels = tuple(x.at(*place).value for place in x.places())
+            return blocks.setdefault(pixels, Array.new(*x.shape))
+
+        def whole(x):
+            if x.shape != (5, 7):
+                raise MemoryError  # which spares the diagnosis its large images
+            return empty(x).fill(mean(x, 2))
+
+        def half(x):
+            if x.shape != (5, 7):
+                raise MemoryError
+            right, out = mean(x, 2), empty(x)
+            return out.fill(lambda y, at: right(y, at) if y < 3 else out.at(y, at).value)
+
+        def half_of_a_temporary(x):
+            done = half(x)
+            return Array.new(*x.shape).fill(lambda *place: done.at(*place).value)
+
+        for function in (half, half_of_a_temporary):
+            with self.subTest(function.__name__):
+                self.assertTrue(self.bench(whole)[0].ok)
+                _, [row] = self.bench(function)
+                self.assertEqual((row["status"], row.get("median_us")), ("wrong", None))
+                self.assertIn("on new noise", row["reason"])
+
     def test_other_operations_get_their_own_shapes(self):
         def counts(x):
             values = [x.at(*place).value for place in x.places()]
@@ -230,15 +260,16 @@ class Peers(Hosted):
         def keep(case):
             return {"": lambda: case.image}
 
+        def skipped(x):
+            raise MemoryError
+
         ours = [
             dataclasses.replace(v, framework="plain", module="os", setup=keep)
             for v in torch.VARIANTS
         ]
         for op in ("blur", "gauss"):
             with self.subTest(op), mock.patch.object(peers, "variants", return_value=ours):
-                result, _ = self.bench(
-                    lambda x: x, op, radius=1000, pattern="white", variant="torch"
-                )
+                result, _ = self.bench(skipped, op, radius=1000, pattern="white", variant="torch")
                 statuses = [row["status"] for row in result.rows if row["variant"] == "torch"]
                 self.assertEqual(statuses, ["ok"], result)
 

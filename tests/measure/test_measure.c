@@ -1,5 +1,4 @@
 /* No case gets a time unless its result is right. */
-#include "bench/data/pattern.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
 #include "tests/fake/variants.h"
@@ -161,8 +160,12 @@ static void assert_result_is_fresh(const pb_case *item) {
     float mask[PB_MAX_MASK_WEIGHTS];
     pb_seeded_mask(p->radius, mask);
     pb_image image = random_image(p->size.x, p->size.y, p->channels);
-    pb_draw_pattern(p->pattern, image);
+    pb_draw_image(NULL, p, image);
     pb_args fresh = run_reference(p->op, image, p->radius, mask);
+    if (p->op->refine && p->pattern == PB_PATTERN_noise) {
+        p->op->refine(fresh.in);
+        assert_true(pb_compute(p->op, &fresh));
+    }
     pb_image got;
     assert_null(pb_operands_result(&bench_operands, item->variant, &got));
     assert_memory_equal(got.data, fresh.out.data, pb_image_bytes(fresh.out));
@@ -177,14 +180,14 @@ static void nothing_stale_is_carried_between_problems(void **state) {
         const int change = random_below(7);
         p->size.x = change == 0 ? 1 + random_below(200) : p->size.x;
         p->size.y = change == 1 ? 1 + random_below(9) : p->size.y;
-        p->radius = change == 2 ? random_below(4) : p->radius;
+        p->radius = change == 2 ? 3 * random_below(5) : p->radius;
         p->pattern = change == 3 ? (trial % 2 ? PB_PATTERN_noise : PB_PATTERN_greys) : p->pattern;
         p->unguarded ^= change == 4;
         p->channels = change == 5 ? (int[]){1, 3, 3, 4}[random_below(4)] : p->channels;
         p->op = change == 6 ? &pb_op_conv : p->op;
         p->op = p->channels == PB_CONV_CHANNELS ? p->op : &pb_op_blur;
         item.variant = pb_find_variant(p->op->name, "tuned");
-        assert_timed(item);
+        assert_int_equal(bench_time(item).status, PB_OK);
         assert_result_is_fresh(&item);
     }
 }

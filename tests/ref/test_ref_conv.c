@@ -57,12 +57,17 @@ static void bytes_become_255ths(void **state) {
     free_args(&args);
 }
 
-static void tolerance_grows_with_the_mask_from_1e_5(void **state) {
+static void tolerance_scales_with_the_mask_and_the_largest_sample(void **state) {
     (void)state;
-    const pb_args gentle = {.radius = 0, .mask = (const float[]){0.25F}};
-    const pb_args sharp = {.radius = 1, .mask = (const float[]){0, -1, 0, -1, 5, -1, 0, -1, 0}};
-    assert_near(pb_op_conv.tolerance(&gentle), 1e-5, 1e-12);
+    float samples[] = {0.25F, 1};
+    pb_image in = pb_shape(PB_F32, 1, 2, 1);
+    in.data = samples;
+    const pb_args gentle = {in, .radius = 0, .mask = (const float[]){0.25F}};
+    const pb_args sharp = {in, .radius = 1, .mask = (const float[]){0, -1, 0, -1, 5, -1, 0, -1, 0}};
+    assert_near(pb_op_conv.tolerance(&gentle), 2.5e-6, 1e-12);
     assert_near(pb_op_conv.tolerance(&sharp), 9e-5, 1e-12);
+    samples[1] = 0.125F;
+    assert_near(pb_op_conv.tolerance(&sharp), 2.25e-5, 1e-12);
 }
 
 static void a_tap_counts_as_two_flops(void **state) {
@@ -133,7 +138,7 @@ int main(void) {
         cmocka_unit_test(follows_the_definition),
         cmocka_unit_test(the_mask_is_not_flipped),
         cmocka_unit_test(bytes_become_255ths),
-        cmocka_unit_test(tolerance_grows_with_the_mask_from_1e_5),
+        cmocka_unit_test(tolerance_scales_with_the_mask_and_the_largest_sample),
         cmocka_unit_test(a_tap_counts_as_two_flops),
         cmocka_unit_test(the_seeded_mask_has_no_symmetry),
         cmocka_unit_test(the_seeded_mask_is_not_separable),

@@ -136,6 +136,17 @@ static void no_value_falls_outside_the_bins(void **state) {
     assert_int_equal(pb_value_level(0.51F / 255), 1);
 }
 
+static void a_nan_is_in_no_bin(void **state) {
+    (void)state;
+    float values[] = {NAN, 0, -INFINITY, INFINITY};
+    pb_image plane = pb_shape(PB_F32, COUNT(values), 1, 1);
+    plane.data = values;
+    pb_image bins = run_stage(&pb_op_histogram, plane, plane, none);
+    static const uint32_t counts[PB_BINS] = {[0] = 2, [PB_BINS - 1] = 1};
+    assert_memory_equal(bins.data, counts, sizeof counts);
+    pb_image_free(&bins);
+}
+
 static void histograms_count_the_levels(void **state) {
     (void)state;
     for (int s = 0; s < COUNT(sizes); s++) {
@@ -247,6 +258,7 @@ int main(void) {
         cmocka_unit_test(every_colour_survives_the_round_trip),
         cmocka_unit_test(a_hue_of_360_is_red),
         cmocka_unit_test(no_value_falls_outside_the_bins),
+        cmocka_unit_test(a_nan_is_in_no_bin),
         cmocka_unit_test(histograms_count_the_levels),
         cmocka_unit_test(the_scan_is_inclusive),
         cmocka_unit_test(values_become_their_share_of_the_ranks),

@@ -58,6 +58,32 @@ static void many_cases_become_one_table(void **state) {
     assert_lacks(text, "time of coarse");
 }
 
+/* The samples of `mine` scatter widely around 697 us, or at radius 2 around 15 us. */
+static double erratic(const pb_variant *variant, const pb_job *job, bool cold) {
+    static int calls;
+    if (strcmp(variant->name, "mine") != 0) {
+        return times(variant, job, cold);
+    }
+    const double us[] = {7, job->radius == 1 ? 697 : 15, 6300};
+    return us[fake.auditing ? 0 : calls++ % COUNT(us)];
+}
+
+static void wide_intervals_are_too_noisy_to_rank(void **state) {
+    (void)state;
+    fake.time_us = erratic;
+    const char *text =
+        run_program("blur", 0, "--size 30x9 --radius 1 --channels 1 --variant tuned,mine --quick")
+            .out;
+    assert_contains(text, "  fastest\n  mine ");
+    assert_contains(text, "  too noisy to rank\n");
+    assert_lacks(text, "level with");
+    text =
+        run_program("blur", 0, "--size 30x9 --radius 2 --channels 1 --variant tuned,mine --quick")
+            .out;
+    assert_contains(text, "  too noisy to rank\n  tuned ");
+    assert_lacks(text, "fastest");
+}
+
 static void an_approximation_alone_has_no_winner(void **state) {
     (void)state;
     assert_lacks(summary(0, "--size 9x9 --radius 1 --channels 1 --variant coarse"), "fastest");
@@ -79,6 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_few_cases_are_ranked),
         PROGRAM_TEST(many_cases_become_one_table),
+        PROGRAM_TEST(wide_intervals_are_too_noisy_to_rank),
         PROGRAM_TEST(an_approximation_alone_has_no_winner),
         PROGRAM_TEST(check_counts_each_variants_cases),
     };

@@ -157,8 +157,8 @@ static void images_lie_where_kernels_are_fastest(void **state) {
     pb_register(&variant);
     for (int width = 1; width < 4000; width += 700) {
         pb_operands_free(&bench_operands);
-        assert_string_equal(bench_time(case_of(&pb_op_histogram, "placed", width, 2, 0)).reason,
-                            "");
+        assert_int_equal(bench_time(case_of(&pb_op_histogram, "placed", width, 2, 0)).status,
+                         PB_OK);
     }
 }
 
