@@ -48,6 +48,7 @@ VARIANTS = {
     "cucim": Style("#7400ff", DOWN - 1),
     "cupy": Style("#6b8e6b", UP - 1),
     "torch": Style("#b2182b", PENTAGON - 1),
+    "torch_fp16": Style("#e7298a", DIAMOND - 1),
     "tuned": Style("#d55e00", CIRCLE, width=3),
 }
 # Of a stream of frames: greys while the stages take turns, and colours once they overlap.
