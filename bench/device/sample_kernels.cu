@@ -21,9 +21,9 @@ static __global__ void flush_l2(uint4 *zeros) {
     }
 }
 
-// Cards before Ampere have no priorities, and the emulated device has no cache.
+// Cards before Ampere have no priorities.
 static __global__ void demote_lines([[maybe_unused]] pb_image_set set) {
-#if __CUDA_ARCH__ >= 800 && !defined(PB_EMULATED_ARCH)
+#if __CUDA_ARCH__ >= 800
     const size_t thread = (size_t)blockIdx.x * FLUSH_THREADS + threadIdx.x;
 #pragma unroll
     for (const pb_image &image : set.images) {

@@ -320,6 +320,14 @@ static void on_a_plain_input_a_users_kernel_is_wrong_and_any_other_row_says_so(v
         "its floats are bytes over 255");
 }
 
+static void a_stream_of_flat_frames_cannot_tell(void **state) {
+    (void)state;
+    assert_lacks(run_program("frames", 0, "--check --chain blur --size 40x30").out, "cannot tell");
+    assert_contains(
+        run_program("frames", 0, "--check --chain blur --size 40x30 --pattern flat").out,
+        PB_FLAT_REASON);
+}
+
 int main(void) {
     static pb_variant mutants[32];
     int count = 0;
@@ -340,6 +348,7 @@ int main(void) {
         PROGRAM_TEST(zeros_are_wrong_for_a_tiny_mask),
         PROGRAM_TEST(a_mask_that_saturates_the_clamp_cannot_tell),
         PROGRAM_TEST(on_a_plain_input_a_users_kernel_is_wrong_and_any_other_row_says_so),
+        PROGRAM_TEST(a_stream_of_flat_frames_cannot_tell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
