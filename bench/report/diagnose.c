@@ -248,8 +248,11 @@ static void investigate(pb_diagnosis *d, FILE *to, const pb_result *failure) {
     print_command(d, to, &smallest.item, true);
 }
 
-static void save_text(const pb_diagnosis *d, const pb_case *item, const char *text) {
+/* The report shows this file, so it names no folder. */
+static void save_text(const pb_diagnosis *d, const pb_case *item, char *text) {
     const path file = file_of(d, item, "diagnosis", ".txt");
+    const char *const paths[] = {file.text, d->binary, d->request->input, d->request->mask};
+    pb_drop_folders(text, paths, sizeof paths / sizeof *paths);
     pb_draft draft;
     pb_error error;
     if (pb_draft_open(file.text, &draft, &error)) {

@@ -121,6 +121,15 @@ static void the_details_of_an_error_are_kept(void **state) {
                     "no\nTraceback:\n  line 3\n");
 }
 
+static void a_saved_diagnosis_names_no_folder(void **state) {
+    (void)state;
+    run_on("blur", 0, "tuned", "--size 9x9 --radius 1 --output private/a.ppm");
+    run_on("blur", 1, "unwritten", "--radius 1 --input private/a.ppm --diagnosis private/out");
+    const char *text = read_file("private/out/diagnosis-blur-unwritten.txt").bytes;
+    assert_contains(text, "--input=a.ppm");
+    assert_null(strstr(text, "private"));
+}
+
 static void a_kernel_and_its_rivals_keep_to_what_it_is_told(void **state) {
     (void)state;
     const printed text = run_on("blur", 0, "three_wide,tuned", "--size 9x9 --radius 1");
@@ -157,6 +166,7 @@ int main(void) {
         PROGRAM_TEST(an_output_that_changes_afterwards_is_no_approximation),
         PROGRAM_TEST(each_reason_for_a_skip_has_its_count),
         PROGRAM_TEST(the_details_of_an_error_are_kept),
+        SCRATCH_TEST(a_saved_diagnosis_names_no_folder),
         PROGRAM_TEST(a_kernel_and_its_rivals_keep_to_what_it_is_told),
         PROGRAM_TEST(a_time_that_includes_the_hosts_is_marked),
     };

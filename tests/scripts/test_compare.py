@@ -169,6 +169,10 @@ class Joining(CompareTest):
         found = [(line["run_a"], line["run_b"], line["speed_up"]) for line in lines]
         self.assertEqual(found, [("a", "b", "2"), ("a", "c", "0.5")])
 
+    def test_an_absolute_path_is_no_label(self):
+        runs = [write(self.folder / name / "h100/blur.csv", [row()]).parent for name in "ab"]
+        self.assertIn("h100 (2) against h100 (1)", self.tool("compare", *map(str, runs)).stdout)
+
     def test_runs_of_one_name_stay_apart(self):
         for parent in ("old", "new"):
             write(self.folder / parent / "h100/blur.csv", [row()])

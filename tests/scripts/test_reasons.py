@@ -7,7 +7,7 @@ from result_fixtures import ROOT, Parsed, ToolTest, row, shapes, write
 # isort: split
 from pixbench import results
 from pixbench.plotting.operation import operations
-from pixbench.report import blocks, reasons
+from pixbench.report import blocks, ideas, reasons
 from pixbench.report.duels import Duel
 
 
@@ -73,8 +73,9 @@ class Page(ToolTest):
     def test_an_idea_links_to_its_page(self):
         page = self.page()
         self.assertIn("naive: One thread a pixel", page.text)
-        pages = {(self.folder / "out" / to).resolve() for to in page.values("href") if to[0] != "#"}
-        self.assertEqual(pages, {ROOT / "docs/operations/blur.md"})
+        self.assertEqual([to for to in page.values("href") if to[0] != "#"], [])
+        inside = ideas._link("blur", ROOT / "plots/mine")
+        self.assertIn('href="../../docs/operations/blur.md"', inside)
 
     def test_counters_of_another_commit_explain_nothing(self):
         page = self.page(commit="7654321")

@@ -99,11 +99,11 @@ def parse() -> argparse.Namespace:
 
 
 def read_runs(paths: Sequence[Path]) -> list[Run]:
-    """Each under a label of its own: its name, or else its path, or else its place too."""
+    """Each under a label of its own: its name, or else a relative path, or else its place too."""
     runs = [results.read_run(path) for path in paths]
     choices = (
         [run.label for run in runs],
-        [str(path) for path in paths],
+        [run.label if path.is_absolute() else str(path) for run, path in zip(runs, paths)],
         [f"{run.label} ({place})" for place, run in enumerate(runs, 1)],
     )
     labels = next(labels for labels in choices if len(set(labels)) == len(runs))

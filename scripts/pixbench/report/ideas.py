@@ -30,10 +30,10 @@ MANUALS = (places.TOOLS / "docs", places.TOOLS.parent / "docs")  # installed, an
 
 
 def _link(command: str, folder: Path) -> str:
-    """Relative, so that it holds wherever the checkout is cloned or the prefix is moved with it."""
+    """Relative, and only from inside the checkout: any other link would name the user's folders."""
     page = f"operations/{command}.md"
     for manual in MANUALS:
-        if (manual / page).is_file():
+        if (manual / page).is_file() and manual.parent in folder.resolve().parents:
             address = quote(os.fsencode(os.path.relpath(manual / page, folder.resolve())))
             return f'<a href="{address}">{escape(command)}</a>'
     return escape(f"docs/{page}")
