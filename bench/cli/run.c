@@ -40,8 +40,8 @@ typedef struct {
 } run;
 
 enum { SAME_SIGNAL_US = 500000, PATIENCE_MS = 5000 };
-/* The second lies just short of three steps of the counter. */
-enum { ASKED_ENERGY_MS = 2000, UNASKED_ENERGY_MS = 250 };
+/* Over less time, a fast kernel can read well above the card's power limit. */
+enum { ENERGY_MS = 2000 };
 
 static volatile sig_atomic_t stop_signal;
 
@@ -152,8 +152,7 @@ static bool run_next_case(run *r) {
     const pb_effort effort = {.quick = request->quick,
                               .sensors = true,
                               .new_noise = true,
-                              .energy_ms = request->energy ? ASKED_ENERGY_MS
-                                                           : UNASKED_ENERGY_MS * item->metered};
+                              .energy_ms = request->energy ? ENERGY_MS : 0};
     pb_progress_show(r->done, r->plan->count, item);
     pb_result result = {*item, PB_SKIPPED, PB_TIMEOUT_REASON, .halo = -1};
     if (item->problem.chain.count) {

@@ -31,7 +31,6 @@ typedef struct {
     const pb_variant *variant;
     pb_extent block; /* 0x0: auto */
     int warm;
-    bool metered;    /* it gets an energy without being asked */
     const char *way; /* its part of --ways, which ends at a '|'; NULL: the fastest */
 } pb_case;
 

@@ -79,7 +79,6 @@ static const char *sizes_for(const pb_request *request, const pb_operation *oper
 }
 
 void pb_plan_frames(const pb_selection *named, const pb_request *request, pb_plan *plan) {
-    const pb_extent metered = pb_values_of(PB_SIZE, "4k").items[0];
     pb_selection all = *named;
     pb_error why;
     for (int axis = 0; axis < pb_axis_count; axis++) {
@@ -95,7 +94,6 @@ void pb_plan_frames(const pb_selection *named, const pb_request *request, pb_pla
         if (!pb_chain_takes_channels(&request->chain, item.problem.channels, &why)) {
             item.problem.channels = 1; /* No flag named any, and the usual count does not fit. */
         }
-        item.metered = !request->quick && pb_same_extent(item.problem.size, metered);
         for (size_t nth = 0; pb_combine(&all, PB_REFERENCE, nth, &item); nth++) {
             for (int v = 0; v < all.variants.count; v++) {
                 item.variant = all.variants.items[v];

@@ -136,13 +136,6 @@ static bool is_mapped(const sweep *s, const pb_case *item) {
            problem->channels == s->all.values[PB_CHANNELS].items[0].x;
 }
 
-/* The two ends of the ladder. */
-static bool is_metered(const sweep *s, const pb_case *item) {
-    return is_default_run(s) && s->all.operation->headline && is_headline(s, &item->problem) &&
-           (item->variant->role == PB_TUNED ||
-            strcmp(item->variant->name, pb_baseline_of(s->all.operation)) == 0);
-}
-
 static void add_launches(const sweep *s, pb_case item) {
     pb_selection own = s->all;
     if (!item.variant->takes_block) {
@@ -154,7 +147,6 @@ static void add_launches(const sweep *s, pb_case item) {
         own.values[PB_CACHE] = pb_values_of(PB_CACHE, "warm");
     }
     for (size_t nth = 0; pb_combine(&own, PB_LAUNCH, nth, &item); nth++) {
-        item.metered = nth == 0 && is_metered(s, &item);
         pb_plan_add(s->plan, item);
     }
 }

@@ -138,6 +138,8 @@ static void no_failing_call_leaks_or_passes(void **state) {
 static void a_stream_has_watts_and_joules(void **state) {
     (void)state;
     fake.joules_at = fake_200_watts;
+    const char *unasked = frames(0, "--size 4k --chain gray --variant resident --csv -", 0).out;
+    assert_string_equal(table_field(unasked, 0, "watts"), "");
     const char *csv = frames(0, SMALL "--variant pinned --energy", 0).out;
     assert_near(table_number(csv, 0, "watts"), 200, 0);
     assert_true(table_number(csv, 0, "joules") > 0);

@@ -292,15 +292,13 @@ static void the_range_has_both_sides_of_each_change_of_kernel(void **state) {
     assert_some(p->radius == PB_MAX_MASK_RADIUS && sized(p, 7680, 4320));
 }
 
-static void only_a_default_run_maps_the_blocks_and_reads_energy(void **state) {
+static void only_a_default_run_maps_the_blocks(void **state) {
     (void)state;
     make_plan("--op blur");
     assert_cases(30, 30, is(c, "naive") && p->size.x == 3840 && p->radius == 4 && p->channels == 1);
     assert_cases(28, 28, c->block.x != c->block.y || c->block.x == 8);
-    assert_cases(6, 6, c->metered);
-    assert_all(!c->metered || (sized(p, 7680, 4320) && (is(c, "tuned") || is(c, "naive"))));
     make_plan("--op blur --quick");
-    assert_all(c->block.x == c->block.y && !c->metered);
+    assert_all(c->block.x == c->block.y);
     make_plan("--op blur --variant naive --size 4k --radius 2 --channels 1 --block all");
     assert_int_equal(plan.count, 30);
 }
@@ -322,7 +320,7 @@ int main(void) {
         PLAN_TEST(check_meets_every_border_in_every_layout),
         PLAN_TEST(the_librarys_sweep_sets_a_batch_beside_as_many_pixels),
         PLAN_TEST(the_range_has_both_sides_of_each_change_of_kernel),
-        PLAN_TEST(only_a_default_run_maps_the_blocks_and_reads_energy),
+        PLAN_TEST(only_a_default_run_maps_the_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
