@@ -287,6 +287,12 @@ class Frameworks(Hosted):
         annotated = "class T: __module__ = 'torch'\ndef f(x: T): return cp.go(x)"
         self.assertEqual(self.guess(annotated, cp="cupy"), "torch")
 
+    def test_an_annotation_counts_when_it_is_postponed(self):
+        start = "from __future__ import annotations\nclass T: __module__ = 'torch'\n"
+        for annotation in ("T", "th.Tensor", "torch.Tensor", "'th.Tensor'"):
+            source = f"{start}def f(x: {annotation}): return cp.go(x)"
+            self.assertEqual(self.guess(source, cp="cupy", th="torch"), "torch")
+
     def test_doubt_is_an_error(self):
         with self.assertRaisesRegex(InputError, "annotate its first parameter"):
             self.guess("def f(x): return x", cp="cupy", t="torch")

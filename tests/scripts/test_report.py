@@ -186,6 +186,11 @@ class Page(ToolTest):
         self.assertIn("Another process was on the card during 1 case", page.text)
         self.assertRegex(page.text, r"(?s)Contended.*blur naive")
 
+    def test_an_input_that_cannot_tell_is_listed(self):
+        self.assertNotIn("could pass too", self.page([row("mine")]).text)
+        page = self.page([row("mine", reason="the right result is flat")])
+        self.assertRegex(page.text, "(?s)could pass too.*the right result is flat")
+
     def test_a_run_without_a_time_says_what_went_wrong(self):
         rows = [row("mine", radius=r, status="wrong", reason=f"pixel {r} is off") for r in (1, 2)]
         page = self.page([*rows, row("cluster", status="skipped", reason="needs sm_90")])

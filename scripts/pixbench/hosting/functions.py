@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
+import types
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable
 
@@ -29,8 +30,13 @@ def _packages(values: Iterable[Any]) -> set[str]:
 
 def _clues(function: Function, first: inspect.Parameter) -> Iterator[set[str]]:
     """The packages that it has to do with, the most telling first."""
-    yield _packages([first.annotation, *type(function).__mro__])
     plain = inspect.unwrap(getattr(function, "func", function))
+    annotation = first.annotation
+    if isinstance(annotation, str):  # Its first name may be an alias, or imported only for mypy.
+        name = annotation.strip("'\"").partition(".")[0]
+        names = getattr(getattr(plain, "forward", plain), "__globals__", {})
+        annotation = names.get(name, types.ModuleType(name))
+    yield _packages([annotation, *type(function).__mro__])
     if inspect.isfunction(plain):
         used = inspect.getclosurevars(plain)
         yield _packages([*used.nonlocals.values(), *used.globals.values()])

@@ -83,7 +83,9 @@ def caveats(run: Run) -> Iterator[Finding]:
         text = f"These medians are not known to {ranking.NOISY_PCT}%."
         yield Finding("Noisy", text, _listing(noisy, "status", words.TOO_NOISY))
     differing = [row for row in timed if row.text("differs")]
+    unsure = [row for row in timed if row.text("reason")]
     for title, text, rows, column in (
+        ("Weak inputs", "On these inputs a wrong kernel could pass too.", unsure, "reason"),
         ("Skipped", "These cases could not run here.", skipped, "reason"),
         ("Throttled", "The card held its clock back during these cases.", throttled, "throttle"),
         (
