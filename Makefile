@@ -15,7 +15,7 @@ endif
 
 # These goals change what a later goal finds, or need the GPU to themselves. Beside one of them,
 # every goal gets a make of its own, in turn, with setup first. The trap has Ctrl-C wait for it.
-SOLITARY := setup clean format bench check sanitize profile test-gpu test-kernels
+SOLITARY := setup clean format bench check sanitize profile test-gpu test-kernels $(if $(KERNEL),test)
 ifneq ($(RESTART)$(and $(word 2,$(MAKECMDGOALS)),$(filter $(SOLITARY),$(MAKECMDGOALS))),)
 
 GOALS := $(or $(MAKECMDGOALS),all)
@@ -30,14 +30,14 @@ in-turn:
 
 else
 
-include mk/host.mk mk/cuda.mk mk/build.mk mk/emulator.mk mk/run.mk mk/test.mk mk/lint.mk mk/install.mk
+include $(addprefix mk/,$(addsuffix .mk,host needs cuda build emulator run test lint install))
 
 .PHONY: setup clean help
 setup:
 	@scripts/setup $(MISSING_PACKAGES)
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin lib obj flags user tests fuzz/bin dist architectures slurm)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj only emulated flags user tests fuzz/bin dist architectures slurm)
 
 help:
 	@cat mk/help.txt

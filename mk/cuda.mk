@@ -1,7 +1,9 @@
 # The CUDA toolkit, the optional NVIDIA libraries and the architectures to build for.
 
 # A conda environment links bin/nvcc to targets/PLATFORM/bin/nvcc, or the other way round.
-ifeq ($(CUDA_HOME),)
+ifneq ($(NO_KERNELS),)
+NVCC :=
+else ifeq ($(CUDA_HOME),)
 NVCC := $(or $(call program,nvcc),$(wildcard /usr/local/cuda/bin/nvcc))
 CUDA_ROOT := $(patsubst %/bin/nvcc,%,$(realpath $(NVCC)))
 else ifneq ($(CUDA_HOME),none)
@@ -11,8 +13,8 @@ endif
 
 ifeq ($(NVCC),)
 
-NOTES := 'No nvcc: only the `cpu` variants are built. Install the CUDA toolkit, or set CUDA_HOME.' \
-    $(NOTES)
+NOTES := $(if $(NO_KERNELS),, \
+    'No nvcc: only the `cpu` variants are built. Install the CUDA toolkit, or set CUDA_HOME.') $(NOTES)
 
 else
 
@@ -51,11 +53,9 @@ CUDA_LIBS := -Wl,--as-needed $(PEER_LIBS) $(RUNTIME_LIBS) -Wl,--disable-new-dtag
 
 # sm_NN and compute_NN words; or, after `error:`, why there are none.
 NVCC_VERSION := $(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*, V//p')
-CARDS := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
-    grep -E '^[0-9]+\.[0-9]$$')
 ARCHS := $(shell mk/architectures $(NVCC) $(call quote,$(CUDA_ARCH)) $(CARDS))
 ARCH_ERROR := $(if $(filter error:,$(ARCHS)),$(filter-out error:,$(ARCHS)))
-GENCODE := $(foreach arch,$(ARCHS),-gencode arch=$(subst sm_,compute_,$(arch)),code=$(arch))
+GENCODE := $(foreach arch,$(ARCHS),-gencode=arch=$(subst sm_,compute_,$(arch)),code=$(arch))
 
 # Thrust and CUB name a namespace after the architectures, and in CUDA 12.9 that fails to compile
 # from 16 of them. It keeps apart objects built for different lists, which no binary here mixes.
@@ -63,12 +63,12 @@ UNNAMED_ARCHS := $(if $(word 16,$(ARCHS)),-DTHRUST_DISABLE_ABI_NAMESPACE \
     -DTHRUST_IGNORE_ABI_NAMESPACE_ERROR -DCUB_DISABLE_NAMESPACE_MAGIC -DCUB_IGNORE_NAMESPACE_MAGIC_ERROR)
 
 NVCCFLAGS ?= -O3
-STRICT_NVCC := -Werror all-warnings -Xptxas -warn-spills,-warn-lmem-usage,-Werror
+STRICT_NVCC := -Werror=all-warnings -Xptxas=-warn-spills,-warn-lmem-usage,-Werror
 # In C++, -Wextra objects to the fields that a PB_VARIANT leaves at zero.
-CU_WARNINGS := $(addprefix -Xcompiler ,$(WARNINGS) -Wno-missing-field-initializers) \
+CU_WARNINGS := $(addprefix -Xcompiler=,$(WARNINGS) -Wno-missing-field-initializers) \
     $(if $(filter 1,$(WERROR)),$(STRICT_NVCC))
-CU_CODE := -std=c++17 $(PEER_INCLUDES) -lineinfo $(GENCODE) -Wno-deprecated-gpu-targets \
-    $(UNNAMED_ARCHS) -Xcompiler -fPIC $(if $(CUDAHOSTCXX),-ccbin $(CUDAHOSTCXX)) $(NVCCFLAGS)
+CU_CODE := -std=c++17 $(PEER_INCLUDES) $(GENCODE) -Wno-deprecated-gpu-targets \
+    $(UNNAMED_ARCHS) -Xcompiler=-fPIC $(if $(CUDAHOSTCXX),-ccbin $(CUDAHOSTCXX)) $(NVCCFLAGS)
 CU_FLAGS := -I. $(CU_WARNINGS) $(CU_CODE)
 
 NOTES := $(if $(CARDS)$(CUDA_ARCH)$(ARCH_ERROR),,\

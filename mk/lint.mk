@@ -11,11 +11,13 @@ PYTHON_FILES = $(wildcard scripts/pixbench mk/*.py examples/python) $(call scrip
 
 TIDY_C := $(C_SOURCES) $(wildcard tests/*/*.c examples/*/*.c)
 TIDY_CU := $(CU_SOURCES) $(if $(NVCC),$(wildcard examples/course/*.cu))
+TIDY_CPP := $(if $(NVCC),$(EMULATOR))
+TIDY := mk/tidy $(call quote,$(TIDY_CACHE)) $(CLANG_TIDY)
 CCCL := $(if $(NVCC),$(call header,cccl,$(CUDA_ROOT)))
 
-.PHONY: lint lint-includes lint-format lint-scripts tidy format $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))
+.PHONY: lint lint-includes lint-format lint-scripts tidy format $(addprefix tidy/,$(TIDY_C) $(TIDY_CU) $(TIDY_CPP))
 lint: lint-includes lint-format lint-scripts tidy
-tidy: $(addprefix tidy/,$(TIDY_C) $(TIDY_CU))
+tidy: $(addprefix tidy/,$(TIDY_C) $(TIDY_CU) $(TIDY_CPP))
 
 lint-includes:
 	@mk/check-includes
@@ -30,7 +32,7 @@ lint-scripts:
 	@shellcheck $(SHELL_FILES)
 
 $(TIDY_C:%=tidy/%): tidy/%:
-	@$(CLANG_TIDY) --quiet $* -- $(C_LANGUAGE) $(CPPFLAGS) $(CUDA_C_FLAGS) $(TEST_VERSION) \
+	@$(TIDY) --quiet $* -- $(C_LANGUAGE) $(CPPFLAGS) $(CUDA_C_FLAGS) $(TEST_VERSION) \
 	    -Ikernels/lib
 
 # The analyser cannot see what a launch promises its kernel, threadIdx is unsigned where coordinates
@@ -39,9 +41,12 @@ $(TIDY_C:%=tidy/%): tidy/%:
 KERNEL_CHECKS := -clang-analyzer-*,-bugprone-narrowing-conversions,-bugprone-macro-parentheses
 KERNEL_CHECKS := $(KERNEL_CHECKS),-readability-redundant-declaration
 $(TIDY_CU:%=tidy/%): tidy/%:
-	@$(CLANG_TIDY) --quiet --checks='$(KERNEL_CHECKS)' $* -- -x cuda -std=c++17 -I. \
+	@$(TIDY) --quiet --checks='$(KERNEL_CHECKS)' $* -- -x cuda -std=c++17 -I. \
 	    --cuda-path=$(CUDA_ROOT) --cuda-host-only --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version \
 	    -D_CG_CLUSTER_INTRINSICS_AVAILABLE $(addprefix -isystem ,$(CCCL)) $(PEER_INCLUDES)
+
+$(TIDY_CPP:%=tidy/%): tidy/%:
+	@$(TIDY) --quiet $* -- $(EMULATOR_FLAGS) -I. -DPB_EMULATED_ARCH=800
 
 format:
 	@$(CLANG_FORMAT) -i $(C_FILES)

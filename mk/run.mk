@@ -15,8 +15,8 @@ YOURS = $(call option,--kernel,$(call path,$(KERNEL))) $(call option,--call,$(CA
 
 # ncu and compute-sanitizer lie beside nvcc, which need not be on the PATH.
 WITH_TOOLKIT := $(if $(NVCC),PATH="$$PATH":$(dir $(NVCC)))
-SUITE = $(WITH_TOOLKIT) exec $(PYTHON) scripts/bench --bin=$(BUILD)/bin \
-    $(call option,--label,$(LABEL)) $(call option,--input,$(call path,$(INPUT))) \
+SUITE = $(WITH_TOOLKIT) exec $(PYTHON) scripts/bench --bin=$(OUT)/bin \
+    $(call option,--no-gpu,$(NO_GPU)) $(call option,--label,$(LABEL)) $(call option,--input,$(call path,$(INPUT))) \
     $(call option,--device,$(DEVICE)) $(if $(filter-out 0 no false,$(QUICK)),--quick) \
     $(YOURS) $(if $(KERNEL),$(call option,--op,$(OP))) $(call option,--args,$(ARGS))
 
@@ -42,7 +42,7 @@ compare:
 # A profile in the folder of a run goes into that run's report.
 profile: $(if $(OP),all)
 	$(if $(OP),,$(error Name an operation: make profile OP=blur VARIANT=shared$(comma)tuned RADIUS=4))
-	@$(WITH_TOOLKIT) $(PYTHON) scripts/profile --bin=$(BUILD)/bin \
+	@$(WITH_TOOLKIT) $(PYTHON) scripts/profile --bin=$(OUT)/bin \
 	    --out=results/$(if $(LABEL),$(call quote,$(LABEL)),profile-$$(date +%Y%m%d-%H%M%S)-$$$$) \
 	    $(call option,--op,$(OP)) $(call option,--variant,$(VARIANT)) \
 	    $(call option,--radius,$(RADIUS)) $(call option,--size,$(SIZE)) \

@@ -15,7 +15,7 @@ $(eval $(call record,tests,TEST_CC CC_VERSION))
 $(eval $(call record,tests-link,LDFLAGS LDLIBS CORE_SOURCES TEST_SUPPORT))
 
 $(TEST_OBJECTS): $(BUILD)/tests/%.o: % $(BUILD)/flags/tests
-	$(call compile,CC,$(TEST_CC) $(TEST_VERSION))
+	$(call compile,CC,$(CCACHE) $(TEST_CC) $(TEST_VERSION))
 
 $(BUILD)/tests/core.a: $(call test_objects,$(CORE_SOURCES)) $(BUILD)/flags/tests-link
 	$(archive)
@@ -38,6 +38,14 @@ $(CHOICES): $(call objects,tests/lib/host/choices.cu) $(STATIC_LIBRARY)
 	$(call link,$(CC) $(CFLAGS),$(RUNTIME_LIBS))
 
 test_choices.py: $(CHOICES)
+
+# Where a GPU runs the kernels, the tests need not build the emulator.
+EMULATOR_TEST := $(BUILD)/tests/emulated/pixbench
+$(call emulated,80,tests/device/host/faults.cu): OWN_FLAGS := -O1 $(KERNEL_SANITIZERS)
+$(EMULATOR_TEST): $(call emulated,80,tests/device/host/faults.cu) $(call emulated_harness,80)
+	$(call link,$(EMULATED_LINK),-ldl)
+
+test_emulator.py: $(if $(CARDS),,$(if $(CAN_EMULATE),$(EMULATOR_TEST)))
 
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
@@ -63,9 +71,11 @@ UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(
     PYTHONPATH=tests/support $(PYTHON) -m unittest
 
 # What needs the card comes last and alone, and the kernels' verdict ends the output.
-test: all $(if $(KERNEL),,test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST))
+EMULATES := $(and $(NO_GPU),$(CAN_EMULATE))
+test: all $(if $(KERNEL),$(if $(EMULATES),$(EMULATED_KIT)), \
+    test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES)))
 	$(if $(KERNEL),,@$(GPU_TESTS))
-	@$(SUITE) --test
+	@$(if $(and $(EMULATES),$(if $(KERNEL),,suite)),$(EMULATED_SUITE),$(SUITE) --test)
 
 test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST)
 	@$(GPU_TESTS)

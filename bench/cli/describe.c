@@ -77,7 +77,7 @@ static void print_operation(const pb_operation *each, const pb_plan *plan) {
 void pb_describe(const pb_request *request, const pb_plan *plan) {
     putchar('{');
     print_names("given", &request->given);
-    fputs(",\n \"operations\": [", stdout);
+    printf(", \"cases\": %zu,\n \"operations\": [", plan->count);
     PB_FOR_EACH_OPERATION(each, request->command) {
         puts(each == pb_next_operation(request->command, NULL) ? "" : ",");
         print_operation(each, plan);

@@ -1,4 +1,4 @@
-"""The real Makefile on a few lines of C, with a mock toolkit and package manager."""
+"""The Makefile's targets and settings."""
 
 import os
 import re
@@ -6,64 +6,14 @@ import shutil
 import signal
 import unittest
 
-from suite_fixtures import BINARIES, HOSTILE, ScratchTree, write
-
-# A binary hands over to its mock. With no arguments it prints what it was built from.
-MAIN = """
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-extern const char *commit;
-int main(int argc, char **argv) {
-    return argc > 1 ? execvp(strrchr(argv[0], '/') + 1, argv) : puts(commit) < 0;
-}
-"""
-SOURCES = {
-    "bench/report/version.c": "const char *commit = PB_COMMIT;",
-    "bench/device/none.c": "int no_device;",
-    "bench/device/cuda.c": "int device;",
-    "bench/cli/program.c": "int pb_hosted_main;",
-    "ref/blur.h": "",
-    "ref/blur.c": '#include "ref/blur.h"\nint blur;',
-    "kernels/blur/naive.cu": '#include "ref/blur.h"\nint naive;',
-    "kernels/blur/npp.cu": "int npp;",
-    "kernels/lib/pixbench.h": "",
-    "kernels/gray/README": "",
-    "kernels/device/README": "",
-    "bench/cli/main.c": MAIN,
-}
-
-
-@unittest.skipUnless(shutil.which("cc"), "needs cc")
-class MakeCase(ScratchTree):
-    def setUp(self):
-        super().setUp()
-        for path, text in SOURCES.items():
-            write(self.tree / path, text + "\n")
-        for name in (*BINARIES, "nvcc", "nvidia-smi", "gnuplot", "apt-get", "sudo"):
-            self.add_program(name)
-        for header in ("png.h", "jpeglib.h", "cmocka.h", "cuda_runtime.h"):
-            write(self.mock / "include" / header, "")
-        for library in ("png.a", "jpeg.a", "vips.so.42", "cudart_static.a", "stdc++.a"):
-            write(self.mock / f"lib/lib{library}", "!<arch>\n")
-        self.environment.update(
-            CUDA_HOME=str(self.mock),
-            CUDNN_HOME="none",
-            CPPFLAGS=f"-I{self.mock}/include",
-            LDFLAGS=f"-L{self.mock}/lib",
-        )
-
-    def make(self, *words, **settings):
-        return self.finish(["make", *words], **settings)
-
-    def compiled(self, *words):
-        return set(re.findall(r"^  (?:CC|NVCC) +(\S+)", self.make(*words), re.M))
+from make_fixtures import MakeCase
+from suite_fixtures import HOSTILE, ScratchTree, write
 
 
 class Building(MakeCase):
     def test_a_change_rebuilds_what_it_touches(self):
         every = self.compiled()
-        kernels = {"kernels/blur/naive.cu"}
+        kernels = {name for name in every if name.endswith(".cu")}
         self.assertEqual(every & {"kernels/blur/npp.cu", "bench/device/none.c"}, set())
         self.assertNotIn("LINK", self.make())
         settings = []
@@ -76,7 +26,7 @@ class Building(MakeCase):
             self.assertEqual(self.compiled(*settings), touched, setting)
         later = (self.tree / "build/bin/pixbench-blur").stat().st_mtime + 1
         os.utime(self.tree / "ref/blur.h", (later, later))
-        self.assertEqual(self.compiled(*settings), kernels | {"ref/blur.c"})
+        self.assertEqual(self.compiled(*settings), {"kernels/blur/naive.cu", "ref/blur.c"})
         self.assertEqual(self.finish(["build/bin/pixbench-blur"]), "abc\n")
 
     def test_without_nvcc_the_references_are_built_and_that_is_said_first(self):
@@ -198,8 +148,10 @@ class Running(MakeCase):
 
     def test_profile_passes_its_case_on(self):
         self.make("profile", "OP=blur", "VARIANT=shared,tuned", "RADIUS=4", "LABEL=x", SIZE="size")
-        words = "--bin=build/bin --out=results/x --op=blur --variant=shared,tuned --radius=4"
-        self.assertEqual(self.calls("profile"), [words.split()])
+        words = "--out=results/x --op=blur --variant=shared,tuned --radius=4"
+        self.assertEqual(
+            self.calls("profile"), [["--bin=build/only/blur.lines/bin", *words.split()]]
+        )
 
     def test_a_kernel_from_outside_is_linked_into_binaries_of_its_own(self):
         kernel = self.scratch / "my kernels" / f"{HOSTILE}.cu"

@@ -184,18 +184,15 @@ class Faults(SuiteCase):
 
     def test_a_run_with_cases_missing_stays_marked_as_partial(self):
         lines = (ROOT / "tests/recorded/format-2.csv").read_text().splitlines(keepends=True)
-        right = lines[0] + next(line for line in lines if ",ok," in line)
-        for fault, last_row, is_partial in (
-            ("crash", "ok", True),
-            ("crash", "wrong", True),
-            ("stop", "ok", True),
-            ("stop", "error", True),
-            ("full", "ok", True),
-            ("wrong", "wrong", False),
+        for fault, count, is_partial in (
+            ("crash", 1, True),
+            ("wrong", 1, True),
+            ("full", 1, True),
+            ("wrong", 2, False),
         ):
-            with self.subTest(fault=fault, last_row=last_row):
-                label, rows = f"{fault}-{last_row}", right.replace(",ok,", f",{last_row},")
-                settings = {"MOCK_FAULT": f"gray:{fault}", "MOCK_ROWS": rows}
+            with self.subTest(fault=fault, rows=count):
+                label = f"{fault}-{count}"
+                settings = {"MOCK_FAULT": f"gray:{fault}", "MOCK_ROWS": "".join(lines[: 1 + count])}
                 output = self.bench(f"--label={label}", status=1, **settings)
                 self.assertEqual("is partial" in output, is_partial)
                 self.assertEqual("unfinished.txt" in self.names_in(f"results/{label}"), is_partial)

@@ -1,8 +1,8 @@
 """Stands in for a program that the suite or make starts. Usage: suite_mock.py NAME [WORD...]
 
 Every call is appended to $MOCK/calls. The environment scripts the machine: MOCK_CARDS is a list of
-names or `broken`, and MOCK_FAULT is `BINARY:` and one of `wrong`, `usage`, `crash`, `hang`,
-`stop` and `full`. MOCK_OFFERED lists the architectures of nvcc.
+names or `broken`, and MOCK_FAULT is `BINARY:` and one of `wrong`, `usage`, `crash`, `hang`
+and `full`. MOCK_OFFERED lists the architectures of nvcc.
 """
 
 import json
@@ -58,7 +58,7 @@ def describe():
         probe = command == "device"
         operations.append({"name": name, "command": command, "probe": probe, "planned": planned})
     given = [word.partition("=")[0] for word in WORDS if word.startswith("--")]
-    print(json.dumps({"given": given, "operations": operations}))
+    print(json.dumps({"given": given, "cases": 2, "operations": operations}))
 
 
 def misbehave():

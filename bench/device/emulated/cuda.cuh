@@ -5,7 +5,6 @@
 
 #include <cuda_runtime.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #undef __shared__
 #undef __forceinline__
 #undef __launch_bounds__
@@ -17,7 +16,6 @@
 #define __grid_constant__
 #define __noinline__
 #define __CUDA_ARCH__ PB_EMULATED_ARCH
-// NOLINTEND(bugprone-reserved-identifier)
 
 #include "bench/device/emulated/intrinsics.cuh"
 #include "bench/device/emulated/ptx.cuh"

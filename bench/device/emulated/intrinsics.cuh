@@ -12,8 +12,6 @@
 #include <string.h>
 #include <type_traits>
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-
 namespace emulated {
 
 template <typename To, typename From> To bits_as(From from) { return __builtin_bit_cast(To, from); }
@@ -224,5 +222,3 @@ template <typename T> T tex2D(cudaTextureObject_t texture, float x, float y) {
         return {(Sample)texel.x, (Sample)texel.y, (Sample)texel.z, (Sample)texel.w};
     }
 }
-
-// NOLINTEND(bugprone-reserved-identifier)

@@ -372,6 +372,4 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
 }
 
 // The linker puts this in the place of the sampler's function, through which every time comes.
-extern "C" const char *__wrap_pb_device_time() { // NOLINT(bugprone-reserved-identifier)
-    return "it gives no times; add --check";
-}
+extern "C" const char *__wrap_pb_device_time() { return "it gives no times; add --check"; }

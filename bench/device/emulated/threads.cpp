@@ -7,11 +7,13 @@
 
 #include <algorithm>
 #include <array>
-#include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vector>
+
+extern "C" void __asan_poison_memory_region(const volatile void *, size_t);
+extern "C" void __asan_unpoison_memory_region(const volatile void *, size_t);
 
 uint3 threadIdx, blockIdx;
 dim3 blockDim, gridDim;
@@ -288,7 +290,6 @@ Shared::Shared(const volatile void *variable, size_t bytes) {
 
 // The sanitizers print what they find and carry on, and the harness then sees a kernel that
 // crashed. A fake stack would belong to no fibre.
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" const char *__asan_default_options() {
     return "halt_on_error=0:print_legend=0:detect_leaks=0:detect_stack_use_after_return=0:"
            "allocator_may_return_null=1:quarantine_size_mb=32";
@@ -297,4 +298,3 @@ extern "C" const char *__asan_default_options() {
 extern "C" void __asan_on_error() { emulated::fault = cudaErrorIllegalAddress; }
 
 extern "C" void __ubsan_on_report() { emulated::fault = cudaErrorMisalignedAddress; }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -6,7 +6,7 @@
 #include <array>
 #include <cuda_fp16.h>
 
-extern "C" void __asan_loadN_noabort(const void *, size_t); // NOLINT(bugprone-reserved-identifier)
+extern "C" void __asan_loadN_noabort(const void *, size_t);
 
 namespace emulated {
 

@@ -6,6 +6,7 @@ import argparse
 import hashlib
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -33,8 +34,9 @@ def _write_host(args: argparse.Namespace, file: Path, op: str, program: Path) ->
     program.chmod(0o755)
 
 
-def binaries_for(args: argparse.Namespace, op: str) -> Path:
-    """Their folder: without --kernel, that of --bin."""
+def binaries_for(args: argparse.Namespace, op: str, emulate: bool = False) -> Path:
+    """Their folder: without --kernel, that of --bin. With `emulate`, a CUDA file that the emulated
+    device can run has its binaries for that in `emulated_beside` them."""
     if not args.kernel:
         if args.call or args.setup:
             raise InputError("a call needs the file that it is in: KERNEL=FILE, or --kernel FILE")
@@ -45,12 +47,24 @@ def binaries_for(args: argparse.Namespace, op: str) -> Path:
     identity = os.fsencode(repr((args.bin.resolve(), file, op, args.call, args.setup)))
     folder: Path = args.build / hashlib.sha256(identity).hexdigest()[:12]
     make_folder(folder / "bin")
+    emulated = emulated_beside(folder / "bin")
+    shutil.rmtree(emulated, ignore_errors=True)
     with drafts(folder / "bin") as draft:
         if file.suffix == ".py":
             _write_host(args, file, op, draft / "pixbench")
         else:
+            kit = places.kit(args.bin)
             call = cuda.Call.of(args, op) if args.call or args.setup else None
-            cuda.build(places.kit(args.bin), file, call, draft / "pixbench")
-        for command in {each.command for each in catalogue.operations().values()}:
-            os.link(draft / "pixbench", draft / f"pixbench-{command}")
+            if emulate := emulate and (kit / "emulated").is_dir():
+                make_folder(emulated)
+            cuda.build(
+                kit, file, call, draft / "pixbench", emulated / "pixbench" if emulate else None
+            )
+        for program in filter(Path.exists, (draft / "pixbench", emulated / "pixbench")):
+            for command in {each.command for each in catalogue.operations().values()}:
+                os.link(program, f"{program}-{command}")
     return folder / "bin"
+
+
+def emulated_beside(binaries: Path) -> Path:
+    return binaries.parent / "emulated"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pixbench import places
-from pixbench.kernel import calls
+from pixbench.kernel import calls, translate
 from pixbench.tool import InputError
 
 # The parameters of kernels/call.cuh.
@@ -86,6 +86,8 @@ class Compiler:
         headers = kit / "include" if (kit / "include").is_dir() else places.TOOLS.parent
         (scratch / "pixbench").symlink_to(headers)
         (scratch / "folder").symlink_to(file.parent)
+        self.files = [f"-I{scratch / name}" for name in ("pixbench", "folder")]
+        self.files += ["-c", str(scratch / "kernel.cu"), "-o", str(self.object)]
         # The compiler's messages and the profiler's source view then name the user's own file.
         label = re.sub(rb'[\n"\\]', b"?", bytes(file))
         text = re.sub(rb"\A\xef\xbb\xbf", b"", file.read_bytes())
@@ -93,10 +95,8 @@ class Compiler:
 
     def compile(self, source: bytes, flags: list[str]) -> tuple[bool, str]:
         (self.scratch / "kernel.cu").write_bytes(source)
-        includes = [f"-I{self.scratch / name}" for name in ("pixbench", "folder")]
-        files = ["-c", str(self.scratch / "kernel.cu"), "-o", str(self.object)]
         # The linker then drops the file's own main, and whatever libraries that needs.
-        return _run([*self.code, "-Xcompiler", "-ffunction-sections", *flags, *includes, *files])
+        return _run([*self.code, "-Xcompiler", "-ffunction-sections", *flags, *self.files])
 
     def _reads_y(self, function: str) -> bool:
         ptx = "".join(path.read_text(errors="replace") for path in self.scratch.glob("*.ptx"))
@@ -118,7 +118,24 @@ class Compiler:
         return self.compile(call.around(self.source, 0), flags)
 
 
-def build(kit: Path, file: Path, call: Call | None, program: Path) -> None:
+def _link(kit: Path, parts: list[Path], program: Path) -> tuple[bool, str]:
+    linker, libraries = map(shlex.split, (kit / "link").read_text().splitlines())
+    harness = ["-Wl,--whole-archive", str(kit / "harness.a"), "-Wl,--no-whole-archive"]
+    files = [str(parts[0]), *harness, *map(str, parts[1:]), *libraries]
+    return _run([*linker, "-Wl,--gc-sections", *files, "-o", str(program)])
+
+
+def _emulate(kit: Path, compiler: Compiler, program: Path) -> tuple[bool, str]:
+    """Builds the source that nvcc compiled last."""
+    shim = compiler.scratch / "pixbench/bench/device/emulated"
+    command = [sys.executable, translate.__file__, *shlex.split((kit / "compile").read_text())]
+    command += ["-ffunction-sections", f"-I{shim}/include", "-include", f"{shim}/cuda.cuh"]
+    done, said = _run([*command, *compiler.files])
+    return _link(kit, [compiler.object], program) if done else (done, said)
+
+
+def build(kit: Path, file: Path, call: Call | None, program: Path, emulated: Path | None) -> None:
+    """`emulated` is the same program for the emulated device, if the file allows one."""
     if not (kit / "compile").exists():
         raise InputError("a CUDA file needs a pixbench that was built with nvcc, and this is none")
     print(f"  NVCC  {file}", flush=True)
@@ -132,10 +149,13 @@ def build(kit: Path, file: Path, call: Call | None, program: Path) -> None:
         if not done:
             advice = f". A call may use {', '.join(ARGUMENTS)}, and casts such as (uchar3 *)in"
             raise InputError(f"{file} does not compile{advice * ('CALL(' in said)}")
-        linker, libraries = map(shlex.split, (kit / "link").read_text().splitlines())
-        harness = ["-Wl,--whole-archive", str(kit / "harness.a"), "-Wl,--no-whole-archive"]
-        parts = [str(compiler.object), *harness, str(kit.parent / "libpixbench.a"), *libraries]
-        done, said = _run([*linker, "-Wl,--gc-sections", *parts, "-o", str(program)])
+        done, said = _link(kit, [compiler.object, kit.parent / "libpixbench.a"], program)
         sys.stderr.write(said)
         if not done:
             raise InputError(f"{file} does not link; make takes its libraries in LDLIBS")
+        if emulated:
+            print(f"  EMU80 {file}", flush=True)
+            done, said = _emulate(kit / "emulated", compiler, emulated)
+            if not done:
+                cause = re.search(r"(?:error: |undefined reference).*", said)
+                print(f"The emulated device cannot run this file: {cause[0] if cause else said}")

@@ -6,7 +6,6 @@ inline PTX) into calls of bench/device/emulated/, and compiles that. Every line 
 
 from __future__ import annotations
 
-import os
 import re
 import subprocess
 import sys
@@ -40,7 +39,7 @@ def _split(text: str, mark: str) -> list[str]:
 def _callee_start(text: str, end: int) -> int:
     """Of an expression such as space::kernel<3>, kernels[i] or (*kernel) that ends at `end`."""
     at, depth = len(text[:end].rstrip()), 0
-    while True:
+    while at > 0:
         last = text[at - 1]
         if depth == 0 and text.endswith(("::", "->"), 0, at):
             at -= 1
@@ -49,8 +48,9 @@ def _callee_start(text: str, end: int) -> int:
         elif depth > 0:
             depth -= last in "<[("
         elif not (re.match(r"[\w.]", last) or (last == " " and text[at] == "<")):
-            return at
+            break
         at -= 1
+    return at
 
 
 def _launch(text: str, match: re.Match[str]) -> tuple[int, int, str]:
@@ -154,18 +154,16 @@ def main(words: list[str]) -> int:
     *command, _, source, _, target = words
     preprocessed = Path(f"{target}.ii")
     try:
-        first = [*command, "-E", "-x", "c++", source, "-o", str(preprocessed)]
-        if status := subprocess.run(first, check=False).returncode:
+        first = [*command, "-E", "-fno-working-directory", "-x", "c++", source]
+        if status := subprocess.run([*first, "-o", preprocessed], check=False).returncode:
             return status
-        text = translate(preprocessed.read_text("latin-1"))
-        preprocessed.write_text(text, "latin-1")
+        preprocessed.write_text(translate(preprocessed.read_text("latin-1")), "latin-1")
         # These belong to the first step, and each takes the next word.
         skipped = {i + 1 for i, word in enumerate(command) if word in ("-include", "-MT", "-MF")}
         flags = [w for i, w in enumerate(command) if not {i, i + 1} & skipped and w[:2] != "-M"]
         return subprocess.run([*flags, "-c", preprocessed, "-o", target], check=False).returncode
     finally:
-        if preprocessed.exists():
-            os.unlink(preprocessed)
+        preprocessed.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

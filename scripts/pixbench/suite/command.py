@@ -8,12 +8,12 @@ import re
 import sys
 from pathlib import Path
 
-from pixbench import places, results
+from pixbench import catalogue, places, results
 from pixbench.kernel import building
 from pixbench.places import as_typed
 from pixbench.suite import checks, emulation, folders
-from pixbench.suite.plan import Plan, make_plan
-from pixbench.suite.process import FAILED, OK, USAGE, Runner
+from pixbench.suite.plan import Command, Plan, make_plan
+from pixbench.suite.process import FAILED, OK, USAGE, Outcome, Runner
 from pixbench.tool import FailureError, InputError, warn
 
 MODES = {
@@ -34,7 +34,9 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
     building.add_options(parser)
     for mode, text in MODES.items():
         add(f"--{mode}", dest="mode", action="store_const", const=mode, default="bench", help=text)
-    add("--emulated", type=Path, action="append", help=argparse.SUPPRESS)  # make test-kernels
+    # From make: the emulated device's binaries, and why it found no GPU to build for.
+    add("--emulated", type=Path, action="append", help=argparse.SUPPRESS)
+    add("--no-gpu", default="", help=argparse.SUPPRESS)
     add("--jobs", type=int, default=0, metavar="N", help="binaries to check at a time")
     add(
         "--op", default="", metavar="LIST", help="operations; with --call, the one that it computes"
@@ -59,7 +61,9 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
 
 def choose_cards(runner: Runner, args: argparse.Namespace) -> tuple[dict[str, str], str]:
     """Names by number, or none and the reason. A broken driver is an error."""
-    answer = runner.run([as_typed(args.bin / "pixbench"), "--cards"])
+    answer = Outcome(OK, err=args.no_gpu)
+    if not args.no_gpu:
+        answer = runner.run([as_typed(args.bin / "pixbench"), "--cards"])
     reason = re.sub(r"^pixbench: (no GPU: )?", "", answer.err).strip().rstrip(".")
     if answer.status != OK:
         raise FailureError(reason)
@@ -82,13 +86,11 @@ def explain_no_gpu(args: argparse.Namespace, plan: Plan, reason: str) -> None:
     print(f"No GPU, so {unrun} ({reason}).{instead}")
 
 
-def only_found_wrong_results(rows: Path) -> bool:
-    """Of a binary that failed. It goes on after a wrong result, but perhaps not after an error."""
+def has_every_row(command: Command, rows: Path) -> bool:
     try:
-        statuses = {row.status for row in results.read_file(rows)}
+        return bool(len(results.read_file(rows)) == catalogue.ask_program(command.words)["cases"])
     except (FailureError, OSError):
         return False
-    return "wrong" in statuses and "error" not in statuses
 
 
 def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> tuple[int, bool]:
@@ -111,7 +113,7 @@ def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> tup
             if outcome.status == USAGE:
                 return USAGE, False
             status = FAILED
-            whole = whole and not outcome.killed and only_found_wrong_results(rows)
+            whole = whole and has_every_row(command, rows)
     return status, whole
 
 
@@ -148,12 +150,22 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
     if args.emulated:
         return emulation.verify(runner, args, args.emulated, flags)
     timed = args.mode == "bench"
-    yours = building.binaries_for(args, args.op)
+    yours = building.binaries_for(args, args.op, emulate=args.mode == "test" and bool(args.no_gpu))
     modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
+    if (
+        timed and args.no_gpu and args.variant and not args.kernel
+    ):  # These binaries know only `cpu`.
+        if "cpu" not in re.findall(r"[^,\s]+", args.variant.lower()):
+            raise FailureError(f"no GPU to run the chosen variants on: {args.no_gpu}")
+        args.variant = "cpu" * (args.variant.strip().lower() == "cpu")
     plan = make_plan(args, yours, [*flags, *modes])
     cards: dict[str, str] = {}
     if not (timed and args.variant and all(r == ["cpu"] for r in plan.roles.values())):
         cards, reason = choose_cards(runner, args)
+        if args.kernel and (building.emulated_beside(yours) / "pixbench").exists():
+            print(f"No GPU ({reason}), so {args.kernel} runs on the emulated device.")
+            emulated = [building.emulated_beside(yours)]
+            return emulation.verify(runner, args, emulated, [*flags, "--yours"])
         if not cards:
             explain_no_gpu(args, plan, reason)
             if not timed:

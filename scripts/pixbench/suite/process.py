@@ -20,7 +20,6 @@ class Outcome:
     status: int
     out: str = ""
     err: str = ""
-    killed: bool = False
 
 
 class Runner:
@@ -63,7 +62,7 @@ class Runner:
         if child.returncode < 0 and not self.stopped_by:
             warn(f"{os.path.basename(command[0])}: {signal.strsignal(-child.returncode)}")
         status = child.returncode if child.returncode in (OK, USAGE) else FAILED
-        return Outcome(status, out or "", err or "", child.returncode not in (OK, FAILED, USAGE))
+        return Outcome(status, out or "", err or "")
 
     def run_all(self, commands: Sequence[Sequence[str]], jobs: int) -> Iterator[Outcome]:
         """Runs `jobs` commands at a time, and yields their outcomes in order."""
