@@ -54,8 +54,10 @@ class StaleMemory(OnTheCard):
     def test_numba(self):
         from numba import cuda
 
-        if not cuda.is_available():
-            self.skipTest("this Numba cannot use the card")
+        try:
+            cuda.jit("void()")(lambda: None)
+        except Exception as error:
+            self.skipTest(f"this Numba cannot compile: {error}")
         cuda.select_device(DEVICE)
 
         @cuda.jit
