@@ -19,12 +19,17 @@ CARDS = {
     "NVIDIA H100 80GB HBM3": ("9.0", 228, "90a", 132, 2048),
 }
 T4, GTX, RTX_3090, RTX_4090, A100, RTX_5090, H100 = CARDS
+# The most KB that one block may have, from the CUDA programming guide. The card keeps the rest of
+# a multiprocessor's for each block.
+BLOCK_KB = {"7.5": 64, "8.0": 163, "8.6": 99, "8.9": 99, "9.0": 227, "12.0": 99}
+FILTERS = {"blur": 1000, "gauss": 1000, "conv": 31, "radial": 100}  # with their largest radii
 
 
 class Choice(NamedTuple):
     method: str
-    threads: int
+    threads: int  # these two of one block
     shared_bytes: int
+    most_threads: int  # that its registers allow on a multiprocessor
     remark: str
 
 
@@ -35,25 +40,53 @@ def ask(card, code=None, limits=None):
 
 
 @functools.lru_cache(None)
-def choices(card, code=None):
-    """By operation, channels, radius, and whether the rows are skewed."""
+def all_choices(card, code=None):
+    """By operation, channels, radius, and whether the rows are unaligned."""
     found = {}
-    for index, line in enumerate(ask(card, code).stdout.splitlines()):
-        op, channels, radius, method, threads, shared, remark = line.split("\t")
-        choice = Choice(method, int(threads), int(shared), remark)
-        found[op, int(channels), int(radius), index % 2 == 1] = choice
+    for line in ask(card, code).stdout.splitlines():
+        op, channels, radius, rows, method, *sizes, remark = line.split("\t")
+        case = op, int(channels), int(radius), rows == "unaligned"
+        found.setdefault(case, []).append(Choice(method, *map(int, sizes), remark))
     return found
+
+
+@functools.lru_cache(None)
+def choices(card, code=None):
+    return {case: each[0] for case, each in all_choices(card, code).items()}
+
+
+def misfits(offered, card):
+    """The choices that `card` cannot launch, or that leave it under eight warps. Of the library's
+    own arithmetic this uses nothing."""
+    capability, shared_kb, _, _, threads = CARDS[card]
+    reserved = (shared_kb - BLOCK_KB[capability]) * 1024
+
+    def fits(choice):
+        by_memory = shared_kb * 1024 // max(choice.shared_bytes + reserved, 1)
+        blocks = min(by_memory, min(threads, choice.most_threads) // choice.threads)
+        return choice.threads <= 1024 and blocks * choice.threads >= 8 * 32
+
+    return [(case, each) for case, all_ in offered.items() for each in all_ if not fits(each)]
 
 
 @unittest.skipUnless(PROGRAM.exists(), "it needs nvcc")
 class Choices(unittest.TestCase):
     def test_every_case_fits_and_leaves_eight_warps(self):
-        for card, (_, shared, _, _, threads) in CARDS.items():
-            self.assertIn(("gauss", 4, 1000, True), choices(card))
-            self.assertIn(("conv", 4, 31, True), choices(card))
-            for case, choice in choices(card).items():
-                self.assertTrue(8 * 32 <= choice.threads <= threads, (card, case, choice))
-                self.assertLessEqual(choice.shared_bytes, shared * 1024, (card, case))
+        cases = {
+            (op, channels, radius, unaligned)
+            for op, largest in FILTERS.items()
+            for channels in (1, 3, 4)
+            for radius in range(largest + 1)
+            for unaligned in (False, True)
+        }
+        for card in CARDS:
+            self.assertEqual(cases - set(all_choices(card)), set(), card)
+            self.assertEqual(set(all_choices(card)), set(all_choices(H100)), card)
+            self.assertEqual(misfits(all_choices(card), card), [], card)
+
+    def test_what_a_larger_card_chooses_would_not_fit(self):
+        for larger, smaller in ((A100, T4), (A100, RTX_3090), (H100, RTX_5090)):
+            self.assertNotEqual(misfits(all_choices(larger), smaller), [], (larger, smaller))
 
     def test_tensor_cores_filter_or_the_plan_says_why_not(self):
         for card in CARDS:

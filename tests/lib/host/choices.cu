@@ -12,13 +12,16 @@ static void print_choices(pix_desc desc, const char *op, const pix::Card &card) 
     pix::Task task = {{}, card};
     for (; pix_define(&desc, &task) == nullptr; desc.radius++) {
         const pix::Choices choices = pix::choices_for(task);
-        for (const auto &method :
-             {choices.aligned.empty() ? nullptr : choices.aligned[0], choices.skewed}) {
-            printf("%s\t%d\t%d\t%s\t%d\t%zu\t%s\n", op, desc.channels, desc.radius,
-                   method ? method->name.c_str() : "",
-                   method ? method->block.threads * card.blocks(method->block) : 0,
-                   method ? method->block.shared_bytes * card.blocks(method->block) : 0,
-                   choices.remark.c_str());
+        const auto print = [&](const char *rows, const pix::Method &method) {
+            printf("%s\t%d\t%d\t%s\t%s\t%d\t%zu\t%d\t%s\n", op, desc.channels, desc.radius, rows,
+                   method.name.c_str(), method.block.threads, method.block.shared_bytes,
+                   method.block.most_threads, choices.remark.c_str());
+        };
+        for (const auto &method : choices.aligned) {
+            print("aligned", *method);
+        }
+        if (choices.skewed) {
+            print("unaligned", *choices.skewed);
         }
     }
 }
