@@ -240,6 +240,18 @@ static void add_full(checks *c, bool first_channels) {
     }
 }
 
+/* Wider than a warp's 32 vectors, and with pixels enough that some lie halfway between levels. */
+static void add_wide_rows(checks *c) {
+    const trial wide_rows = {PB_PATTERN_noise, {563, 21}, 1};
+    const pb_choices given = c->item.problem.choices;
+    add_trial(c, &wide_rows, TUNED);
+    if (c->item.problem.op->choices & PB_ANY_ROUNDING && !c->named->values[PB_ROUNDING].count) {
+        c->item.problem.choices.rounding = PB_ROUND_NEAREST;
+        add_trial(c, &wide_rows, TUNED);
+        c->item.problem.choices = given;
+    }
+}
+
 static void add_quick(checks *c) {
     for (int i = 0; i < COUNT(quick_trials); i++) {
         add_trial(c, &quick_trials[i], EVERYONE);
@@ -252,6 +264,7 @@ static void add_quick(checks *c) {
     const int channels = c->item.problem.channels;
     add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", USERS);
     add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", USERS);
+    add_wide_rows(c);
     /* A little more than one strip or tile, for each kernel of `tuned`. */
     const pb_values lasts = pb_values_of(PB_RADIUS, c->named->operation->last_radii[channels]);
     for (int i = 0; i < lasts.count; i++) {
