@@ -257,6 +257,7 @@ static void add_quick(checks *c) {
         add_trial(c, &quick_trials[i], EVERYONE);
     }
     add_all_colours(c, USERS);
+    add_wide_rows(c);
     if (has_own_radii(c)) {
         add_radii(c, (pb_extent){1101, 21}, NULL, SPECIALISED);
         return;
@@ -264,7 +265,6 @@ static void add_quick(checks *c) {
     const int channels = c->item.problem.channels;
     add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", USERS);
     add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", USERS);
-    add_wide_rows(c);
     /* A little more than one strip or tile, for each kernel of `tuned`. */
     const pb_values lasts = pb_values_of(PB_RADIUS, c->named->operation->last_radii[channels]);
     for (int i = 0; i < lasts.count; i++) {
@@ -274,10 +274,12 @@ static void add_quick(checks *c) {
 }
 
 /* A user's kernel meets a very wide window only on images that fit inside it, where any wide window
- * gives the same mean. These two are longer than the window, and still cost little. */
+ * gives the same mean. These two are longer than the window. At the largest radius they cost a
+ * card little, but an emulated one minutes. */
 static void add_strips(checks *c) {
-    const pb_values radii = has_own_radii(c) ? c->named->values[PB_RADIUS]
-                                             : pb_one_value(c->item.problem.op->max_radius, 0);
+    const int most = c->item.problem.op->max_radius;
+    const int usual = c->quick && most > WIDE_RADIUS ? WIDE_RADIUS : most;
+    const pb_values radii = has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_one_value(usual, 0);
     for (int r = 0; r < radii.count; r++) {
         const int radius = radii.items[r].x;
         if (radius >= WIDE_RADIUS) {
