@@ -43,7 +43,7 @@ static const char *copy(const pix_desc *given, pix_desc *desc) {
     if (given->size < LEAST_SIZE || given->size > MOST_SIZE) {
         return "set the description's `size` to sizeof(pix_desc)";
     }
-    for (size_t i = sizeof *desc; i < given->size; i++) {
+    for (size_t i = offsetof(pix_desc, reserved); i < given->size; i++) {
         if (((const unsigned char *)given)[i]) {
             return "the description sets a field that this release of the library does not have";
         }

@@ -84,6 +84,7 @@ typedef struct {
     pix_planning planning;
     int choice; /* from 1 to pix_plan_choices: take that one. 0: as `planning` says. */
     pix_scratch scratch;
+    int reserved; /* 0. As padding it could hold anything when a later release gives it a use. */
 } pix_desc;
 
 typedef struct pix_plan pix_plan;

@@ -70,6 +70,7 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         assert_refused(pix_define(&cases[i].given, &desc), cases[i].cause);
     }
     assert_refused(pix_define(NULL, &desc), "NULL");
+    assert_refused(pix_define(&DESC(.op = PIX_BLUR, .reserved = 1), &desc), "does not have");
 }
 
 static void a_later_releases_description_passes_unless_it_sets_a_later_field(void **state) {

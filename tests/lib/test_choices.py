@@ -118,6 +118,19 @@ class Choices(unittest.TestCase):
 
     def test_code_for_an_older_card_is_named_as_the_cause(self):
         self.assertIn("built for an older card", choices(A100, "61")["blur", 3, 4, False].remark)
+        for card, code in ((A100, "75"), (RTX_4090, "75"), (H100, "80")):
+            self.assertIn("built for an older", choices(card, code)["blur", 3, 4, False].remark)
+        for card, code in ((T4, None), (RTX_4090, "80"), (RTX_5090, "80"), (H100, None)):
+            self.assertEqual(choices(card, code)["blur", 3, 4, False].remark, "")
+
+    def test_every_mask_has_a_kernel_on_pascal(self):
+        lines = [line.split("\t") for line in ask(T4, "60", "6.0,64").stdout.splitlines()]
+        fitting = {
+            (c, r)
+            for op, c, r, _, _, _, shared, *_ in lines
+            if op == "conv" and int(shared) <= 48 * 1024
+        }
+        self.assertEqual(len(fitting), 3 * 32)
 
     def test_bad_limits_are_refused(self):
         for limits in ("8.6", "86,100", "8.6,100KB", "8.6,48", "5.2,96"):

@@ -29,7 +29,7 @@ class Description(ctypes.Structure):
         *((name, c_int) for name in ("radius", "border", "rounding", "clamp", "like")),
         ("sigma", c_double),
         ("weights", POINTER(c_float)),
-        *((name, c_int) for name in ("planning", "choice", "scratch")),
+        *((name, c_int) for name in ("planning", "choice", "scratch", "reserved")),
     )
 
 
