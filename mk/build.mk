@@ -127,11 +127,17 @@ $(KIT)/link: $(BUILD)/flags/link $(PARTS) $(BUILD)/flags/c
 $(CORE): $(call objects,$(CORE_SOURCES)) $(BUILD)/flags/link
 	$(archive)
 
-$(STATIC_LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C)) $(BUILD)/flags/link $(PARTS)
+# A part's objects are joined first. A linker that met the weak functions of $(ABSENT) in an archive
+# would never fetch the real ones.
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C))
+$(OUT)/lib/part.o: $(LIBRARY_OBJECTS) $(PARTS)
+	$(call step,LINK,$@) $(CC) -r -nostdlib $(filter %.o,$^) -o $(NEW) && mv $(NEW) $@
+
+$(STATIC_LIBRARY): $(if $(ONLY),$(OUT)/lib/part.o,$(LIBRARY_OBJECTS)) $(BUILD)/flags/link $(PARTS)
 	$(archive)
 
 # It holds its own copy of the CUDA runtime, so it works beside a program's of any version.
-$(SHARED_LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_C)) $(BUILD)/flags/link $(PARTS) mk/library/exports.map
+$(SHARED_LIBRARY): $(LIBRARY_OBJECTS) $(BUILD)/flags/link $(PARTS) mk/library/exports.map
 	$(call step,LINK,$@) $(CC) -shared $(LDFLAGS) -Wl,-soname,$(@F),--no-undefined \
 	    -Wl,--version-script=mk/library/exports.map $(filter %.o,$^) $(RUNTIME_LIBS) -lm -o $(NEW) && \
 	    mv $(NEW) $@ && ln -sf $(@F) $(basename $@)

@@ -34,6 +34,25 @@ class Needs(MakeCase):
         self.assertEqual(self.compiled("bench", "ARGS=--op blur"), set())
         self.assertNotIn("LINK", self.make())
 
+    def test_a_part_has_its_own_operation_and_stand_ins_for_the_others(self):
+        weak = "__attribute__((weak)) int offer_%s(void) { return 0; }\n"
+        for path, text in (
+            ("kernels/absent.cu", weak % "blur" + weak % "gray"),
+            ("kernels/lib/blur/blur.cu", "int offer_blur(void) { return 1; }"),
+            ("kernels/lib/gray/gray.cu", "int offer_gray(void) { return 2; }"),
+            (
+                "kernels/lib/plan/card.cu",
+                "int offer_blur(void), offer_gray(void);\n"
+                "int offers(void) { return offer_blur() + offer_gray(); }",
+            ),
+            ("plan.c", "int offers(void);\nint main(void) { return offers(); }"),
+        ):
+            write(self.tree / path, text + "\n")
+        for op, offers in (("blur", 1), ("gray", 2)):
+            self.make("bench", f"ARGS=--op {op}")
+            self.finish(["cc", "plan.c", f"build/only/{op}/lib/libpixbench.a", "-o", "plan"])
+            self.finish(["./plan"], status=offers)
+
     def test_with_no_gpu_a_benchmark_compiles_no_kernel(self):
         output = self.make("bench", MOCK_CARDS="")
         self.assertNotIn(".cu", output)
