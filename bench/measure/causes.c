@@ -36,7 +36,7 @@ static bool is_confirmed(pb_lab *lab, const pb_match *match, const pb_problem *f
     const pb_variant tolerant = pb_tolerant(match->item.variant, match->tolerance);
     pb_case item = match->item;
     item.variant = &tolerant;
-    return match->twist != PB_STRAIGHT ||
+    return match->misreading != PB_AS_DEFINED ||
            (pb_retry(lab, &item).status == PB_OK &&
             status_on(lab, &item, failure->pattern, failure->size) == PB_OK);
 }
@@ -106,7 +106,7 @@ bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, 
                 continue;
             }
             /* What passes unchanged is a failure that comes and goes, and no flag explains it. */
-            if (match->twist == PB_STRAIGHT && !pb_needs_flags(match, subject)) {
+            if (match->misreading == PB_AS_DEFINED && !pb_needs_flags(match, subject)) {
                 if (pb_retry(lab, subject).status == PB_OK) {
                     return false;
                 }

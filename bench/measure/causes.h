@@ -19,8 +19,8 @@ bool pb_fetch_wrong(pb_lab *lab, const pb_case *item, pb_result *result, pb_imag
 pb_case pb_on_image(pb_case item, int pattern, pb_extent size);
 
 /* Looks for the flags under which `subject` is right: another definition, layout or block, and
- * other channels or another radius if the variant is not told them. Unless the match has a twist,
- * the variant has passed under them, on the images of both `subject` and `failure`. */
+ * other channels or another radius if the variant is not told them. Unless the match has a
+ * misreading, the variant has passed under them, on the images of both `subject` and `failure`. */
 bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, pb_match *match);
 
 /* A mistake that shows in which images it gets right, as a sentence. NULL: none does. */

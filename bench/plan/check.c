@@ -53,7 +53,7 @@ pb_values pb_awkward_shapes(void) {
 
 /* Who gets a problem. */
 typedef enum {
-    COSTLY_TOO, /* everyone, and even the peers that compile for each case */
+    EVEN_COMPILING_PEERS, /* everyone, and even the peers that compile for each case */
     EVERYONE,
     USERS,
     TUNED,
@@ -93,10 +93,10 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
         return role == PB_TUNED;
     }
     if (who == USERS || pb_is_costly(variant)) {
-        return who == COSTLY_TOO || role == PB_USER;
+        return who == EVEN_COMPILING_PEERS || role == PB_USER;
     }
     if (c->quick && role == PB_PEER) { /* A sanitizer takes seconds over a library's call. */
-        return who == COSTLY_TOO;
+        return who == EVEN_COMPILING_PEERS;
     }
     if (who <= EVERYONE || role == PB_TUNED) {
         return true;
@@ -292,7 +292,7 @@ static void add_strips(checks *c) {
 static void add_all(checks *c, bool first) {
     const pb_values *sizes = &c->named->values[PB_SIZE];
     for (int s = 0; s < sizes->count; s++) {
-        add_radii(c, sizes->items[s], c->named->operation->radii, COSTLY_TOO);
+        add_radii(c, sizes->items[s], c->named->operation->radii, EVEN_COMPILING_PEERS);
     }
     if (sizes->count > 0) {
         return;
@@ -302,7 +302,8 @@ static void add_all(checks *c, bool first) {
     } else {
         add_full(c, first);
     }
-    add_trial(c, &spot_check, first || c->named->values[PB_CHANNELS].count ? COSTLY_TOO : EVERYONE);
+    add_trial(c, &spot_check,
+              first || c->named->values[PB_CHANNELS].count ? EVEN_COMPILING_PEERS : EVERYONE);
     if (first || has_own_radii(c)) {
         add_strips(c);
     }

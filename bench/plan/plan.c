@@ -150,7 +150,7 @@ static unsigned untold_among(const pb_variants *variants) {
 }
 
 /* The rivals keep to the same cases. */
-static void keep_to_what_is_told(const pb_request *request, pb_selection *selection) {
+static void fix_axes_not_passed(const pb_request *request, pb_selection *selection) {
     const unsigned untold = untold_among(&selection->variants);
     pb_values *values = selection->values;
     if (untold & PB_UNTOLD_CHANNELS && request->named[PB_CHANNELS].count == 0) {
@@ -185,7 +185,7 @@ static bool select_from(const pb_request *request, const pb_operation *operation
         }
         any &= named->count == 0 || kept->count > 0;
     }
-    keep_to_what_is_told(request, selection);
+    fix_axes_not_passed(request, selection);
     return any;
 }
 

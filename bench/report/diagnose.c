@@ -85,8 +85,8 @@ static void print_flags(FILE *to, const pb_case *before, const pb_case *item) {
 
 static void print_match(FILE *to, const pb_case *subject, const pb_match *match) {
     const pb_choices *choices = &match->item.problem.choices;
-    if (match->twist != PB_STRAIGHT) {
-        fprintf(to, "  cause: %s%s", pb_twist_text(match->twist),
+    if (match->misreading != PB_AS_DEFINED) {
+        fprintf(to, "  cause: %s%s", pb_misreading_text(match->misreading),
                 pb_needs_flags(match, subject) ? " Apart from that, it matches" : "");
     } else {
         fputs("  cause: it matches", to);
@@ -97,12 +97,12 @@ static void print_match(FILE *to, const pb_case *subject, const pb_match *match)
     }
     fputc('\n', to);
     if (pb_weight(choices->weights, 0) == 114000 && pb_weight(choices->weights, 2) == 299000) {
-        fprintf(to, "  cause: %s\n", pb_twist_text(PB_BGR));
+        fprintf(to, "  cause: %s\n", pb_misreading_text(PB_BGR));
     }
     if (match->tolerance > 0) {
         fputs("  hint: some values are one level off, as when floats stand in for integers.\n", to);
     }
-    if (match->twist == PB_STRAIGHT) {
+    if (match->misreading == PB_AS_DEFINED) {
         fputs("  hint: if that is what it is meant to do, add those flags (to make: in ARGS), and "
               "it is ranked under them.\n",
               to);

@@ -42,7 +42,7 @@ static void list_tries(const pb_case *item, pb_image in, pb_image got, pb_select
 
 /* Weights count double: they come with a tolerance, which would cover for another rounding. */
 static int count_changes(const pb_case *item, const pb_match *candidate) {
-    int changes = candidate->twist != PB_STRAIGHT ? 3 : 0;
+    int changes = candidate->misreading != PB_AS_DEFINED ? 3 : 0;
     for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
         if (!pb_same_extent(pb_value_in(axis, item), pb_value_in(axis, &candidate->item))) {
             changes += axis == PB_WEIGHTS ? 2 : 1;
@@ -61,8 +61,8 @@ static size_t count_wrong(const pb_rules *rules, pb_image expected, pb_image got
 static size_t distance(pb_args args, pb_image got, pb_match *candidate) {
     const pb_op *op = candidate->item.problem.op;
     args.choices = candidate->item.problem.choices;
-    if (!pb_twist_applies(candidate->twist, &args) ||
-        !pb_compute_twisted(op, &args, candidate->twist)) {
+    if (!pb_misreading_applies(candidate->misreading, &args) ||
+        !pb_compute_misread(op, &args, candidate->misreading)) {
         return SIZE_MAX;
     }
     pb_rules rules = pb_rules_for(op, &args, candidate->item.variant);
@@ -82,10 +82,11 @@ bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image go
     size_t least = SIZE_MAX;
     for (int changes = 0; changes <= MOST_CHANGES; changes++) {
         pb_match candidate = {.item = *item};
-        for (size_t nth = 0; least > 0 && *budget > 0 &&
-                             pb_combine(&tries, PB_REFERENCE, nth / PB_TWISTS, &candidate.item);
+        for (size_t nth = 0;
+             least > 0 && *budget > 0 &&
+             pb_combine(&tries, PB_REFERENCE, nth / PB_MISREADINGS, &candidate.item);
              nth++) {
-            candidate.twist = (pb_twist)(nth % PB_TWISTS);
+            candidate.misreading = (pb_misreading)(nth % PB_MISREADINGS);
             if (count_changes(item, &candidate) == changes) {
                 const size_t wrong = distance(args, got, &candidate);
                 *budget -= pb_area(item->problem.size) * (1 + item->problem.radius / 32.0);

@@ -11,7 +11,7 @@ from result_fixtures import ROOT, ToolTest, row, shapes, span, streams, sweep, t
 from pixbench import catalogue, results
 from pixbench.drawing import gnuplot, look
 from pixbench.plotting import gallery
-from pixbench.plotting.studio import Studio
+from pixbench.plotting.plotter import Plotter
 from pixbench.report import document
 
 FULL = sweep()
@@ -38,8 +38,8 @@ def two_radii(variant, first, second, **columns):
 
 class Contents(ToolTest):
     def charts(self, rows):
-        self.studio = Studio(results.read_run(write(self.folder / "run.csv", rows)))
-        sections = gallery.sections(self.studio)
+        self.plotter = Plotter(results.read_run(write(self.folder / "run.csv", rows)))
+        sections = gallery.sections(self.plotter)
         return {each.chart.name: each.chart for section in sections for each in section.exhibits}
 
     def test_a_full_run_gets_every_chart_with_the_card_in_its_title(self):
@@ -136,7 +136,7 @@ class Contents(ToolTest):
     def test_a_users_kernel_stands_at_its_best_shape(self):
         others = [row("mine", 300.0, "4k", radius=r, block="16x16") for r in (1, 2)]
         self.charts([*others, *shapes("mine", 100.0)])
-        self.assertEqual(min(each.us for each in self.studio.operations[0].rows), 100)
+        self.assertEqual(min(each.us for each in self.plotter.operations[0].rows), 100)
 
     def test_a_users_kernel_in_every_shape(self):
         rows = [each for r in range(1, 9) for each in shapes("mine", 50.0 * r, radius=r)]
@@ -185,7 +185,7 @@ class Contents(ToolTest):
     def test_an_interrupted_size_gives_way_to_a_finished_one(self):
         rows = two_radii("naive", 50.0, 99.0, size="4k") + two_radii("tuned", 7.0, 8.0, size="4k")
         self.charts([*rows, row("naive"), row("tuned")])
-        self.assertEqual(self.studio.operations[0].focus.size, "4k")
+        self.assertEqual(self.plotter.operations[0].focus.size, "4k")
 
     def test_the_focus_is_the_second_radius_even_where_a_variant_skips_it(self):
         rows = [row("naive", radius=radius) for radius in (1, 2, 4, 8)]
@@ -193,7 +193,7 @@ class Contents(ToolTest):
             row("shuffle", radius=r, status="ok" if r > 2 else "skipped") for r in (1, 2, 4, 8)
         ]
         self.charts(rows)
-        self.assertEqual(self.studio.operations[0].focus.radius, 2)
+        self.assertEqual(self.plotter.operations[0].focus.radius, 2)
 
     def test_cold_and_warm_rows_do_not_mix(self):
         rows = two_radii("tuned", 9.0, 9.0, cache="warm") + two_radii("tuned", 25.0, 40.0)
@@ -246,8 +246,8 @@ class Contents(ToolTest):
             rows = rng.sample(pool, min(len(pool), rng.choice((1, 3, 20, 200))))
             charts = self.charts([{**each, **rng.choice(changes)} for each in rows])
             gnuplot.draw(list(charts.values()), self.folder)
-            sections = gallery.sections(self.studio)
-            page = document.page(self.studio, sections, "", self.folder, self.folder)
+            sections = gallery.sections(self.plotter)
+            page = document.page(self.plotter, sections, "", self.folder, self.folder)
             self.assertEqual(page.count("</figure>"), len(charts))
 
 

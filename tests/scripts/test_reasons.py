@@ -8,7 +8,7 @@ from result_fixtures import ROOT, Parsed, ToolTest, row, shapes, write
 from pixbench import results
 from pixbench.plotting.operation import operations
 from pixbench.report import blocks, ideas, reasons
-from pixbench.report.duels import Duel
+from pixbench.report.row_pairs import RowPair
 
 
 def resident(count, warps, limit="warps"):
@@ -17,7 +17,7 @@ def resident(count, warps, limit="warps"):
 
 class Figures(ToolTest):
     def table(self, *rows):
-        return reasons.table([Duel(*results.read_file(write(self.folder / "run.csv", rows)))])
+        return reasons.table([RowPair(*results.read_file(write(self.folder / "run.csv", rows)))])
 
     def test_both_rows_stand_side_by_side(self):
         small = row("shared", 100.0, halo_overhead=1.25, **resident(8, 64))

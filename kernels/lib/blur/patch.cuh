@@ -65,7 +65,7 @@ template <int ROWS> PIX_DEVICE void fetch_tile(uint8_t *tile, Image in, int left
     for (int i = (int)(threadIdx.y * WARP + threadIdx.x); i < 2 * ROWS; i += PATCH_WARPS * WARP) {
         copy(i >> 1, (i & 1) != 0 ? PATCHES_WIDTH : -PATCH_PIXELS);
     }
-    commit_copies();
+    cp_async_commit_group();
 }
 
 // Adding whole words is cheaper than unpacking them. What the odd bytes spill into the even ones
@@ -209,7 +209,7 @@ static __global__ void __launch_bounds__(PATCH_WARPS *WARP, PATCH_BLOCKS)
     const int row = (int)threadIdx.y * PATCH_ROWS;
     float reciprocals[PATCH_PIXELS];
     patch_reciprocals<RADIUS>(reciprocals, x, in.width);
-    await_copies<0>();
+    cp_async_wait_group<0>();
     __syncthreads();
     blur_patch<RADIUS>(tile + row * PATCH_PITCH, out[blockIdx.z], x, down * PATCHES_HEIGHT + row,
                        reciprocals);

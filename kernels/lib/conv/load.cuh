@@ -124,8 +124,8 @@ PIX_DEVICE void load_tile(const Tile &tile, const ConvJob &job, unsigned image) 
     } else {
         fetch_any_tile<CHANNELS>(tile, in, job.border, job.aligned);
     }
-    commit_copies();
-    await_copies<0>();
+    cp_async_commit_group();
+    cp_async_wait_group<0>();
     __syncthreads();
 }
 

@@ -54,7 +54,7 @@ template <int CHANNELS_> struct MmaEngine {
         uint4 window[RUN];
 #pragma unroll
         for (int i = 0; i < RUN - 1; i++) {
-            window[i] = load_matrices(run + i * CHANNELS);
+            window[i] = ldmatrix(run + i * CHANNELS);
         }
         uint4 next[] = {load_now(band), load_now(band + BAND_DIAGONALS)};
 #pragma unroll 1
@@ -68,7 +68,7 @@ template <int CHANNELS_> struct MmaEngine {
                 const uint4 weights = next[j % 2];
                 next[j % 2] = load_now(band + (j + 2) * BAND_DIAGONALS);
                 window[(j + RUN - 1) % RUN] =
-                    load_matrices(run + (j == 0 ? RUN - 1 : RUN + j) * CHANNELS);
+                    ldmatrix(run + (j == 0 ? RUN - 1 : RUN + j) * CHANNELS);
 #pragma unroll
                 for (int i = 0; i < RUN; i++) {
                     sums[i] =

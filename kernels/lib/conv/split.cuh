@@ -325,7 +325,7 @@ PIX_DEVICE int slide(const TensorJob &job, int first, int end, float gain, Range
         if (step_top < first) {
             continue;
         }
-        await_copies<0>();
+        cp_async_wait_group<0>();
         E::publish();
         if (__syncthreads_or(!range.fits(gain))) {
             misfits.add_atomically(range);
@@ -362,7 +362,7 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
              i += (int)blockDim.y * E::THREADS) {
             copy_async(kept_bands(job.ring) + i, job.bands + i, VECTOR_BYTES);
         }
-        commit_copies();
+        cp_async_commit_group();
         int row = strip * job.leftovers.strip_rows;
         prefetch_pair<E>(job.in[blockIdx.z], row);
         float gain = guess_gain<E>(job.in[blockIdx.z], row, end);

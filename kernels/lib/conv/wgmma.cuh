@@ -63,7 +63,7 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
     float4 totals[2][PARTS] = {};
 
     __device__ static void publish() {
-        publish_shared();
+        fence_proxy_async();
     }
 
     // A product takes two offsets. A register that one reads must not change until it is done.
@@ -101,16 +101,16 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
                 if (pair >= left) {
                     break;
                 }
-                begin_products();
+                wgmma_fence();
 #pragma unroll
                 for (int g = 0; g < 2; g++) {
                     const SharedOperand halves = runs[g] + 2 * pair * apart;
-                    start_product(rests[g], operands[pair][1], halves);
-                    start_product(sums[g], operands[pair][0], halves);
-                    start_product(rests[g], operands[pair][0], halves + job.ring.plane);
+                    wgmma_mma_async(rests[g], operands[pair][1], halves);
+                    wgmma_mma_async(sums[g], operands[pair][0], halves);
+                    wgmma_mma_async(rests[g], operands[pair][0], halves + job.ring.plane);
                 }
-                commit_products();
-                await_products<1>();
+                wgmma_commit_group();
+                wgmma_wait_group<1>();
                 fetch(pair + AHEAD);
             }
             band += RUN;
@@ -119,8 +119,8 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         }
 #pragma unroll
         for (int g = 0; g < 2; g++) {
-            await_products<0>(sums[g]);
-            await_products<0>(rests[g]);
+            wgmma_wait_group<0>(sums[g]);
+            wgmma_wait_group<0>(rests[g]);
 #pragma unroll
             for (int p = 0; p < PARTS && LONG; p++) {
                 add_sums(totals[g][p], sums[g].parts[p]);

@@ -46,21 +46,21 @@ PIX_DEVICE uint32_t load_anew(const uint32_t *word) {
 }
 
 // Lets TMA and wgmma see what this thread has written to shared memory. A barrier must follow.
-PIX_DEVICE void publish_shared() {
+PIX_DEVICE void fence_proxy_async() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
 // An mbarrier for one thread's copies. Its phase flips when the bytes that it expects have come.
-PIX_DEVICE void init_arrival(uint32_t barrier) {
+PIX_DEVICE void mbarrier_init(uint32_t barrier) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
 }
 
-PIX_DEVICE void expect_bytes(uint32_t barrier, int bytes) {
+PIX_DEVICE void mbarrier_expect_tx(uint32_t barrier, int bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
 }
 
-PIX_DEVICE void await_arrival(uint32_t barrier, uint32_t phase) {
+PIX_DEVICE void mbarrier_wait(uint32_t barrier, uint32_t phase) {
     asm volatile(
         "{ .reg .pred come; again: mbarrier.try_wait.parity.shared::cta.b64 come, [%0], %1;"
         "@!come bra again; }" ::"r"(barrier),
@@ -103,11 +103,11 @@ template <int PARTS> struct GroupSums {
 };
 
 // Comes before products whose registers other instructions have touched.
-PIX_DEVICE void begin_products() {
+PIX_DEVICE void wgmma_fence() {
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
 
-PIX_DEVICE void commit_products() {
+PIX_DEVICE void wgmma_commit_group() {
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
@@ -117,13 +117,13 @@ PIX_DEVICE void pin(uint4 &words) {
 }
 
 // Waits until only the newest PENDING groups are under way.
-template <int PENDING> PIX_DEVICE void await_products() {
+template <int PENDING> PIX_DEVICE void wgmma_wait_group() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 }
 
 // The same, where the result of an earlier group is needed next.
-template <int PENDING, int PARTS> PIX_DEVICE void await_products(GroupSums<PARTS> &sums) {
-    await_products<PENDING>();
+template <int PENDING, int PARTS> PIX_DEVICE void wgmma_wait_group(GroupSums<PARTS> &sums) {
+    wgmma_wait_group<PENDING>();
 #pragma unroll
     for (uint4 &part : sums.parts) {
         pin(part);
@@ -142,7 +142,7 @@ template <int PENDING, int PARTS> PIX_DEVICE void await_products(GroupSums<PARTS
 
 // Starts c = a * b, or with `adds`, c += a * b. Each warp's `a` is as for mma_bytes or mma_halves.
 template <bool HALVES>
-PIX_DEVICE void start_product(GroupSums<4> &c, uint4 a, SharedOperand b, bool adds) {
+PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool adds) {
     // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
     if (HALVES && adds) {
         PIX_WGMMA("+r", "m64n32k16.f32.f16.f16", "1, 1, 1, 0");
@@ -157,7 +157,7 @@ PIX_DEVICE void start_product(GroupSums<4> &c, uint4 a, SharedOperand b, bool ad
 }
 
 // Starts c += a * b in halves, for 48 rows of b.
-PIX_DEVICE void start_product(GroupSums<6> &c, uint4 a, SharedOperand b) {
+PIX_DEVICE void wgmma_mma_async(GroupSums<6> &c, uint4 a, SharedOperand b) {
     asm volatile(
         "{ .reg .b64 b; mov.b64 b, {%28, %29}; wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
@@ -170,8 +170,8 @@ PIX_DEVICE void start_product(GroupSums<6> &c, uint4 a, SharedOperand b) {
 #undef PIX_WGMMA
 #undef PIX_FOUR
 
-// The reverse of load_turned_matrices.
-PIX_DEVICE void store_turned_matrices(void *row, uint4 words) {
+// The reverse of ldmatrix_trans.
+PIX_DEVICE void stmatrix_trans(void *row, uint4 words) {
     asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
                  :
                  : "r"(shared_address(row)), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)

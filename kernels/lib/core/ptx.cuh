@@ -64,14 +64,14 @@ PIX_DEVICE void copy_float_or_zero(float *to, const float *from, bool copy) {
 }
 
 // Makes a group of the copies that this thread has started since the last group.
-PIX_DEVICE void commit_copies() {
+PIX_DEVICE void cp_async_commit_group() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
 }
 
 // Waits until no more than this thread's newest PENDING groups are under way.
-template <int PENDING> PIX_DEVICE void await_copies() {
+template <int PENDING> PIX_DEVICE void cp_async_wait_group() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 #endif
@@ -172,7 +172,7 @@ PIX_DEVICE uint32_t add_halves(uint32_t sum, uint32_t word, int low, int high) {
 
 // A warp loads four matrices of 8 rows by 16 bytes. Lane 8m + i names row i of matrix m, and lane
 // 4i + w receives word w of row i of each.
-PIX_DEVICE uint4 load_matrices(const void *row) {
+PIX_DEVICE uint4 ldmatrix(const void *row) {
     uint4 words;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
@@ -182,7 +182,7 @@ PIX_DEVICE uint4 load_matrices(const void *row) {
 }
 
 // The same, turned: lane 4i + w receives half word i of rows 2w and 2w + 1.
-PIX_DEVICE uint4 load_turned_matrices(const void *row) {
+PIX_DEVICE uint4 ldmatrix_trans(const void *row) {
     uint4 words;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)

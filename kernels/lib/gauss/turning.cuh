@@ -129,7 +129,7 @@ template <int TILES> struct TurnSums {
     __device__ void add(const uint8_t *row, const uint2 (&weights)[2][4]) {
 #pragma unroll
         for (int tile = 0; tile < TILES; tile++) {
-            const uint4 bytes = load_turned_matrices(row + tile * RUN_BYTES);
+            const uint4 bytes = ldmatrix_trans(row + tile * RUN_BYTES);
 #pragma unroll
             for (int half = 0; half < 2; half++) {
                 const uint2 rows = half == 0 ? uint2{bytes.x, bytes.y} : uint2{bytes.z, bytes.w};
@@ -162,7 +162,7 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
         if (stage < steps + WARPS_DOWN - 1) {
             reader.fetch(stage);
         }
-        commit_copies();
+        cp_async_commit_group();
     };
 #pragma unroll 1
     for (int stage = 0; stage < RING_STAGES - 1; stage++) {
@@ -179,7 +179,7 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
         for (int i = 0; i < 8; i++) {
             weights[i / 4][i % 4] = __ldg(band + i / 4 * 16 - i % 4 * 2);
         }
-        await_copies<RING_STAGES - 1 - WARPS_DOWN>();
+        cp_async_wait_group<RING_STAGES - 1 - WARPS_DOWN>();
 #pragma unroll 1
         for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1; SKEWED && stage < step + WARPS_DOWN;
              stage++) {

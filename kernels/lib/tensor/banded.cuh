@@ -67,7 +67,7 @@ PIX_DEVICE Slot filter_across(const uint8_t *rows, const Filter &filter,
     uint4 upper[2] = {};
     uint4 lower[2] = {};
     const auto add = [&](int chunk, int halves) {
-        const uint4 bytes = load_matrices(rows + chunk * WARP_BYTES);
+        const uint4 bytes = ldmatrix(rows + chunk * WARP_BYTES);
 #pragma unroll
         for (int h = 0; h < halves; h++) {
             upper[h] = mma_bytes(bands.across[chunk][h], {bytes.x, bytes.y}, upper[h]);
@@ -155,7 +155,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             reader.meet_edge(step, step, edges.copies_before);
         }
         reader.fetch(step, step);
-        commit_copies();
+        cp_async_commit_group();
     }
     Writer writer(job.out[blockIdx.z], strip, -G::SLOTS);
 
@@ -180,7 +180,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             const int turn = (G::STAGES % 2 == 0 ? stage : in_step) & 1;
             const int free_stage = (stage + G::STAGES - 1) % G::STAGES;
             const int free_step = in_step + G::STAGES - 1;
-            await_copies<G::STAGES - 2>();
+            cp_async_wait_group<G::STAGES - 2>();
             reader.realign(stage);
             __syncthreads();
             if (free_step >= first_edge) {
@@ -195,15 +195,15 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             }
             if (out_step >= steps) {
                 writer.store(tiles.out[1 - turn], out_step - 1);
-                commit_copies();
-                await_copies<0>();
+                cp_async_commit_group();
+                cp_async_wait_group<0>();
                 return;
             }
             // The copies come second, or the products' loads would queue behind them.
             ring[stage % G::SLOTS] = filter_across(tiles.in[stage] + from, filter, bands);
             writer.store(tiles.out[1 - turn], out_step - 1);
             reader.fetch(free_stage, free_step);
-            commit_copies();
+            cp_async_commit_group();
             if (prefetches) {
                 prefetch_step(job.in[blockIdx.z], strip,
                               (in_step + G::STAGES + 1) * STEP_ROWS - job.radius,

@@ -119,7 +119,7 @@ PIX_DEVICE void fetch_step(const GroupJob &job, Strip strip, int step, GroupTile
     const bool plain =
         is_zero_outside(job.strips.border) || (top >= 0 && top + GROUP_ROWS <= height);
     if (lane == 0) {
-        expect_bytes(arrival, sizeof tiles.in[0]);
+        mbarrier_expect_tx(arrival, sizeof tiles.in[0]);
         if (plain) {
             copy(job.steps, 0, top);
         }
@@ -163,7 +163,7 @@ template <typename G> PIX_DEVICE void fill_sides(const GroupJob &job, Strip stri
             }
         }
     }
-    publish_shared();
+    fence_proxy_async();
     __syncthreads();
 }
 
@@ -290,9 +290,9 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
     const int lane = (int)(threadIdx.x % WARP);
     if (warp == 0) {
         if (lane < G::STAGES) {
-            init_arrival(shared_address(tiles.arrivals + lane));
+            mbarrier_init(shared_address(tiles.arrivals + lane));
         }
-        publish_shared();
+        fence_proxy_async();
         __syncwarp();
 #pragma unroll 1
         for (int step = 0; step < min(steps, G::STAGES); step++) {
@@ -319,57 +319,57 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
     const SharedOperand down = operand_in_columns(shared_address(tiles.down), G::BAND_ROWS);
     GroupWriter<G> writer(job.strips.out[blockIdx.z], strip, -2 * radius - GROUP_ROWS);
     Ring<G> rings[G::TILES];
-    publish_shared();
+    fence_proxy_async();
     __syncthreads();
 
     int stage = 0;
     uint32_t phase = 0;
 #pragma unroll 1
     for (int step = 0; step < steps; step++) {
-        await_arrival(shared_address(tiles.arrivals + stage), phase);
+        mbarrier_wait(shared_address(tiles.arrivals + stage), phase);
         if (has_sides) {
             fill_sides<G>(job, strip, tiles.in[stage]);
         }
         const SharedOperand rows =
             operand_in_panel(shared_address(tiles.in[stage]) + group_left * GROUP_ROWS);
         TileSums sums[G::TILES];
-        begin_products();
+        wgmma_fence();
 #pragma unroll
         for (int t = 0; t < G::TILES; t++) {
 #pragma unroll
             for (int c = 0; c < G::CHUNKS; c++) {
                 const int column = t * TILE_WIDTH + c * WARP_BYTES;
                 const int offset = column / PANEL_WIDTH * PANEL_BYTES + column % PANEL_WIDTH;
-                start_product<false>(sums[t], across[c], rows + offset / VECTOR_BYTES, c > 0);
+                wgmma_mma_async<false>(sums[t], across[c], rows + offset / VECTOR_BYTES, c > 0);
             }
-            commit_products();
+            wgmma_commit_group();
         }
         writer.store(tiles.out[~step & 1]);
 #pragma unroll
         for (int t = 0; t < G::TILES; t++) {
-            await_products<G::TILES - 1>(sums[t]);
+            wgmma_wait_group<G::TILES - 1>(sums[t]);
             rings[t].push(sums[t], filters.of[t]);
-            begin_products();
+            wgmma_fence();
 #pragma unroll
             for (int s = 0; s < G::SLOTS; s++) {
-                start_product<Filter::IN_HALVES>(sums[t], rings[t].slots[s],
-                                                 down + (G::SLOTS - 1 - s) * STEP_ROWS, s > 0);
+                wgmma_mma_async<Filter::IN_HALVES>(sums[t], rings[t].slots[s],
+                                                   down + (G::SLOTS - 1 - s) * STEP_ROWS, s > 0);
             }
-            commit_products();
+            wgmma_commit_group();
         }
         const int top = strip.top + step * GROUP_ROWS - 2 * radius;
         const bool clipped = Filter::CLIPS && job.strips.border == PIX_BORDER_CLIP &&
                              (top < radius || top + GROUP_ROWS + radius > job.strips.in.height);
         for_constants<G::TILES>([&](auto t) {
-            await_products<G::TILES - 1 - t.value>(sums[t.value]);
+            wgmma_wait_group<G::TILES - 1 - t.value>(sums[t.value]);
             TileSums done = sums[t.value];
             if constexpr (Filter::CLIPS) {
                 if (clipped) {
                     clip_rows(done, filters.of[t.value], top);
                 }
             }
-            store_turned_matrices(&tiles.out[step & 1][lane][warp_left + t.value * TILE_WIDTH],
-                                  finish_tile(done, filters.of[t.value]));
+            stmatrix_trans(&tiles.out[step & 1][lane][warp_left + t.value * TILE_WIDTH],
+                           finish_tile(done, filters.of[t.value]));
         });
         __syncthreads();
         if (warp == 0 && step + G::STAGES < steps) {

@@ -8,7 +8,7 @@ from pathlib import Path
 from pixbench.comparing import costs, kernels, listing, verdicts
 from pixbench.drawing.gnuplot import Chart
 from pixbench.plotting import card, energy, frames, ranking, words
-from pixbench.plotting.studio import Exhibit
+from pixbench.plotting.plotter import Exhibit
 from pixbench.report import layout, streams
 from pixbench.report.layout import Part, element
 from pixbench.results import Row, Run

@@ -10,7 +10,7 @@ from pixbench.drawing.lines import Point, Series
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
-from pixbench.plotting.studio import Exhibit, Studio, floor_line
+from pixbench.plotting.plotter import Exhibit, Plotter, floor_line
 from pixbench.results import Problem, Row, Run
 from pixbench.text import Table, byte_size, figure, side_by_side
 
@@ -67,35 +67,35 @@ def _rates(rows: Sequence[Row]) -> list[Point]:
 
 
 def _bandwidth_chart(
-    studio: Studio, heading: Heading, series: Sequence[Series], caption: str
+    plotter: Plotter, heading: Heading, series: Sequence[Series], caption: str
 ) -> Iterator[Exhibit]:
     if any(each.points for each in series):
-        title = f"{heading.title} on {words.device(studio.run.rows)}"
+        title = f"{heading.title} on {words.device(plotter.run.rows)}"
         heading = Heading(heading.name, title, heading.subtitle)
         axes = Axis("bytes moved (MB)", log=True), Axis("bandwidth (GB/s)")
         yield Exhibit(lines.chart(heading, *axes, series), caption)
 
 
-def bandwidth(studio: Studio) -> Iterator[Exhibit]:
+def bandwidth(plotter: Plotter) -> Iterator[Exhibit]:
     yield from _bandwidth_chart(
-        studio,
+        plotter,
         Heading("bandwidth", "Memory bandwidth by size", "The best launch shape at each size."),
-        [Series(op, style, _rates(probes(studio.run, op))) for op, style in MEMORY.items()],
+        [Series(op, style, _rates(probes(plotter.run, op))) for op, style in MEMORY.items()],
         "A small job ends before the memory is at full speed, which is why every case has a floor "
         "measured at its own size. Writes that are still in L2 when the clock stops count as done.",
     )
 
 
-def transfers(studio: Studio) -> Iterator[Exhibit]:
+def transfers(plotter: Plotter) -> Iterator[Exhibit]:
     series = []
     for op, (colour, marker) in BUS.items():
-        for kind, rows in ranking.group(probes(studio.run, op), lambda row: row.variant).items():
+        for kind, rows in ranking.group(probes(plotter.run, op), lambda row: row.variant).items():
             style = look.Style(colour, marker)
             if kind != "pinned":
                 style = look.Style(colour, marker - 1, look.DASHED)
             series.append(Series(f"{op}, {kind}", style, _rates(rows)))
     yield from _bandwidth_chart(
-        studio,
+        plotter,
         Heading("transfers", "Host transfers by size", "Between the host's memory and the card's."),
         series,
         "No kernel's time includes these copies. Set them beside the card's own bandwidth to see "
@@ -103,9 +103,9 @@ def transfers(studio: Studio) -> Iterator[Exhibit]:
     )
 
 
-def _roof(studio: Studio, intensities: Sequence[float]) -> tuple[Series, str] | None:
-    memory = ceiling(probes(studio.run, "copy"))
-    fma, halves = arithmetic(studio.run, "fma"), arithmetic(studio.run, "tensor")
+def _roof(plotter: Plotter, intensities: Sequence[float]) -> tuple[Series, str] | None:
+    memory = ceiling(probes(plotter.run, "copy"))
+    fma, halves = arithmetic(plotter.run, "fma"), arithmetic(plotter.run, "tensor")
     if not memory or not fma:
         return None
     rate = max(fma, (halves or 0) / SPLIT_PRODUCTS)
@@ -116,7 +116,7 @@ def _roof(studio: Studio, intensities: Sequence[float]) -> tuple[Series, str] | 
     return roof, f"The roof: {figure(memory)} GB/s copied, {figure(rate / 1e3)} TFLOP/s{unit}."
 
 
-def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def roofline(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     """For an operation that counts its flops. Without the card's ceilings, floors are the roof."""
     rows = [r for r in op.along("radius") if r.timed and r.number("flops") and r.number("bytes")]
     if not rows or op.on_cpu:
@@ -128,12 +128,12 @@ def roofline(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         return Point(flops / work[problem]["bytes"], flops / us / 1e6, text)
 
     tops = [min(each, key=lambda row: row.us) for each in ranking.by_problem(rows).values()]
-    series = studio.series(
+    series = plotter.series(
         rows, lambda r: point(r.problem, r.us, f"r={r.problem.radius}" * (r in tops))
     )
     intensities = [p.x for each in series for p in each.points]
-    roof, extra = _roof(studio, intensities) or (floor_line(rows, point), "")
-    heading = studio.heading(op, "roofline", "roofline", "radius", extra=extra)
+    roof, extra = _roof(plotter, intensities) or (floor_line(rows, point), "")
+    heading = plotter.heading(op, "roofline", "roofline", "radius", extra=extra)
     x_axis = Axis("arithmetic intensity (FLOP per compulsory byte)", log=True)
     yield Exhibit(
         lines.chart(

@@ -8,7 +8,7 @@ from pathlib import Path
 from pixbench import results, tool
 from pixbench.drawing import gnuplot
 from pixbench.plotting import gallery
-from pixbench.plotting.studio import Studio
+from pixbench.plotting.plotter import Plotter
 from pixbench.profiling import stored
 from pixbench.report import document, layout
 
@@ -38,14 +38,14 @@ def _draw(sections: list[gallery.Section], folder: Path) -> tuple[str, int]:
 def report(run: results.Run, source: Path, folder: Path) -> int:
     """Of a run that was read from `source`. Returns the exit status."""
     profiles = stored.find(source, run)
-    studio = Studio(stored.with_counters(run, profiles))
+    plotter = Plotter(stored.with_counters(run, profiles))
     tool.make_folder(folder)
-    sections = gallery.sections(studio)
+    sections = gallery.sections(plotter)
     excuse, status = _draw(sections, folder)
     if excuse:
         tool.warn(excuse)
     drawn = [] if excuse else sections
-    page = document.page(studio, drawn, excuse, source, folder, profiles)
+    page = document.page(plotter, drawn, excuse, source, folder, profiles)
     print(f"The report is in {layout.write(page, folder)}")
     return status
 

@@ -10,7 +10,7 @@ from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.bars import Bar, Group
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Problem, Row, Run
 from pixbench.text import NONE, Table, figure, percent, plural, side_by_side
 
@@ -118,8 +118,8 @@ def _bar(row: Row, length: float) -> Bar:
     return Bar(row.variant, style(row), length, text)
 
 
-def rates(studio: Studio) -> Iterator[Exhibit]:
-    rows = by_size(row for row in studio.run.frames if row.timed)
+def rates(plotter: Plotter) -> Iterator[Exhibit]:
+    rows = by_size(row for row in plotter.run.frames if row.timed)
     if not rows:
         return
     scored, telling = all(row.share for row in rows), _telling(rows)
@@ -138,7 +138,7 @@ def rates(studio: Studio) -> Iterator[Exhibit]:
         "frames",
         f"Whole frames on {words.device(rows)}",
         f"{common}. Longer is faster. A stream is {VIDEO_RATE} frames a second.",
-        words.caveats(studio.run.frames),
+        words.caveats(plotter.run.frames),
     )
     axis = Axis("frames a second")
     if scored:

@@ -17,7 +17,7 @@ from pixbench.plotting import (
     stages,
 )
 from pixbench.plotting.operation import Operation, headliners
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 
 
 class Section(NamedTuple):
@@ -26,25 +26,25 @@ class Section(NamedTuple):
     exhibits: list[Exhibit]
 
 
-def _operation(studio: Studio, op: Operation) -> Section:
+def _operation(plotter: Plotter, op: Operation) -> Section:
     makers = [ladders.ladder, stages.stages, ladders.inputs, ladders.choices]
     if op.varies("radius"):
         makers += [radius.time, radius.speed_up, radius.share, radius.blocks]
     makers.append(shapes.maps)
-    if op.on_cpu or op in headliners(studio.operations):
+    if op.on_cpu or op in headliners(plotter.operations):
         makers.append(size.throughput)
     makers += [quality.quality, card.roofline]
-    exhibits = [exhibit for make in makers for exhibit in make(studio, op)]
-    return Section(f"op-{studio.stem(op)}", op.name, exhibits)
+    exhibits = [exhibit for make in makers for exhibit in make(plotter, op)]
+    return Section(f"op-{plotter.stem(op)}", op.name, exhibits)
 
 
-def sections(studio: Studio) -> list[Section]:
+def sections(plotter: Plotter) -> list[Section]:
     every = [
-        Section("overview", "Overview", list(ladders.overview(studio))),
-        Section("frames", "Whole frames", list(frames.rates(studio))),
-        *(_operation(studio, op) for op in studio.operations),
-        Section("range", "Every radius", list(span.times(studio))),
-        Section("library", "Layouts, borders and batches", list(library.costs(studio))),
-        Section("ceilings", "Ceilings", [*card.bandwidth(studio), *card.transfers(studio)]),
+        Section("overview", "Overview", list(ladders.overview(plotter))),
+        Section("frames", "Whole frames", list(frames.rates(plotter))),
+        *(_operation(plotter, op) for op in plotter.operations),
+        Section("range", "Every radius", list(span.times(plotter))),
+        Section("library", "Layouts, borders and batches", list(library.costs(plotter))),
+        Section("ceilings", "Ceilings", [*card.bandwidth(plotter), *card.transfers(plotter)]),
     ]
     return [section for section in every if section.exhibits]

@@ -13,7 +13,7 @@ from pixbench.drawing.gnuplot import Chart
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation, headliners
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Row
 from pixbench.text import percent
 
@@ -34,12 +34,12 @@ def _leads(rows: Sequence[Row]) -> list[str]:
     return [f"{words.ratio(r, tuned)} {r.variant}" for r in rivals if not ranking.noisy(r)]
 
 
-def _group(studio: Studio, race: Race, floor: float | None, blocks: bool) -> Group:
+def _group(plotter: Plotter, race: Race, floor: float | None, blocks: bool) -> Group:
     """Lengths are speeds: shares of the floor where there is one."""
 
     def bar(row: Row) -> Bar:
         speed = 100 * floor / row.us if floor else row.problem.pixels / row.us
-        name, style = words.name(row, blocks), studio.style(row)
+        name, style = words.name(row, blocks), plotter.style(row)
         share = f", {percent(speed / 100)}" if floor and row.role in ("tuned", "user") else ""
         return Bar(name, style, speed, words.micros(row.us) + share, hollow=row.approximate)
 
@@ -48,12 +48,12 @@ def _group(studio: Studio, race: Race, floor: float | None, blocks: bool) -> Gro
 
 
 def _chart(
-    studio: Studio, heading: Heading, races: Sequence[Race], blocks: bool = False, zoom: int = 1
+    plotter: Plotter, heading: Heading, races: Sequence[Race], blocks: bool = False, zoom: int = 1
 ) -> Chart:
     floors = [ranking.floor(race.rows) for race in races]
     scored = all(floors)
     groups = [
-        _group(studio, race, floor if scored else None, blocks)
+        _group(plotter, race, floor if scored else None, blocks)
         for race, floor in zip(races, floors)
     ]
     leads = " On the right, how many times as fast tuned is." * any(g.right for g in groups)
@@ -64,8 +64,8 @@ def _chart(
     return bars.chart(heading, axis, groups, Tick(100, "floor"), zoom)
 
 
-def overview(studio: Studio) -> Iterator[Exhibit]:
-    ops = headliners(studio.operations)
+def overview(plotter: Plotter) -> Iterator[Exhibit]:
+    ops = headliners(plotter.operations)
     if not ops:
         return
     shared = [
@@ -95,10 +95,10 @@ def overview(studio: Studio) -> Iterator[Exhibit]:
     heading = Heading(
         "overview", title, "; ".join(filter(None, ("Median times", common))) + ".", notes
     )
-    yield Exhibit(_chart(studio, heading, races, zoom=2), caption)
+    yield Exhibit(_chart(plotter, heading, races, zoom=2), caption)
 
 
-def ladder(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def ladder(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     """Every variant and block. Without a radius there is room for each channel count."""
     free = () if op.focus.radius else ("channels",)
     problems = ranking.by_problem(row for row in ranking.landmarks(op.along(*free)) if row.timed)
@@ -109,25 +109,29 @@ def ladder(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         for problem, rows in problems.items()
     ]
     yield Exhibit(
-        _chart(studio, studio.heading(op, "ladder", "every variant", *free), races, blocks=True),
+        _chart(plotter, plotter.heading(op, "ladder", "every variant", *free), races, blocks=True),
         "From the top down: the variants of the ladder, each adding one idea, then the vendor's "
         "libraries and the tuned kernel. Each bar ends in its median time.",
     )
 
 
-def inputs(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def inputs(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     if not op.varies("input"):
         return
     problems = ranking.by_problem(ranking.best_blocks(op.along("input")))
     races = [Race(rows, [problem.input]) for problem, rows in problems.items()]
     caption = "A variant whose bar is the same in every group does not mind what the image shows."
-    yield Exhibit(_chart(studio, studio.heading(op, "inputs", "by input", "input"), races), caption)
+    yield Exhibit(
+        _chart(plotter, plotter.heading(op, "inputs", "by input", "input"), races), caption
+    )
 
 
-def choices(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def choices(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     if not op.varies("choices"):
         return
     problems = ranking.by_problem(ranking.best_blocks(op.along("choices")))
     races = [Race(rows, p.choices.split() or ["the defaults"]) for p, rows in problems.items()]
-    heading = studio.heading(op, "choices", "by definition and layout", "choices")
-    yield Exhibit(_chart(studio, heading, races), "A variant that lacks a choice has no bar there.")
+    heading = plotter.heading(op, "choices", "by definition and layout", "choices")
+    yield Exhibit(
+        _chart(plotter, heading, races), "A variant that lacks a choice has no bar there."
+    )

@@ -11,7 +11,7 @@ from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.bars import Bar, Group
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import LIBRARY, Problem, Row, Run
 
 
@@ -44,16 +44,16 @@ def _name(choice: Problem, kernel: Kernel) -> str:
     return choice.choices + f" of {choice.size}" * (choice.size != kernel.problem.size)
 
 
-def _group(studio: Studio, kernel: Kernel) -> Group:
-    style = studio.style(kernel.usual)
+def _group(plotter: Plotter, kernel: Kernel) -> Group:
+    style = plotter.style(kernel.usual)
     return Group(
         [Bar(_name(p, kernel), style, cost, f"{cost:.2f}×") for p, cost in kernel.costs.items()],
         [words.setting(kernel.problem, "size", "input", "cache"), words.micros(kernel.usual.us)],
     )
 
 
-def costs(studio: Studio) -> Iterator[Exhibit]:
-    every = kernels(studio.run)
+def costs(plotter: Plotter) -> Iterator[Exhibit]:
+    every = kernels(plotter.run)
     for op in dict.fromkeys(kernel.problem.op for kernel in every):
         own = [kernel for kernel in every if kernel.problem.op == op]
         heading = Heading(
@@ -63,5 +63,5 @@ def costs(studio: Studio) -> Iterator[Exhibit]:
             f"{own[0].problem.size} unless a size is named. Shorter is faster.",
         )
         axis = Axis("time, over that of one pitched image with the usual border")
-        chart = bars.chart(heading, axis, [_group(studio, each) for each in own], Tick(1, "same"))
+        chart = bars.chart(heading, axis, [_group(plotter, each) for each in own], Tick(1, "same"))
         yield Exhibit(chart, "A batch is set against one image of as many pixels.")

@@ -11,7 +11,7 @@ from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.lines import Point
 from pixbench.plotting import ranking
 from pixbench.plotting.operation import Operation
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Row
 
 NO_DIFFERENCE_DB = 99
@@ -23,7 +23,7 @@ def _psnr(row: Row) -> float | None:
     return None if psnr is None or psnr >= NO_DIFFERENCE_DB else psnr
 
 
-def quality(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def quality(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     rows = ranking.best_blocks(op.along("radius"))
     rough = [row for row in rows if row.approximate]
     if not rough:
@@ -42,10 +42,10 @@ def quality(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         text = f"r={row.problem.radius}" if row.problem.radius else ""
         return Point(row.us, top if psnr is None else psnr, text)
 
-    series = [replace(each, joined=False) for each in studio.series(rough + exact, point)]
+    series = [replace(each, joined=False) for each in plotter.series(rough + exact, point)]
     ticks = [*(Tick(db, str(db)) for db in range(0, top, 10)), Tick(top, "exact")]
     extra = "Up and to the left is better."
-    heading = studio.heading(op, "quality", "quality against time", "radius", extra=extra)
+    heading = plotter.heading(op, "quality", "quality against time", "radius", extra=extra)
     yield Exhibit(
         lines.chart(heading, Axis("time (µs)", log=True), Axis("PSNR (dB)", ticks=ticks), series),
         "The top row holds exact results at the same radii: the fastest variant of the ladder, the "

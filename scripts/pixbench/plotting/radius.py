@@ -11,7 +11,7 @@ from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.lines import Point, Series
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation, block_pairs
-from pixbench.plotting.studio import Exhibit, Studio, floor_line
+from pixbench.plotting.plotter import Exhibit, Plotter, floor_line
 from pixbench.results import Row
 
 BEST_BLOCK = "Each variant at its faster block."
@@ -37,13 +37,13 @@ def _remark(op: Operation, direction: str) -> str:
     return f"{direction} is faster. {blocks}"
 
 
-def time(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def time(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     rows = op.along("radius")
     series = [
         floor_line(rows, lambda problem, us: Point(_x(problem.radius), us)),
-        *studio.series(rows, lambda row: Point(_x(row.problem.radius), row.us)),
+        *plotter.series(rows, lambda row: Point(_x(row.problem.radius), row.us)),
     ]
-    heading = studio.heading(op, "time", "time by radius", "radius", extra=_remark(op, "Lower"))
+    heading = plotter.heading(op, "time", "time by radius", "radius", extra=_remark(op, "Lower"))
     yield Exhibit(
         lines.chart(heading, _axis(op, series), Axis("time (µs)", log=True, least_span=10), series),
         "Both axes are logarithmic, so the slope tells the method: a kernel that visits the whole "
@@ -52,7 +52,7 @@ def time(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     )
 
 
-def speed_up(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def speed_up(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     rows = op.along("radius")
     bases = {problem: ranking.textbook(each) for problem, each in ranking.by_problem(rows).items()}
     base = next(filter(None, bases.values()), None)
@@ -63,12 +63,12 @@ def speed_up(studio: Studio, op: Operation) -> Iterator[Exhibit]:
             return None
         return Point(_x(row.problem.radius), start.us / row.us)
 
-    series = studio.series(rows, point)
+    series = plotter.series(rows, point)
     if base is None or not any(each.points for each in series):
         return
-    level = _level(base.variant, studio.style(base)._replace(marker=look.NO_MARKER), 1, series)
+    level = _level(base.variant, plotter.style(base)._replace(marker=look.NO_MARKER), 1, series)
     subject = f"speed-up over {base.variant}"
-    heading = studio.heading(op, "speedup", subject, "radius", extra=_remark(op, "Higher"))
+    heading = plotter.heading(op, "speedup", subject, "radius", extra=_remark(op, "Higher"))
     y_axis = Axis(f"speed-up ({base.variant}'s time / time)", log=True, suffix="×")
     yield Exhibit(
         lines.chart(heading, _axis(op, series), y_axis, [level, *series]),
@@ -80,21 +80,21 @@ def _share(row: Row) -> Point | None:
     return Point(_x(row.problem.radius), 100 * row.share) if row.share else None
 
 
-def _other_channels(studio: Studio, op: Operation) -> Iterator[Series]:
+def _other_channels(plotter: Plotter, op: Operation) -> Iterator[Series]:
     rows = [row for row in op.along("radius", "channels") if row.role == "tuned"]
     counts = ranking.group(rows, lambda row: row.problem.channels)
     others = [counts[count] for count in sorted(counts) if count != op.focus.channels]
     for each, dash in zip(others, (look.DASHED, look.DASH_DOT)):
-        for line in studio.series(each, _share):
+        for line in plotter.series(each, _share):
             name = f"{line.name}, {words.channels(each[0].problem)}"
             yield Series(name, line.style._replace(dash=dash, width=1.4), line.points)
 
 
-def share(studio: Studio, op: Operation) -> Iterator[Exhibit]:
-    series = [*_other_channels(studio, op), *studio.series(op.along("radius"), _share)]
+def share(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
+    series = [*_other_channels(plotter, op), *plotter.series(op.along("radius"), _share)]
     if not any(each.points for each in series):
         return
-    heading = studio.heading(
+    heading = plotter.heading(
         op, "share", "share of the floor", "radius", extra=_remark(op, "Higher")
     )
     y_axis = Axis("share of the floor (floor's time / time)", suffix="%")
@@ -107,16 +107,16 @@ def share(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     )
 
 
-def blocks(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def blocks(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     pairs = dict(block_pairs(op.along("radius")))
     if not pairs:
         return
     first, second = (row.case.block for row in next(iter(pairs.items())))
-    series = studio.series(
+    series = plotter.series(
         list(pairs), lambda row: Point(_x(row.problem.radius), pairs[row].us / row.us)
     )
     extra = f"Above the dashed line {first} is faster; below it, {second}."
-    heading = studio.heading(op, "blocks", f"{first} against {second}", "radius", extra=extra)
+    heading = plotter.heading(op, "blocks", f"{first} against {second}", "radius", extra=extra)
     blocked = [row for row in op.along("radius") if row.case.block in (first, second)]
     heading = replace(heading, notes=words.caveats(blocked))
     y_axis = Axis(f"time with {second} / time with {first}", log=True, suffix="×")

@@ -9,7 +9,7 @@ from pixbench.drawing import heat
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Problem, Row
 from pixbench.text import NONE, figure, listed
 
@@ -56,7 +56,7 @@ def shown(op: Operation) -> dict[Problem, list[list[Row]]]:
     return {problem: problems[problem] for problem in sorted(problems, key=distance)[:MOST_MAPS]}
 
 
-def maps(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def maps(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     steps = [(_level(step), f"{step:g}×") for step in STEPS]
     key = heat.Key("time, over that of the variant's best shape", steps)
     cases = len({rows[0].problem for rows in op.maps})
@@ -65,7 +65,7 @@ def maps(studio: Studio, op: Operation) -> Iterator[Exhibit]:
         classic = [b for b in ranking.CLASSIC_BLOCKS if any(row.case.block == b for row in rows)]
         marks = f", and black ones {listed(classic)}" if classic else ""
         heading = Heading(
-            f"{studio.stem(op)}-map" + f"-{index}" * (index > 1),
+            f"{plotter.stem(op)}-map" + f"-{index}" * (index > 1),
             f"{op.name}: time by block shape on {words.device(rows)}",
             f"{words.setting(problem)}. Times in µs; lighter is faster. "
             f"The blue frame is the best{marks}.",

@@ -12,7 +12,7 @@ from pixbench.drawing.axes import Axis, Tick
 from pixbench.drawing.lines import Point
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
-from pixbench.plotting.studio import Exhibit, Studio, floor_line
+from pixbench.plotting.plotter import Exhibit, Plotter, floor_line
 from pixbench.results import SIZE_NAMES, Problem, Row
 
 TWIN_TOLERANCE = 0.02
@@ -49,7 +49,7 @@ def _twin_notes(rows: Sequence[Row], twins: dict[Problem, Problem]) -> Iterator[
             yield f"Time at {twin.size} over time at {other.size}: {', '.join(ratios)}."
 
 
-def throughput(studio: Studio, op: Operation) -> Iterator[Exhibit]:
+def throughput(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     timed = [row for row in {*op.along("size"), *op.along("size", cpu=True)} if row.timed]
     problems = sorted(
         {row.problem for row in timed}, key=lambda p: ((p.width, p.height) not in SIZE_NAMES, p)
@@ -58,8 +58,8 @@ def throughput(studio: Studio, op: Operation) -> Iterator[Exhibit]:
     rows = [row for row in timed if row.problem not in twins]
     if len({row.problem.size for row in rows}) < 2 or not any(row.walks_image for row in rows):
         return
-    series = [floor_line(rows, _point), *studio.series(rows, lambda r: _point(r.problem, r.us))]
-    heading = studio.heading(op, "size", "throughput by size", "size", extra="Higher is faster.")
+    series = [floor_line(rows, _point), *plotter.series(rows, lambda r: _point(r.problem, r.us))]
+    heading = plotter.heading(op, "size", "throughput by size", "size", extra="Higher is faster.")
     heading = replace(heading, notes=[*_twin_notes(timed, twins), *heading.notes])
     ticks = [_tick(problem) for problem in problems if problem not in twins]
     x_axis = Axis("image size (megapixels)", log=True, ticks=ticks)

@@ -11,7 +11,7 @@ from pixbench.drawing.axes import Axis
 from pixbench.drawing.lines import Point, Series
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.studio import Exhibit, Studio
+from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import RANGE, Problem, Row, Run
 
 SMALL_RADIUS = 4  # up to here, one more is a large share of the window
@@ -55,25 +55,25 @@ def spans(run: Run) -> list[Span]:
     return [s for op in catalogue.operations() for s in found if s.tuned and s.problem.op == op]
 
 
-def _series(studio: Studio, rows: list[Row], dash: str) -> Series:
+def _series(plotter: Plotter, rows: list[Row], dash: str) -> Series:
     names = " or ".join(dict.fromkeys(row.variant for row in rows))
     return Series(
         f"{names}, {words.channels(rows[0].problem)}",
-        studio.style(rows[0])._replace(dash=dash, width=1.6),
+        plotter.style(rows[0])._replace(dash=dash, width=1.6),
         [Point(row.problem.radius, row.us) for row in rows],
     )
 
 
-def times(studio: Studio) -> Iterator[Exhibit]:
-    every = spans(studio.run)
+def times(plotter: Plotter) -> Iterator[Exhibit]:
+    every = spans(plotter.run)
     for op in dict.fromkeys(span.problem.op for span in every):
         pixels = max(span.problem.pixels for span in every if span.problem.op == op)
         own = [span for span in every if (span.problem.op, span.problem.pixels) == (op, pixels)]
         series = [
-            _series(studio, rows, dash) for span, dash in zip(own, DASHES) for rows in span if rows
+            _series(plotter, rows, dash) for span, dash in zip(own, DASHES) for rows in span if rows
         ]
         scenes = {span.problem._replace(radius=0) for span in own}
-        asked = (row for row in studio.run.rows if row.problem._replace(radius=0) in scenes)
+        asked = (row for row in plotter.run.rows if row.problem._replace(radius=0) in scenes)
         drawn = [row for span in own for rows in span for row in rows]
         heading = Heading(
             f"{op}-range",

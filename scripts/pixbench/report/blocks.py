@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pixbench.plotting import ranking, shapes, words
 from pixbench.plotting.operation import Operation, block_pairs
-from pixbench.report.duels import Duel, Finding, extremes, mean, profiled, tally
+from pixbench.report.row_pairs import Finding, RowPair, extremes, mean, profiled, tally
 from pixbench.results import Row
 from pixbench.text import NONE, Table, figure, percent
 
@@ -26,17 +26,19 @@ def blocks(ops: Sequence[Operation]) -> Iterator[Finding]:
     if not pairs:
         return
     first, second = (row.case.block for row in pairs[0])
-    duels = {rival: Duel(base, rival) for rival, base in pairs}
+    row_pairs = {rival: RowPair(base, rival) for rival, base in pairs}
     lines = []
-    for (op, name), rows in ranking.group(duels, lambda row: (row.op, words.name(row))).items():
-        each = [duels[row] for row in rows]
-        wins = " / ".join(str(sum(duel.outcome == kind for duel in each)) for kind in (1, -1))
-        sides = [(duel.rival, duel.base) for duel in each]
+    for (op, name), rows in ranking.group(row_pairs, lambda row: (row.op, words.name(row))).items():
+        each = [row_pairs[row] for row in rows]
+        wins = " / ".join(
+            str(sum(row_pair.outcome == kind for row_pair in each)) for kind in (1, -1)
+        )
+        sides = [(row_pair.rival, row_pair.base) for row_pair in each]
         occupancy = _explanation(sides, "occupancy", percent)
         halo = _explanation(sides, "halo_overhead", lambda value: figure(value, 2))
         lines.append([f"{op} {name}", mean(each), wins, occupancy, halo])
-    every = list(duels.values())
-    counted = (Duel(base, rival) for rival, base in block_pairs(profiled(ops)))
+    every = list(row_pairs.values())
+    counted = (RowPair(base, rival) for rival, base in block_pairs(profiled(ops)))
     yield Finding(
         f"{first} against {second}",
         f"Against {second}, {first} is {tally(every)}.",
@@ -52,18 +54,20 @@ def blocks(ops: Sequence[Operation]) -> Iterator[Finding]:
     )
 
 
-def _against_classic(rows: Sequence[Row]) -> list[Duel | None]:
+def _against_classic(rows: Sequence[Row]) -> list[RowPair | None]:
     """The best shape of a map against each classic block."""
     timed = {row.case.block: row for row in rows if row.timed}
     best = shapes.fastest(rows)
     return [
-        Duel(timed[block], best) if block in timed else None for block in ranking.CLASSIC_BLOCKS
+        RowPair(timed[block], best) if block in timed else None for block in ranking.CLASSIC_BLOCKS
     ]
 
 
-def _spread(rows: Sequence[Row]) -> Duel:
+def _spread(rows: Sequence[Row]) -> RowPair:
     """The best shape of a map against the worst."""
-    return Duel(max((row for row in rows if row.timed), key=lambda r: r.us), shapes.fastest(rows))
+    return RowPair(
+        max((row for row in rows if row.timed), key=lambda r: r.us), shapes.fastest(rows)
+    )
 
 
 def _shape_line(rows: Sequence[Row]) -> list[str]:
@@ -73,7 +77,7 @@ def _shape_line(rows: Sequence[Row]) -> list[str]:
         words.setting(best.problem, "cache", "mask", *["input"] * (best.problem.input == "noise")),
         best.case.block,
         figure(best.us),
-        *(words.ratio(*duel) if duel else NONE for duel in _against_classic(rows)),
+        *(words.ratio(*row_pair) if row_pair else NONE for row_pair in _against_classic(rows)),
         f"{words.ratio(worst, best)} ({worst.case.block})",
     ]
 
@@ -82,10 +86,10 @@ def best_shapes(ops: Sequence[Operation]) -> Iterator[Finding]:
     maps = [rows for op in ops for rows in op.maps]
     if not maps:
         return
-    usual = [duel for rows in maps if (duel := _against_classic(rows)[0])]
+    usual = [row_pair for rows in maps if (row_pair := _against_classic(rows)[0])]
     spread = [*map(_spread, maps)]
     text = f"Against {ranking.CLASSIC_BLOCKS[0]}, the best is {tally(usual)}." if usual else ""
-    gains = [duel for duel in extremes(usual)[:1] if duel.outcome]
+    gains = [row_pair for row_pair in extremes(usual)[:1] if row_pair.outcome]
     yield Finding(
         "The best block shape",
         text,

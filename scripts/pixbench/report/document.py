@@ -10,13 +10,13 @@ from pathlib import Path
 
 from pixbench.plotting import energy, frames, ranking, words
 from pixbench.plotting.gallery import Section
-from pixbench.plotting.studio import Studio
+from pixbench.plotting.plotter import Plotter
 from pixbench.profiling import summary
 from pixbench.profiling.counters import Profile
 from pixbench.report import facts, ideas, layout, reasons, streams
-from pixbench.report.duels import LEVEL, Finding
 from pixbench.report.findings import findings
 from pixbench.report.layout import Part, element
+from pixbench.report.row_pairs import LEVEL, Finding
 from pixbench.results import UNFINISHED, Run
 from pixbench.text import capital, plural
 from pixbench.tool import warn
@@ -42,10 +42,10 @@ OPTIONAL = {
 
 def _finding(finding: Finding, folder: Path) -> str:
     text = element("h3", finding.title) + element("p", finding.text) + layout.table(finding.table)
-    if not (duels := finding.examples):
+    if not (row_pairs := finding.examples):
         return text
-    rows = (row for duel in duels for row in duel)
-    cases = layout.table(reasons.table(duels)) + ideas.listing(rows, folder)
+    rows = (row for row_pair in row_pairs for row in row_pair)
+    cases = layout.table(reasons.table(row_pairs)) + ideas.listing(rows, folder)
     return f'{text}<div class="why">\n{element("h4", "Some cases in figures")}{cases}</div>\n'
 
 
@@ -130,7 +130,7 @@ def _absences(run: Run, parts: Sequence[Part]) -> str:
 
 
 def page(
-    studio: Studio,
+    plotter: Plotter,
     sections: Sequence[Section],
     excuse: str,
     results: Path,
@@ -138,9 +138,9 @@ def page(
     profiles: Sequence[Profile] = (),
 ) -> str:
     """The charts of `sections` are in `folder`. `excuse` says why there are none."""
-    run = studio.run
+    run = plotter.run
     charts = {s.anchor: "".join(layout.figure(e, folder) for e in s.exhibits) for s in sections}
-    answers = _findings(findings(studio.operations), folder)
+    answers = _findings(findings(plotter.operations), folder)
     joules = energy.of_kernels([run]), energy.of_frames([run])
     parts = [
         Part("failures", "Failures", _findings(facts.failures(run), folder) + _diagnoses(results)),

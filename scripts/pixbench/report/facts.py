@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from pixbench.plotting import card, ranking, words
-from pixbench.report.duels import Finding
+from pixbench.report.row_pairs import Finding
 from pixbench.results import STATUSES, Row, Run
 from pixbench.text import Table, figure, plural
 

@@ -8,27 +8,40 @@ from collections.abc import Callable, Iterator, Sequence
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.report.blocks import best_shapes, blocks
-from pixbench.report.duels import Duel, Finding, between, extremes, mean, profiled, steady, tally
+from pixbench.report.row_pairs import (
+    Finding,
+    RowPair,
+    between,
+    extremes,
+    mean,
+    profiled,
+    steady,
+    tally,
+)
 from pixbench.results import Row
 from pixbench.text import NONE, Table, percent, plural
 
 CLAIM = 1 / 3  # the most time that shared memory is usually said to save
 
 
-def _saving(duel: Duel) -> str:
-    if duel.noisy:
+def _saving(row_pair: RowPair) -> str:
+    if row_pair.noisy:
         return words.TOO_NOISY
-    if duel.saving > 0.99:  # nothing saves 100%
-        return f"{math.floor(1000 * duel.saving) / 10:+}%"
-    return f"{round(100 * duel.saving):+}%".replace("+0%", "0%")
+    if row_pair.saving > 0.99:  # nothing saves 100%
+        return f"{math.floor(1000 * row_pair.saving) / 10:+}%"
+    return f"{round(100 * row_pair.saving):+}%".replace("+0%", "0%")
 
 
-def _by_radius(duels: dict[str, list[Duel]], cell: Callable[[Duel], str], note: str) -> Table:
+def _by_radius(
+    row_pairs: dict[str, list[RowPair]], cell: Callable[[RowPair], str], note: str
+) -> Table:
     """A line for each name, and a column for each radius."""
-    radii = sorted({duel.base.problem.radius for each in duels.values() for duel in each})
+    radii = sorted(
+        {row_pair.base.problem.radius for each in row_pairs.values() for row_pair in each}
+    )
     cells = {
-        name: {duel.base.problem.radius: cell(duel) for duel in each}
-        for name, each in duels.items()
+        name: {row_pair.base.problem.radius: cell(row_pair) for row_pair in each}
+        for name, each in row_pairs.items()
     }
     return Table(
         ["", *(f"r={radius}" if radius else "no radius" for radius in radii)],
@@ -37,49 +50,57 @@ def _by_radius(duels: dict[str, list[Duel]], cell: Callable[[Duel], str], note: 
     )
 
 
-def _technique(ops: Sequence[Operation], base: str, rival: str) -> dict[str, list[Duel]]:
-    """The duels of two variants on each operation's charted image."""
-    duels = {
+def _technique(ops: Sequence[Operation], base: str, rival: str) -> dict[str, list[RowPair]]:
+    """The pairs of rows of two variants on each operation's charted image."""
+    row_pairs = {
         f"{op.name}, {op.focus.size}": between(
             op.along("radius"), {"variant": base}, {"variant": rival}
         )
         for op in ops
     }
-    return {name: each for name, each in duels.items() if each}
+    return {name: each for name, each in row_pairs.items() if each}
 
 
-def _examples(ops: Sequence[Operation], duels: Sequence[Duel]) -> list[Duel]:
-    """The best and the worst of two variants' duels, and those whose rows have counters."""
-    names = ({"variant": row.variant} for row in duels[0])
-    return list(dict.fromkeys([*extremes(duels), *between(profiled(ops), *names)]))
+def _examples(ops: Sequence[Operation], row_pairs: Sequence[RowPair]) -> list[RowPair]:
+    """The best and the worst pairs of two variants, and those whose rows have counters."""
+    names = ({"variant": row.variant} for row in row_pairs[0])
+    return list(dict.fromkeys([*extremes(row_pairs), *between(profiled(ops), *names)]))
 
 
-def _extremes(duels: Sequence[Duel]) -> str:
-    def effect(duel: Duel) -> str:
-        verb = "saves" if duel.saving >= 0 else "adds"
-        change = f"{verb} {percent(abs(duel.saving))}" if duel.outcome else "shows no difference"
-        return f"{change} ({duel.place})"
+def _extremes(row_pairs: Sequence[RowPair]) -> str:
+    def effect(row_pair: RowPair) -> str:
+        verb = "saves" if row_pair.saving >= 0 else "adds"
+        change = (
+            f"{verb} {percent(abs(row_pair.saving))}" if row_pair.outcome else "shows no difference"
+        )
+        return f"{change} ({row_pair.place})"
 
-    ends = [*map(effect, extremes(duels))]
+    ends = [*map(effect, extremes(row_pairs))]
     return ("", " It {}.", " At best it {}; at worst it {}.")[len(ends)].format(*ends)
 
 
-def _lead(op: str, names: str, duels: Sequence[Duel]) -> list[str]:
-    if not (ends := extremes(duels)):
-        return [op, names, str(len(duels)), NONE, NONE, NONE, words.TOO_NOISY]
+def _lead(op: str, names: str, row_pairs: Sequence[RowPair]) -> list[str]:
+    if not (ends := extremes(row_pairs)):
+        return [op, names, str(len(row_pairs)), NONE, NONE, NONE, words.TOO_NOISY]
     most, least = ends[0], ends[-1]
-    leads = [words.factor(least.speed_up), mean(duels), words.factor(most.speed_up)]
-    return [op, names, str(len(duels)), *leads, words.setting(least.base.problem, "cache", "mask")]
+    leads = [words.factor(least.speed_up), mean(row_pairs), words.factor(most.speed_up)]
+    return [
+        op,
+        names,
+        str(len(row_pairs)),
+        *leads,
+        words.setting(least.base.problem, "cache", "mask"),
+    ]
 
 
 def peers(ops: Sequence[Operation]) -> Iterator[Finding]:
     """Not every peer runs in every case, so a lead counts only among cases with the same peers."""
-    duels: dict[tuple[str, str], list[Duel]] = {}
+    row_pairs: dict[tuple[str, str], list[RowPair]] = {}
     for op in ops:
         for rows in ranking.by_problem(op.rows).values():
-            for duel in between(rows, {"role": "peer"}, {"role": "tuned"}):
-                duels.setdefault((op.name, ranking.peers(rows)), []).append(duel)
-    every = [duel for each in duels.values() for duel in each]
+            for row_pair in between(rows, {"role": "peer"}, {"role": "tuned"}):
+                row_pairs.setdefault((op.name, ranking.peers(rows)), []).append(row_pair)
+    every = [row_pair for each in row_pairs.values() for row_pair in each]
     if not every:
         return
     yield Finding(
@@ -88,10 +109,10 @@ def peers(ops: Sequence[Operation]) -> Iterator[Finding]:
         "peer that did not run in its cases.",
         Table(
             ["", "peers timed", "cases", "least", "mean", "most", "where least"],
-            [_lead(*key, each) for key, each in duels.items()],
+            [_lead(*key, each) for key, each in row_pairs.items()],
             [
                 "The peer's time over tuned's. The mean is geometric.",
-                *words.differences((duel.base for duel in every), with_op=True),
+                *words.differences((row_pair.base for row_pair in every), with_op=True),
             ],
         ),
     )
@@ -99,35 +120,35 @@ def peers(ops: Sequence[Operation]) -> Iterator[Finding]:
 
 def shared_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
     """The claim is about stencils, so operations without a radius stay out of the verdict."""
-    duels = _technique(ops, "naive", "shared")
-    every = [duel for each in duels.values() for duel in each]
+    row_pairs = _technique(ops, "naive", "shared")
+    every = [row_pair for each in row_pairs.values() for row_pair in each]
     if not every:
         return
-    stencils = [duel for duel in every if duel.base.problem.radius]
+    stencils = [row_pair for row_pair in every if row_pair.base.problem.radius]
     scope = " and where there is a radius" * (0 < len(stencils) < len(every))
     judged = stencils or every
     text = f"Against naive{scope}, shared is {tally(judged)}.{_extremes(judged)}"
     if stencils:
-        beyond = sum(duel.saving > CLAIM for duel in steady(stencils))
+        beyond = sum(row_pair.saving > CLAIM for row_pair in steady(stencils))
         text += " The usual claim is that it saves up to a third of the time; it saves more than "
         text += f"that in {beyond or 'none'} of these cases."
     note = "Time saved by shared over naive, each at its faster block. Below 0 it is slower."
-    table = _by_radius(duels, _saving, note)
+    table = _by_radius(row_pairs, _saving, note)
     yield Finding("Does shared memory pay?", text, table, _examples(ops, judged))
 
 
 def constant_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
-    duels = _technique(ops, "shared", "constant")
-    every = [duel for each in duels.values() for duel in each]
+    row_pairs = _technique(ops, "shared", "constant")
+    every = [row_pair for each in row_pairs.values() for row_pair in each]
     if not every:
         return
     for name, each in _technique(ops, "shared", "restrict").items():
-        duels[f"{name}, restrict instead"] = each
+        row_pairs[f"{name}, restrict instead"] = each
     note = "Time saved by constant over shared, each at its faster block. Below 0 it is slower."
     yield Finding(
         "What constant memory buys",
         f"Against shared, constant is {tally(every)}.{_extremes(every)}",
-        _by_radius(duels, _saving, note),
+        _by_radius(row_pairs, _saving, note),
         _examples(ops, every),
     )
 
@@ -142,7 +163,7 @@ def _standing(row: Row, rivals: Sequence[Row]) -> list[str]:
     """A line of the table of users' kernels."""
     exact = [each for each in rivals if not each.approximate]
     place = f"{1 + sum(each.us < row.us for each in exact)} of {len(exact)}"
-    if any(Duel(row, each).noisy for each in exact if _may_swap(row, each)):
+    if any(RowPair(row, each).noisy for each in exact if _may_swap(row, each)):
         place = words.TOO_NOISY
     others = (
         ranking.textbook(rivals),

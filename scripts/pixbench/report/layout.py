@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from pixbench import tool
 from pixbench.drawing.gnuplot import WIDTH
-from pixbench.plotting.studio import Exhibit
+from pixbench.plotting.plotter import Exhibit
 from pixbench.text import Table, one_line
 
 FILE = "index.html"

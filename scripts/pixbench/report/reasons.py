@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from pixbench.plotting import ranking, words
 from pixbench.profiling import stored
-from pixbench.report.duels import Duel
+from pixbench.report.row_pairs import RowPair
 from pixbench.results import Row
 from pixbench.text import NONE, Table, figure, percent
 
@@ -16,15 +16,15 @@ def _occupancy(row: Row) -> float | None:
     return None if row.number("warps_per_sm") else row.number("occupancy")
 
 
-def _next_step(duel: Duel) -> str:
+def _next_step(row_pair: RowPair) -> str:
     """The command for the counters that the rows lack. A user's kernel would need its file."""
-    if all(map(stored.has_counters, duel)) or any(row.role != "ladder" for row in duel):
+    if all(map(stored.has_counters, row_pair)) or any(row.role != "ladder" for row in row_pair):
         return ""
-    p = duel.base.problem
+    p = row_pair.base.problem
     variables = {
         "OP": [p.op],
-        "VARIANT": [row.variant for row in duel],
-        "BLOCK": [row.case.block for row in duel if ranking.shape(row)],
+        "VARIANT": [row.variant for row in row_pair],
+        "BLOCK": [row.case.block for row in row_pair if ranking.shape(row)],
         "RADIUS": [str(p.radius)] * bool(p.radius),
         "SIZE": [p.size],
         "CHANNELS": [str(p.channels)],
@@ -57,9 +57,9 @@ NOTES = {
 }
 
 
-def table(duels: Sequence[Duel]) -> Table:
+def table(row_pairs: Sequence[RowPair]) -> Table:
     """Both rows of each, in the columns that some row fills."""
-    rows = list(dict.fromkeys(row for duel in duels for row in duel))
+    rows = list(dict.fromkeys(row for row_pair in row_pairs for row in row_pair))
     names = [name for name, cell in COLUMNS.items() if any(cell(row) != NONE for row in rows)]
     telling = words.varying(row.problem for row in rows if row.op == rows[0].op)
 
@@ -72,6 +72,6 @@ def table(duels: Sequence[Duel]) -> Table:
         [[title(row), *(COLUMNS[name](row) for name in names)] for row in rows],
         [
             " ".join(NOTES[name] for name in names if name in NOTES),
-            *[*filter(None, map(_next_step, duels))][:1],
+            *[*filter(None, map(_next_step, row_pairs))][:1],
         ],
     )

@@ -31,9 +31,9 @@ template <Fault FAULT> static __global__ void scan(const uint32_t *bins, uint32_
     if (me < VECTORS) {
         pix::copy_async(fetched + me, bins + 4 * me, sizeof(uint4));
     }
-    pix::commit_copies();
+    pix::cp_async_commit_group();
     if (FAULT != NO_WAIT) {
-        pix::await_copies<FAULT == WAIT_FOR_TOO_FEW ? 1 : 0>();
+        pix::cp_async_wait_group<FAULT == WAIT_FOR_TOO_FEW ? 1 : 0>();
     }
     if (FAULT != NOT_CLEARED) {
         zero = 0;

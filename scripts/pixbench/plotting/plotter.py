@@ -20,7 +20,7 @@ class Exhibit(NamedTuple):
     caption: str  # how to read it
 
 
-class Studio:
+class Plotter:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.operations = operations(run)

@@ -15,7 +15,7 @@ from pixbench.text import NONE, Table, listed, plural
 LEVEL = 1.02  # times closer than this are called level
 
 
-class Duel(NamedTuple):
+class RowPair(NamedTuple):
     """Two rows of one problem."""
 
     base: Row
@@ -57,39 +57,42 @@ class Finding(NamedTuple):
     title: str
     text: str
     table: Table
-    examples: Sequence[Duel] = ()  # whose figures stand beside it
+    examples: Sequence[RowPair] = ()  # whose figures stand beside it
 
 
-def between(rows: Sequence[Row], base: dict[str, str], rival: dict[str, str]) -> list[Duel]:
+def between(rows: Sequence[Row], base: dict[str, str], rival: dict[str, str]) -> list[RowPair]:
     """One for each problem that has both. `base` and `rival` name a role or a variant."""
     pairs = (
         (ranking.fastest(each, **base), ranking.fastest(each, **rival))
         for each in ranking.by_problem(rows).values()
     )
-    return [Duel(first, second) for first, second in pairs if first and second]
+    return [RowPair(first, second) for first, second in pairs if first and second]
 
 
 def profiled(ops: Sequence[Operation]) -> list[Row]:
     return [row for op in ops for row in op.rows if row.timed and has_counters(row)]
 
 
-def steady(duels: Sequence[Duel]) -> list[Duel]:
-    return [duel for duel in duels if not duel.noisy]
+def steady(row_pairs: Sequence[RowPair]) -> list[RowPair]:
+    return [row_pair for row_pair in row_pairs if not row_pair.noisy]
 
 
-def extremes(duels: Sequence[Duel]) -> list[Duel]:
+def extremes(row_pairs: Sequence[RowPair]) -> list[RowPair]:
     """Of the steady ones, the rival's best, and its worst if that is another."""
-    ranked = sorted(steady(duels), key=lambda duel: duel.speed_up)
+    ranked = sorted(steady(row_pairs), key=lambda row_pair: row_pair.speed_up)
     return list(dict.fromkeys([*ranked[-1:], *ranked[:1]]))
 
 
-def tally(duels: Sequence[Duel]) -> str:
+def tally(row_pairs: Sequence[RowPair]) -> str:
     kinds = {"faster": 1, "level": 0, "slower": -1, words.TOO_NOISY: None}
-    counts = {word: sum(duel.outcome == kind for duel in duels) for word, kind in kinds.items()}
+    counts = {
+        word: sum(row_pair.outcome == kind for row_pair in row_pairs)
+        for word, kind in kinds.items()
+    }
     first, *rest = (f"{word} in {count:,}" for word, count in counts.items() if count)
-    return listed([f"{first} of {plural(len(duels), 'case')}", *rest])
+    return listed([f"{first} of {plural(len(row_pairs), 'case')}", *rest])
 
 
-def mean(duels: Sequence[Duel]) -> str:
-    ratios = [duel.speed_up for duel in steady(duels)]
+def mean(row_pairs: Sequence[RowPair]) -> str:
+    ratios = [row_pair.speed_up for row_pair in steady(row_pairs)]
     return words.factor(statistics.geometric_mean(ratios)) if ratios else NONE

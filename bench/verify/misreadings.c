@@ -1,4 +1,4 @@
-#include "bench/verify/twists.h"
+#include "bench/verify/misreadings.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static size_t by_columns(pb_image image, size_t i) {
 static const struct {
     placing in, out, mask;
     const char *text;
-} twists[PB_TWISTS] = {
+} misreadings[PB_MISREADINGS] = {
     [PB_BGR] = {.in = as_bgr, .text = "it swaps red and blue, as for BGR. Pixels here are RGB."},
     [PB_PLANAR] = {as_planes, as_planes,
                    .text =
@@ -40,12 +40,13 @@ static const struct {
                                "at (x + i, y + j)."},
 };
 
-bool pb_twist_applies(pb_twist twist, const pb_args *args) {
-    return (!twists[twist].in || args->in.channels >= 3) && (!twists[twist].mask || args->mask);
+bool pb_misreading_applies(pb_misreading misreading, const pb_args *args) {
+    return (!misreadings[misreading].in || args->in.channels >= 3) &&
+           (!misreadings[misreading].mask || args->mask);
 }
 
-const char *pb_twist_text(pb_twist twist) {
-    return twists[twist].text;
+const char *pb_misreading_text(pb_misreading misreading) {
+    return misreadings[misreading].text;
 }
 
 /* A new image: `from` as the kernel reads it, or as it writes it. No memory: it was not to be had.
@@ -63,19 +64,20 @@ static pb_image rearranged(pb_image from, placing place, bool writing) {
     return to;
 }
 
-bool pb_compute_twisted(const pb_op *op, const pb_args *args, pb_twist twist) {
-    if (twist == PB_STRAIGHT) {
+bool pb_compute_misread(const pb_op *op, const pb_args *args, pb_misreading misreading) {
+    if (misreading == PB_AS_DEFINED) {
         return pb_compute(op, args);
     }
     const int side = 2 * args->radius + 1;
     pb_image mask = pb_shape(PB_F32, side, side, 1);
     mask.data = (void *)args->mask;
-    mask = args->mask ? rearranged(mask, twists[twist].mask, false) : mask;
+    mask = args->mask ? rearranged(mask, misreadings[misreading].mask, false) : mask;
     pb_args read = *args;
-    read.in = rearranged(args->in, twists[twist].in, false);
+    read.in = rearranged(args->in, misreadings[misreading].in, false);
     read.mask = mask.data;
     bool done = read.in.data && (read.mask || !args->mask) && pb_compute(op, &read);
-    pb_image written = done ? rearranged(args->out, twists[twist].out, true) : (pb_image){0};
+    pb_image written =
+        done ? rearranged(args->out, misreadings[misreading].out, true) : (pb_image){0};
     done = written.data && memcpy(args->out.data, written.data, pb_image_bytes(written));
     pb_image_free(&written);
     pb_image_free(&read.in);
