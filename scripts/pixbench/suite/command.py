@@ -152,9 +152,8 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
     timed = args.mode == "bench"
     yours = building.binaries_for(args, args.op, emulate=args.mode == "test" and bool(args.no_gpu))
     modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
-    if (
-        timed and args.no_gpu and args.variant and not args.kernel
-    ):  # These binaries know only `cpu`.
+    # A benchmark with no GPU was built without kernels, so its binaries know only `cpu`.
+    if timed and args.no_gpu and args.variant and not args.kernel:
         if "cpu" not in re.findall(r"[^,\s]+", args.variant.lower()):
             raise FailureError(f"no GPU to run the chosen variants on: {args.no_gpu}")
         args.variant = "cpu" * (args.variant.strip().lower() == "cpu")
