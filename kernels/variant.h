@@ -111,6 +111,9 @@ typedef struct {
     /* Untimed, for a result that launch left elsewhere on the device: names a copy that is made at
      * the stop event of an audited sample. The next `collect` reads that copy. */
     const char *(*keep)(const pb_job *job, pb_copy *copy);
+    /* For a variant whose kernel depends on the radius: the largest radius that has the same
+     * kernels as this one, on every card. It needs no GPU. --range and --check try both sides. */
+    int (*last_radius)(int channels, int radius);
 } pb_variant;
 
 void pb_register(const pb_variant *variant);

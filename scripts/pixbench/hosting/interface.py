@@ -95,4 +95,5 @@ class Variant(Structure):
         ("untold", c_uint),
         *_each(c_bool, "uncaptured interpreted"),
         ("keep", Keep),
+        ("last_radius", c_void_p),
     )
