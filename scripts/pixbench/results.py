@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pixbench import catalogue, peers, sheet
 from pixbench.tool import InputError, warn
 
-FORMAT = 2
+FORMAT = 3
 STATUSES = ("ok", "wrong", "error", "skipped")
 SIZE_NAMES = {(1280, 720): "720p", (1920, 1080): "1080p", (3840, 2160): "4k", (7680, 4320): "8k"}
 # For a file whose `role` column was deleted.
@@ -24,7 +24,8 @@ NUMERIC = (
     *("psnr_db", "median_us", "p25_us", "p75_us", "samples", "ci_pct", "floor_us"),
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
-    *("min_us", "tick_us", "contended", "sigma", "batch", "includes_host"),
+    *("min_us", "tick_us", "contended", "includes_host"),
+    *("half_sms_us", "card_sms", "max_clock_mhz", "power_limit_w", "latency_ns"),
     *("blocks_per_sm", "warps_per_sm", "watts", "frames_per_s", "latency_us", "latency_p99_us"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
@@ -46,13 +47,17 @@ class Problem(NamedTuple):
     input: str
     mask: str
     cache: str
-    choices: str = ""  # those that are not the operation's usual, as NAME=VALUE
+    choices: str = ""  # as NAME=VALUE: a user's parameters, and the choices that are not the usual
     sweep: str = ""
     chain: str = ""  # the operations that a frame passes through
 
     @property
+    def chosen(self) -> dict[str, str]:
+        return dict(choice.split("=", 1) for choice in self.choices.split())
+
+    @property
     def batch(self) -> int:
-        return int(match[1]) if (match := re.search(r"batch=(\d+)", self.choices)) else 1
+        return int(match[1]) if (match := re.search(r"(?<!\S)batch=(\d+)", self.choices)) else 1
 
     @property
     def pixels(self) -> int:
@@ -120,13 +125,19 @@ class Row:
         return self.case.variant
 
     @property
+    def card(self) -> str:
+        """The device's name, which says so where only some of its SMs were used."""
+        used, all_sms = self.number("sms") or 0, self.number("card_sms") or 0
+        return self.text("device") + f" ({used:g} of {all_sms:g} SMs)" * (0 < used < all_sms)
+
+    @property
     def is_kernel(self) -> bool:
         """Whether it is one image operation, and neither a ceiling nor a stream of frames."""
         return self.role not in ("probe", FRAMES)
 
     @property
     def from_host(self) -> bool:
-        """Whether it is a stream whose frames cross the link."""
+        """Whether it is a stream whose frames cross PCIe."""
         return self.role == FRAMES and self.text("variant").lower() != "resident"
 
     @property
@@ -211,18 +222,30 @@ class Run:
         return [row for row in self.rows if row.timed and row.role == "probe" and row.op == op]
 
 
-def _choices(record: sheet.Record, facts: catalogue.Facts) -> str:
+def _usual(op: str, name: str) -> str | None:
+    """An operation that no catalogue has takes the value on which all the others agree."""
+    known = catalogue.operations()
+    if op in known:
+        return known[op].usual.get(name)
+    values = {each.usual.get(name) for each in known.values()} - {"", None}
+    return values.pop() if len(values) == 1 else None
+
+
+def _choices(record: sheet.Record, op: str) -> str:
     """A column that is empty, or absent as in format 1, has the usual value."""
-    values = (
-        (n, f"{record.numbers[n]:.12g}" if n in record.numbers else record.text.get(n, "").lower())
-        for n in catalogue.choices()
+    params = sorted(set(sheet.names(record.text.get("params", "").split())) - set(WHOLE))
+    values = {name: record.setting(name) for name in (*params, *catalogue.choices())}
+    return " ".join(
+        f"{name}={value}"
+        for name, value in values.items()
+        if value and (name in params or value != _usual(op, name))
     )
-    return " ".join(f"{n}={value}" for n, value in values if value not in ("", facts.usual.get(n)))
 
 
 def _row(path: Path, record: sheet.Record) -> Row:
     place, text = f"{path}, line {record.line}", record.text
-    missing = [name for name in REQUIRED if name not in text]
+    needed = (*REQUIRED, *sheet.names(text.get("params", "").split()))
+    missing = [name for name in needed if name not in text]
     if missing:
         raise InputError(f"{place}: no column {', '.join(missing)}")
     op, variant, status, cache = (text[n].lower() for n in ("op", "variant", "status", "cache"))
@@ -240,7 +263,7 @@ def _row(path: Path, record: sheet.Record) -> Row:
     radius, width, height, channels = (int(record.numbers.get(name, 0)) for name in WHOLE)
     facts = catalogue.facts(op)
     mask = text.get("mask", "seeded" if facts.mask else "")
-    later = _choices(record, facts), text.get("sweep", "").lower(), text.get("chain", "").lower()
+    later = _choices(record, op), text.get("sweep", "").lower(), text.get("chain", "").lower()
     problem = Problem(op, radius, width, height, channels, text["input"], mask, cache, *later)
     role = text.get("role", "").lower() or FRAMES * (op == FRAMES)
     role = role or ("probe" if facts.probe else ROLE_BY_NAME.get(variant, "ladder"))
@@ -277,7 +300,7 @@ def read_run(path: Path) -> Run:
     rows = _read_folder(path) if path.is_dir() else read_file(path)
     if not rows:
         raise InputError(f"{path} holds no result rows")
-    cards = sorted({row.text("device") for row in rows if row.role != "cpu"} - {""})
+    cards = sorted({row.card for row in rows if row.role != "cpu"} - {""})
     if len(cards) > 1:
         raise InputError(f"{path} mixes cards ({', '.join(cards)}); give each its own folder")
     last = {row.case: row for row in rows}

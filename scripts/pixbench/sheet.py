@@ -28,6 +28,15 @@ class Record:
     line: int
     text: dict[str, str]
     numbers: dict[str, float]  # empty fields are absent
+    decimal: str = "."  # the file's mark
+
+    def setting(self, column: str) -> str:
+        """One spelling of a value that may be a number or a word: 0,50 is 0.5, and Clip is clip."""
+        text = self.text.get(column, "").lower()
+        if re.fullmatch(rf"[+-]?\d+([{self.decimal}]\d*)?(e[+-]?\d+)?", text, re.ASCII):
+            self.numbers[column] = float(text.replace(self.decimal, "."))
+            return f"{self.numbers[column]:.15g}"
+        return "_".join(text.split())
 
 
 def guard(text: str) -> str:
@@ -39,7 +48,7 @@ def _unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
 
 
-def _names(fields: list[str]) -> list[str]:
+def names(fields: list[str]) -> list[str]:
     return [re.sub(r"[\s-]+", "_", field.strip("\ufeff").strip().lower()) for field in fields]
 
 
@@ -60,8 +69,8 @@ def _find_header(
         lines = _split(path, text, delimiter)
         above: list[tuple[int, list[str]]] = []
         for line, fields in lines:
-            if set(marks) <= set(_names(fields)):
-                return delimiter, _names(fields), [*above, *lines]
+            if set(marks) <= set(names(fields)):
+                return delimiter, names(fields), [*above, *lines]
             if sum(bool(field.strip()) for field in fields) > LONGEST_TITLE:
                 above.append((line, fields))
     raise NoHeaderError(f"{path} is not a result file: no header names {' and '.join(marks)}")
@@ -117,7 +126,7 @@ def _body(
         filled = [field for field in fields if field.strip() not in EMPTY]
         if not filled or (len(filled) == 1 and filled[0][0] == "#"):
             continue
-        if _names(fields[:1]) == header[:1] and _names(fields) == header:
+        if names(fields[:1]) == header[:1] and names(fields) == header:
             continue
         if any(field.strip() for field in fields[len(header) :]):
             raise InputError(
@@ -152,7 +161,7 @@ def read(path: Path, marks: Collection[str], numeric: Collection[str]) -> list[R
     rows = list(_body(path, header, lines, marks))
     cells = [(line, name, row[name]) for line, row in rows for name in numeric if row.get(name)]
     decimal = _decimal_mark(path, delimiter, cells)
-    records = {line: Record(line, row, {}) for line, row in rows}
+    records = {line: Record(line, row, {}, decimal) for line, row in rows}
     for line, name, cell in cells:
         records[line].numbers[name] = _number(cell, decimal) or 0.0
     return list(records.values())

@@ -114,7 +114,22 @@ class Reading(ToolTest):
         self.refused(self.clean.replace("Test Card", "Other", 1), r"mixes cards \(Other, Test")
         self.refused(self.clean.encode("utf-16"), "not UTF-8")
         self.refused(self.clean.splitlines()[0], "holds no result rows")
-        self.refused(write(self.path, [row(format=3)]).read_text(), "needs a later release")
+        self.refused(write(self.path, [row(format=4)]).read_text(), "needs a later release")
+
+    def test_the_parameters_of_a_users_operation_identify_its_cases(self):
+        usual = {"op": "sobel", "format": 3, "params": "Gain mode", "batch": 1, "layout": "pitched"}
+        rows = [row("mine", 12.5, radius=0, gain=g, mode="L1", **usual) for g in ("0.50", "'-2")]
+        clean = write(self.path, rows).read_text()
+        for content in (clean, clean.replace(",", ";").replace(".", ",")):
+            chosen = [each.problem.chosen for each in self.read(content).rows]
+            self.assertEqual(chosen, [{"gain": g, "mode": "l1"} for g in ("0.5", "-2")])
+        self.refused(clean.replace(",gain,", ",other,"), "no column gain")
+
+    def test_part_of_a_card_is_another_card(self):
+        part, whole = (row(radius=n, sms=n, card_sms=132) for n in (64, 132))
+        write(self.path, [part])
+        self.assertEqual(self.read().rows[0].card, "Test Card (64 of 132 SMs)")
+        self.refused(write(self.path, [part, whole]).read_text(), "mixes cards")
 
     def test_a_row_of_totals_is_named(self):
         total = {**dict.fromkeys(row(), ""), "op": "Total", "median_us": 99, "format": 6}
