@@ -15,7 +15,7 @@ endif
 
 # These goals change what a later goal finds, or need the GPU to themselves. Beside one of them,
 # every goal gets a make of its own, in turn, with setup first. The trap has Ctrl-C wait for it.
-SOLITARY := setup clean format bench check sanitize profile test-gpu test-kernels $(if $(KERNEL),test)
+SOLITARY := setup clean format bench check sanitize profile timeline test-gpu test-kernels $(if $(KERNEL),test)
 ifneq ($(RESTART)$(and $(word 2,$(MAKECMDGOALS)),$(filter $(SOLITARY),$(MAKECMDGOALS))),)
 
 GOALS := $(or $(MAKECMDGOALS),all)
@@ -30,7 +30,7 @@ in-turn:
 
 else
 
-include $(addprefix mk/,$(addsuffix .mk,host needs cuda build emulator run test lint install))
+include $(addprefix mk/,$(addsuffix .mk,host needs cuda build emulator run profile test lint install))
 
 .PHONY: setup clean help
 setup:

@@ -20,7 +20,7 @@ SUITE = $(WITH_TOOLKIT) exec $(PYTHON) scripts/bench --bin=$(OUT)/bin \
     $(call option,--device,$(DEVICE)) $(if $(filter-out 0 no false,$(QUICK)),--quick) \
     $(YOURS) $(if $(KERNEL),$(call option,--op,$(OP))) $(call option,--args,$(ARGS))
 
-.PHONY: bench check sanitize compare profile
+.PHONY: bench check sanitize compare
 bench: all
 	@$(SUITE)
 
@@ -38,16 +38,3 @@ compare:
 	@$(PYTHON) scripts/compare $(call run_folder,$(A)) $(call each_later,run_folder) \
 	    --plots=plots/$(call run_name,$(A))"$$(printf -- -vs-%s $(call each_later,run_name))" \
 	    $(call option,--args,$(ARGS))
-
-# A profile in the folder of a run goes into that run's report.
-profile: $(if $(OP),all)
-	$(if $(OP),,$(error Name an operation: make profile OP=blur VARIANT=shared$(comma)tuned RADIUS=4))
-	@$(WITH_TOOLKIT) $(PYTHON) scripts/profile --bin=$(OUT)/bin \
-	    --out=results/$(if $(LABEL),$(call quote,$(LABEL)),profile-$$(date +%Y%m%d-%H%M%S)-$$$$) \
-	    $(call option,--op,$(OP)) $(call option,--variant,$(VARIANT)) \
-	    $(call option,--radius,$(RADIUS)) $(call option,--size,$(SIZE)) \
-	    $(call option,--channels,$(CHANNELS)) $(call option,--block,$(BLOCK)) \
-	    $(call option,--input,$(call path,$(INPUT))) $(call option,--device,$(DEVICE)) \
-	    $(YOURS) $(call option,--args,$(ARGS))
-	@$(if $(LABEL),set -- results/$(call quote,$(LABEL))/*.csv; test ! -f "$$1" || \
-	    $(PYTHON) scripts/plot results/$(call quote,$(LABEL)) plots/$(call quote,$(LABEL)) >&2,:)
