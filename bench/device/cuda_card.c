@@ -1,13 +1,8 @@
-/* Finding a card, opening it, and its memory. */
+/* Finding a card, and opening and closing the other parts of the layer. */
 #include "bench/device/cuda.h"
-#include "bench/device/kernels.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-static cudaStream_t stream;
-static void *checksum; /* on the device */
-static cudaError_t failed_free;
 
 static bool kernel_driver_is_loaded(void) {
     return access("/dev/nvidiactl", F_OK) == 0;
@@ -67,11 +62,13 @@ static const char *describe(int index, pb_device *device) {
     struct cudaDeviceProp properties;
     int driver = 0;
     int timeout = 0;
+    int clock_khz = 0;
     char bus_id[32];
     PB_CUDA(cudaGetDeviceProperties(&properties, index));
     PB_CUDA(cudaDriverGetVersion(&driver));
     PB_CUDA(cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, index));
     PB_CUDA(cudaDeviceGetAttribute(&timeout, cudaDevAttrKernelExecTimeout, index));
+    PB_CUDA(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, index));
     *device = (pb_device){
         .card = {.compute_capability = 10 * properties.major + properties.minor,
                  .multiprocessors = properties.multiProcessorCount,
@@ -79,6 +76,9 @@ static const char *describe(int index, pb_device *device) {
                  .l2_bytes = (size_t)properties.l2CacheSize},
         .memory_bytes = properties.totalGlobalMem,
         .has_timeout = timeout != 0,
+        .index = index,
+        .card_sms = properties.multiProcessorCount,
+        .max_clock_mhz = (unsigned)clock_khz / 1000,
     };
     snprintf(device->name, sizeof device->name, "%s", properties.name);
     snprintf(device->driver, sizeof device->driver, "CUDA %d.%d", driver / 1000,
@@ -89,23 +89,11 @@ static const char *describe(int index, pb_device *device) {
     return NULL;
 }
 
-/* The stream is a blocking one, so a kernel launched on the default stream still lies
- * between its two events. It is never destroyed: a Python framework keeps memory and handles for
- * each stream that it has met, and meets this one again in the next run. */
-static const char *make_context(int index, pb_device *device) {
-    static int stream_card = -1;
-    PB_CUDA(cudaSetDevice(index));
-    PB_CUDA(stream_card == index ? cudaSuccess : cudaStreamCreate(&stream));
-    stream_card = index;
-    failed_free = cudaSuccess;
-    PB_CUDA(cudaMalloc(&checksum, sizeof(uint64_t)));
-    device->stream = stream;
-    return NULL;
-}
-
 bool pb_device_open(int index, pb_device *device, pb_error *error) {
+    (void)pb_context_close(); /* An earlier open may have failed half way. */
     const char *cause = describe(index, device);
-    cause = cause ? cause : make_context(index, device);
+    cause = cause ? cause : pb_device_use_sms(device, device->card_sms);
+    cause = cause ? cause : pb_memory_open();
     if (cause) {
         return pb_fail(error, "cannot open GPU %d: %s", index, cause);
     }
@@ -122,63 +110,8 @@ bool pb_device_open(int index, pb_device *device, pb_error *error) {
 
 const char *pb_device_close(void) {
     pb_nvml_close();
-    const char *cause = pb_sampler_close();
-    PB_CUDA(cudaFree(checksum));
-    PB_CUDA(failed_free);
-    return cause;
-}
-
-const char *pb_device_alloc(void **memory, size_t bytes) {
-    PB_CUDA(cudaMalloc(memory, bytes));
-    return NULL;
-}
-
-const char *pb_pinned_alloc(void **memory, size_t bytes) {
-    PB_CUDA(cudaMallocHost(memory, bytes));
-    return NULL;
-}
-
-static void note_free(cudaError_t status) {
-    failed_free = failed_free == cudaSuccess ? status : failed_free;
-}
-
-void pb_device_free(void *memory) {
-    if (memory) {
-        note_free(cudaFree(memory));
-    }
-}
-
-void pb_pinned_free(void *memory) {
-    if (memory) {
-        note_free(cudaFreeHost(memory));
-    }
-}
-
-const char *pb_device_copy(void *to, const void *from, size_t bytes) {
-    PB_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
-    PB_CUDA(cudaStreamSynchronize(stream));
-    return NULL;
-}
-
-const char *pb_device_decoy(void *memory, size_t bytes, pb_type type) {
-    pb_enqueue_decoy(memory, bytes, type, stream);
-    return pb_device_finish();
-}
-
-const char *pb_device_checksum(const void *memory, size_t bytes, uint64_t *sum) {
-    PB_CUDA(cudaMemsetAsync(checksum, 0, sizeof *sum, stream));
-    pb_enqueue_checksum(memory, bytes, checksum, stream);
-    PB_CUDA(cudaGetLastError());
-    return pb_device_copy(sum, checksum, sizeof *sum);
-}
-
-const char *pb_device_finish(void) {
-    PB_CUDA(cudaGetLastError());
-    PB_CUDA(cudaDeviceSynchronize());
-    return NULL;
-}
-
-bool pb_device_recover(void) {
-    (void)cudaGetLastError();
-    return cudaDeviceSynchronize() == cudaSuccess;
+    const char *context = pb_context_close();
+    const char *sampler = pb_sampler_close();
+    PB_TRY(pb_memory_close());
+    return sampler ? sampler : context;
 }

@@ -31,6 +31,7 @@ static const char *read_resources(const struct cudaKernelNodeParams *kernel,
     PB_TRY(read_sm(&sm));
     PB_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&facts->blocks, kernel->func, threads,
                                                           kernel->sharedMemBytes));
+    facts->grid = volume(kernel->gridDim);
     facts->registers = attributes.numRegs;
     facts->shared_bytes = attributes.sharedSizeBytes + kernel->sharedMemBytes;
     pb_explain_occupancy(&sm, threads, facts);

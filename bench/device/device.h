@@ -21,6 +21,11 @@ typedef struct {
     struct CUstream_st *stream;
     bool has_timeout; /* on kernels, as where it drives a display */
     double tick_us;   /* of the events' timer; left for the caller to measure */
+    int index;
+    int card_sms; /* all that it has; `card` counts those in use */
+    /* 0 or empty where the driver does not say. */
+    unsigned max_clock_mhz, power_limit_w;
+    char pcie[32]; /* the most that the card and its slot allow, as "5.0 x16" */
 } pb_device;
 
 typedef enum { PB_GPU_PRESENT, PB_GPU_ABSENT, PB_GPU_BROKEN } pb_gpu_state;
@@ -30,6 +35,9 @@ pb_gpu_state pb_device_count(int *count, pb_error *why);
 const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]);
 bool pb_device_open(int index, pb_device *device, pb_error *error);
 const char *pb_device_close(void);
+/* Confines all later work to so many SMs, which the driver may round up, or with `card_sms` frees
+ * it again. It changes the device's `card` and `stream`, unless it fails. The card must be idle. */
+const char *pb_device_use_sms(pb_device *device, int sms);
 
 /* Device memory is aligned to PB_PITCH_ALIGN. Pinned memory is the host's. Either may be freed when
  * NULL; a failure to free shows in the next call that can report one. */
@@ -87,6 +95,7 @@ typedef struct {
     double occupancy;
     int blocks, warps; /* that one SM holds */
     char limit[32]; /* what keeps it from more: warps, registers, shared or blocks, joined by + */
+    double grid;    /* its blocks */
 } pb_launch_facts;
 
 /* Looks at what a launch would enqueue, without running it. All zero where it cannot. */

@@ -22,6 +22,7 @@ pb_gpu_state pb_device_count(int *count, pb_error *why) {
 bool pb_device_open(int index, pb_device *device, pb_error *error) GIVES(false)
 const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]) GIVES(no_cuda)
 const char *pb_device_close(void) GIVES(no_cuda)
+const char *pb_device_use_sms(pb_device *device, int sms) GIVES(no_cuda)
 const char *pb_device_alloc(void **memory, size_t bytes) GIVES(no_cuda)
 const char *pb_pinned_alloc(void **memory, size_t bytes) GIVES(no_cuda)
 const char *pb_device_copy(void *to, const void *from, size_t bytes) GIVES(no_cuda)

@@ -19,6 +19,24 @@ static bool found;
     (dlsym(library, #function) && (__extension__(__typeof__(function) *)                           \
                                        dlsym(library, #function))(__VA_ARGS__) == NVML_SUCCESS)
 
+/* An idle card lowers its PCIe generation, but keeps its width. */
+static void read_limits(pb_device *device) {
+    unsigned mhz = 0;
+    unsigned milliwatts = 0;
+    unsigned generation = 0;
+    unsigned lanes = 0;
+    if (NVML(nvmlDeviceGetMaxClockInfo, card, NVML_CLOCK_SM, &mhz)) {
+        device->max_clock_mhz = mhz;
+    }
+    if (NVML(nvmlDeviceGetEnforcedPowerLimit, card, &milliwatts)) {
+        device->power_limit_w = (milliwatts + 500) / 1000;
+    }
+    if (NVML(nvmlDeviceGetMaxPcieLinkGeneration, card, &generation) &&
+        NVML(nvmlDeviceGetCurrPcieLinkWidth, card, &lanes) && generation && lanes) {
+        snprintf(device->pcie, sizeof device->pcie, "%u.0 x%u", generation, lanes);
+    }
+}
+
 void pb_nvml_open(const char *bus_id, pb_device *device) {
     library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library || !NVML(nvmlInit_v2, )) {
@@ -30,6 +48,9 @@ void pb_nvml_open(const char *bus_id, pb_device *device) {
         snprintf(device->driver, sizeof device->driver, "%s", version);
     }
     found = NVML(nvmlDeviceGetHandleByPciBusId_v2, bus_id, &card);
+    if (found) {
+        read_limits(device);
+    }
 }
 
 /* With no room for a list the call fails and gives the count, and a refusal leaves that at 0. Under

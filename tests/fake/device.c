@@ -51,9 +51,14 @@ bool pb_device_open(int index, pb_device *device, pb_error *error) {
     assert_in_range(index, 0, fake.cards - 1);
     *device = (pb_device){.driver = "driver 1",
                           .toolkit = "toolkit 2",
-                          .card = {90, 4, 48 << 10, FAKE_L2_BYTES},
+                          .card = {90, FAKE_SMS, 48 << 10, FAKE_L2_BYTES},
                           .memory_bytes = fake.memory_bytes,
-                          .has_timeout = fake.has_timeout};
+                          .has_timeout = fake.has_timeout,
+                          .index = index,
+                          .card_sms = FAKE_SMS,
+                          .max_clock_mhz = FAKE_MHZ,
+                          .power_limit_w = 300,
+                          .pcie = "4.0 x8"};
     pb_device_name(index, device->name);
     fake.opened = index;
     fake.is_open = true;
@@ -66,6 +71,16 @@ const char *pb_device_close(void) {
     const char *cause = call();
     fake.is_open = false;
     return cause;
+}
+
+/* SMs come in pairs. */
+const char *pb_device_use_sms(pb_device *device, int sms) {
+    assert_in_range(sms, 1, FAKE_SMS);
+    if (!fake.has_green_contexts && sms != FAKE_SMS) {
+        return "no green contexts";
+    }
+    device->card.multiprocessors = sms + sms % 2;
+    return NULL;
 }
 
 static int block_of(const void *memory) {
@@ -236,7 +251,7 @@ const char *pb_device_watch(pb_sighting *seen) {
 
 pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) {
     (void)variant, (void)job;
-    return (pb_launch_facts){1, FAKE_REGISTERS, 512, 0.75, 6, 48, "shared"};
+    return (pb_launch_facts){1, FAKE_REGISTERS, 512, 0.75, 6, 48, "shared", fake.grid};
 }
 
 pb_sensors pb_device_sensors(void) {

@@ -10,13 +10,15 @@
 #define FAKE_CRASH "an illegal memory access was encountered"
 
 enum { FAKE_US = 100, FAKE_L2_BYTES = 4096, FAKE_REGISTERS = 24, FAKE_LINK_BYTES_PER_US = 2 };
+enum { FAKE_SMS = 4 };
 
 typedef struct {
     /* The script. */
     pb_gpu_state state;
     int cards;
     size_t memory_bytes;
-    bool has_timeout;
+    bool has_timeout, has_green_contexts;
+    double grid;             /* the blocks of every launch; 0: unknown */
     double tick_us;          /* of the timer; 0: it is exact */
     bool (*contended)(void); /* NULL: never */
     /* The next sample. NULL: FAKE_US. */
@@ -45,7 +47,7 @@ typedef struct {
     size_t unheld;
     int copies;                /* on streams */
     double host_us, latest_us; /* what the host has waited for, and the clock furthest on */
-    double link_us[2];         /* when the last download ends, and the last upload */
+    double pcie_us[2];         /* when the last download ends, and the last upload */
     bool auditing;             /* the sample in hand is an audited one */
     int depth;                 /* of the open ranges */
     char ranges[4096];         /* the first of them, as "outer(inner())" */

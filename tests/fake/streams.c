@@ -1,5 +1,5 @@
 /* bench/device/streams.h on the fake device. Everything happens at once, and moves only the clock
- * of its stream. Each direction of the link carries one copy at a time. */
+ * of its stream. Each direction of PCIe carries one copy at a time. */
 #include "bench/device/streams.h"
 
 #include "tests/fake/device.h"
@@ -36,7 +36,7 @@ void pb_stream_destroy(pb_stream *stream) {
 }
 
 const char *pb_stream_copy(void *to, const void *from, size_t bytes, pb_stream *stream) {
-    double *busy_until = &fake.link_us[fake_is_on_card(to)];
+    double *busy_until = &fake.pcie_us[fake_is_on_card(to)];
     stream->us = fmax(stream->us, *busy_until);
     fake_spend(stream, (double)bytes / FAKE_LINK_BYTES_PER_US);
     *busy_until = stream->us;

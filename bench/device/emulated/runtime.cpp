@@ -199,6 +199,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int ind
         {cudaDevAttrMaxTexture2DLinearHeight, 65000},
         {cudaDevAttrMaxTexture2DLinearPitch, 2097120},
         {cudaDevAttrMemoryPoolsSupported, 1},
+        {cudaDevAttrClockRate, 0},
         {cudaDevAttrKernelExecTimeout, 0}};
     return known.count(attribute) != 0 ? give(value, known.at(attribute))
                                        : fail(cudaErrorInvalidValue);

@@ -1,4 +1,4 @@
-// The toolkit's wmma, for 16 by 16 by 16 halves into floats: two mma side by side.
+// The toolkit's wmma, for 16 by 16 by 16 in FP16 with sums in FP32: two mma side by side.
 #pragma once
 
 #include <cuda_fp16.h>

@@ -1,0 +1,147 @@
+/* The context and the stream that all work goes to: the card's primary context, or a green context
+ * that has some of its SMs. A green context belongs to the process and changes no setting. */
+#include "bench/device/cuda.h"
+
+#include <cuda.h>
+#include <stdlib.h>
+
+/* None is ever destroyed: a Python framework keeps memory and handles for each stream that it has
+ * met, and meets these again in the next run. */
+typedef struct context {
+    int card, asked_sms, sms;
+    bool green;
+    CUcontext handle;
+    cudaStream_t stream;
+    struct context *next;
+} context;
+
+static context *known;
+static const context *current, *primary; /* of the open card, whose first is the primary one */
+
+#if CUDA_VERSION >= 12040
+
+/* Through the runtime, so that a binary starts without the driver's library. */
+static void *find_in_driver(const char *name) {
+    void *function = NULL;
+#if CUDA_VERSION >= 12050
+    const cudaError_t status = cudaGetDriverEntryPointByVersion(name, &function, 12040, 0, NULL);
+#else
+    const cudaError_t status = cudaGetDriverEntryPoint(name, &function, 0, NULL);
+#endif
+    (void)(status && cudaGetLastError());
+    return status ? NULL : function;
+}
+
+/* Calls a function as cuda.h declares it; true if the driver has it and it succeeded. */
+#define DRIVER(function, ...)                                                                      \
+    (find_in_driver(#function) && (__extension__(__typeof__(function) *)                           \
+                                       find_in_driver(#function))(__VA_ARGS__) == CUDA_SUCCESS)
+
+static const char *make_green(context *c) {
+    CUdevResource whole = {0};
+    CUdevResource part = {0};
+    CUdevResourceDesc description = NULL;
+    CUgreenCtx green = NULL;
+    unsigned groups = 1;
+    if (!DRIVER(cuDeviceGetDevResource, c->card, &whole, CU_DEV_RESOURCE_TYPE_SM)) {
+        return "this driver or card has no green contexts, which came with CUDA 12.4";
+    }
+    if (!DRIVER(cuDevSmResourceSplitByCount, &part, &groups, &whole, NULL, 0, c->asked_sms) ||
+        groups == 0) {
+        return "the driver cannot set that many SMs apart; try fewer";
+    }
+    c->sms = (int)part.sm.smCount;
+    return DRIVER(cuDevResourceGenerateDesc, &description, &part, 1) &&
+                   DRIVER(cuGreenCtxCreate, &green, description, c->card,
+                          CU_GREEN_CTX_DEFAULT_STREAM) &&
+                   DRIVER(cuCtxFromGreenCtx, &c->handle, green)
+               ? NULL
+               : "the driver refuses a green context";
+}
+
+#else
+
+#define DRIVER(function, argument) ((void)(argument), false)
+
+static const char *make_green(context *c) {
+    (void)c;
+    return "green contexts need a build with CUDA 12.4 or later";
+}
+
+#endif
+
+/* The default stream, and every stream that is made from now on, belong to it. */
+static const char *make_current(const context *c) {
+    if (!current) {
+        PB_CUDA(cudaSetDevice(c->card));
+        return NULL;
+    }
+    return DRIVER(cuCtxSetCurrent, c->handle) ? NULL : "cannot change the CUDA context";
+}
+
+/* The stream is a blocking one, so a kernel on the default stream still lies between its events. */
+static const char *add_context(context made) {
+    PB_TRY(made.green ? make_green(&made) : NULL);
+    PB_TRY(make_current(&made));
+    (void)(made.green || DRIVER(cuCtxGetCurrent, &made.handle));
+    context *kept = malloc(sizeof *kept);
+    const cudaError_t status = kept ? cudaStreamCreate(&made.stream) : cudaErrorMemoryAllocation;
+    if (status != cudaSuccess) {
+        free(kept);
+        (void)(current && make_current(current));
+        return cudaGetErrorString(status);
+    }
+    *kept = made;
+    current = known = kept;
+    return NULL;
+}
+
+const char *pb_device_use_sms(pb_device *device, int sms) {
+    const context *found = known;
+    while (found && (found->card != device->index || found->asked_sms != sms)) {
+        found = found->next;
+    }
+    if (found) {
+        PB_TRY(found == current ? NULL : make_current(found));
+        current = found;
+    } else {
+        PB_TRY(add_context(
+            (context){device->index, sms, sms, sms != device->card_sms, .next = known}));
+    }
+    primary = current->green ? primary : current;
+    device->card.multiprocessors = current->sms;
+    device->stream = current->stream;
+    return NULL;
+}
+
+const char *pb_context_close(void) {
+    const char *cause = current && current->green ? make_current(primary) : NULL;
+    current = NULL;
+    return cause;
+}
+
+cudaStream_t pb_context_stream(void) {
+    return current->stream;
+}
+
+/* cudaSetDevice makes the primary context current, and the default stream then has every SM. */
+static const char *check_confinement(void) {
+    CUcontext now = NULL;
+    if (!current->green || (DRIVER(cuCtxGetCurrent, &now) && now == current->handle)) {
+        return NULL;
+    }
+    (void)DRIVER(cuCtxSetCurrent, current->handle);
+    return PB_SKIP "it leaves the green context, as cudaSetDevice does, and so may use every SM";
+}
+
+const char *pb_device_finish(void) {
+    PB_CUDA(cudaGetLastError());
+    PB_CUDA(cudaDeviceSynchronize());
+    return check_confinement();
+}
+
+bool pb_device_recover(void) {
+    (void)check_confinement();
+    (void)cudaGetLastError();
+    return cudaDeviceSynchronize() == cudaSuccess;
+}
