@@ -19,7 +19,7 @@ print(json.dumps({"given": sys.argv, "operations": [{"command": "blur", "planned
 # The run without the profiler.
 PROGRAM = """
 import shutil, sys
-shutil.copy("rows.csv", sys.argv[-1].partition("=")[2])
+shutil.copy("timed.csv", sys.argv[-1].partition("=")[2])
 """
 
 # Does what plan.json says, and appends its arguments to calls.json.
@@ -50,7 +50,7 @@ ROWS = [row(name, None, radius=4, kernels=n) for name, n in (("shared", 1), ("se
 
 
 class Profile(ToolTest):
-    def profile(self, *flags, rows=ROWS, launches=(), plan=(), out="out", **expected):
+    def profile(self, *flags, rows=ROWS, timed=(), launches=(), plan=(), out="out", **expected):
         for name, source in (
             ("bin/pixbench", BINARY),
             ("bin/pixbench-blur", PROGRAM),
@@ -61,9 +61,12 @@ class Profile(ToolTest):
             path.write_text(f"#!{sys.executable}{source}")
             path.chmod(0o755)
         write(self.folder / "rows.csv", rows)
+        write(self.folder / "timed.csv", timed or rows)
         shutil.copy(RECORDED, self.folder / "export.csv")
         if launches:
-            write(self.folder / "export.csv", [{k: UNITS[k] for k in launches[0]}, *launches])
+            write(
+                self.folder / "export.csv", [{k: UNITS.get(k, "") for k in launches[0]}, *launches]
+            )
         plan = {"says": "==PROF== Connected", "profiles": True, "status": 0, **dict(plan)}
         (self.folder / "plan.json").write_text(json.dumps(plan))
         flags = ("--bin", "bin", "--out", out, "--op", "blur", *flags)
@@ -94,7 +97,7 @@ class Profile(ToolTest):
             "limited by": ["warps", "registers+warps"],
             "barrier's share of stalls": ["13%", "0.0%"],
             "main stall": ["not_selected 35%", "long_scoreboard 39%"],
-            "blur_columns<1>": ["261.7", "162 MB", "80%", "long_scoreboard 35%"],
+            "blur_columns<1>": ["261.7", "162 MB", "80%", "issue slots 82%", "long_scoreboard 35%"],
         }.items():
             self.assertEqual(self.cells(done, label), [cells], label)
 
@@ -103,9 +106,42 @@ class Profile(ToolTest):
         self.assertEqual(self.cells(done, "DRAM read"), [["-", "-"]])
 
     def test_busy_tensor_cores_show(self):
-        load = {"sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active": "62.2"}
-        done = self.profile(launches=[{**each, **load} for each in LAUNCHES])
-        self.assertEqual(self.cells(done, "tensor cores busy"), [["62%", "62%"]])
+        usual = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed"
+        for name in (usual, usual.replace("active", "active_v2")):  # the second is Ada's
+            done = self.profile(
+                launches=[{**each, usual: "n/a", name: "62.2"} for each in LAUNCHES]
+            )
+            self.assertEqual(self.cells(done, "tensor cores busy"), [["62%", "62%"]])
+
+    def test_the_busiest_unit_is_named(self):
+        def busiest(**percents):
+            names = {
+                "dram": "gpu__dram_throughput.avg",
+                "l2": "lts__throughput.avg",
+                "slice": "lts__throughput.max",
+                "xu": "sm__inst_executed_pipe_xu.avg",
+            }
+            loads = {f"{names[n]}.pct_of_peak_sustained_elapsed": v for n, v in percents.items()}
+            done = self.profile(rows=ROWS[:1], launches=3 * [{**LAUNCHES[0], **loads}])
+            return self.cells(done, "busiest unit")[0][0]
+
+        self.assertEqual(busiest(), "issue slots 87%")
+        self.assertEqual(busiest(dram=91), "DRAM 91%")
+        self.assertEqual(busiest(xu=95), "XU pipe 95%")
+        self.assertEqual(busiest(l2=90, slice=93), "L2 90%")
+        self.assertEqual(busiest(l2=5, slice=93), "one slice of L2 93%")
+
+    def test_the_floor_and_the_time_come_from_a_run_without_the_profiler(self):
+        timed = [
+            row("cpu", 9e3, radius=4),
+            row("shared", 627.5, radius=4, floor_us=21.5, limit="sm"),
+        ]
+        timed += [row("separable", 414.0, radius=4, floor_us=21.5, way="another")]
+        done = self.profile(timed=timed)
+        self.assertEqual(self.cells(done, "floor, us"), [["21.50", "21.50"]])
+        self.assertEqual(self.cells(done, "time by events, us"), [["627.5", "-"]])
+        self.assertEqual(self.cells(done, "limit, by experiment"), [["sm", "-"]])
+        self.assertIn("--ways=|another ", self.command())
 
     def test_it_profiles_one_case_and_leaves_the_clocks_alone(self):
         self.profile("--args=--radius=2 --size '4k'")
@@ -141,7 +177,9 @@ class Profile(ToolTest):
             done = self.profile(out="100%h")
             self.assertEqual(done.stdout.splitlines()[-1], f"100%h/{folder}/blur.ncu-rep")
             kept = {path.name for path in (self.folder / "100%h" / folder).iterdir()}
-            self.assertEqual(kept, {"blur.ncu-rep", "raw.csv", "cases.csv", "summary.txt"})
+            self.assertEqual(
+                kept, {"blur.ncu-rep", "raw.csv", "cases.csv", "timed.csv", "summary.txt"}
+            )
 
     def test_inputs_that_share_a_range_name_stay_apart(self):
         rows = [ROWS[0], {**ROWS[0], "input": "flat"}]

@@ -1,1 +1,1 @@
-"""scripts/profile: Nsight Compute on the cases alone."""
+"""scripts/profile and scripts/timeline: Nsight Compute and Nsight Systems on the cases alone."""

@@ -27,6 +27,8 @@ class Profile:
 
     row: Row
     kernels: list[ncu.Launch]
+    floor_us: float | None = None
+    timed: Row | None = None  # the same case and algorithm, without the profiler
 
     def total(self, metric: str) -> float | None:
         values = [kernel.metrics[metric] for kernel in self.kernels if metric in kernel.metrics]
@@ -80,12 +82,21 @@ class Profile:
 
 
 def range_name(row: Row) -> str:
+    """Rows from before the column have a name that follows from the case."""
     p = row.problem
-    return f"{p.op}_{row.variant}_{row.case.block}_r{p.radius}_{p.width}x{p.height}_c{p.channels}"
+    older = f"{p.op}_{row.variant}_{row.case.block}_r{p.radius}_{p.width}x{p.height}_c{p.channels}"
+    return row.text("nvtx_range") or older
+
+
+def timed_twin(row: Row, timed: list[Row]) -> tuple[float | None, Row | None]:
+    """The case's floor, and its timed row if that ran the same algorithm."""
+    twin = next((each for each in timed if each.case == row.case), None)
+    same = twin and twin.text("way") == row.text("way")
+    return twin.number("floor_us") if twin else None, twin if same else None
 
 
 def _by_range(rows: list[Row], launches: list[ncu.Launch]) -> list[list[ncu.Launch]]:
-    """Cases that differ only in their input share a range name, and split its launches evenly."""
+    """Cases that share a range name split its launches evenly."""
     names = [range_name(row) for row in rows]
     parts = {}
     for name, count in Counter(names).items():
@@ -106,7 +117,7 @@ def _repeats_itself(launches: list[ncu.Launch]) -> bool:
     return names == names[: len(names) // REPEATS] * REPEATS
 
 
-def assign(rows: list[Row], launches: list[ncu.Launch]) -> list[Profile]:
+def assign(rows: list[Row], launches: list[ncu.Launch], timed: list[Row]) -> list[Profile]:
     rows = [row for row in rows if row.status == "ok"]
     parts = _by_range(rows, launches)
     if sum(map(len, parts)) != len(launches) or not all(map(_repeats_itself, parts)):
@@ -116,7 +127,7 @@ def assign(rows: list[Row], launches: list[ncu.Launch]) -> list[Profile]:
         )
     steps = [len(part) // REPEATS for part in parts]
     return [
-        Profile(row, [_median(part[i::step]) for i in range(step)])
+        Profile(row, [_median(part[i::step]) for i in range(step)], *timed_twin(row, timed))
         for row, part, step in zip(rows, parts, steps)
         if step
     ]

@@ -5,18 +5,17 @@ from __future__ import annotations
 import csv
 import os
 import re
-import shlex
-import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from pixbench.profiling import nsight
 from pixbench.tool import FailureError, warn
 
 DRAM_BYTES = "dram__bytes.sum"
 BANK_CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
 SHARED_WAVEFRONTS = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
+L1_LOAD = "l1tex__throughput.avg.pct_of_peak_sustained_elapsed"
 # Not every release has these in a section, and their names differ between chips.
 DRAM_DIRECTIONS = "regex:dram__bytes_[a-z_]*.sum$"
 SM_SECTIONS = ("LaunchStats", "Occupancy", "SchedulerStats", "WarpStateStats", "SourceCounters")
@@ -27,7 +26,7 @@ SECTIONS = (
     "MemoryWorkloadAnalysis",
     "MemoryWorkloadAnalysis_Chart",
 )
-SM_METRICS = (BANK_CONFLICTS, SHARED_WAVEFRONTS)
+SM_METRICS = (BANK_CONFLICTS, SHARED_WAVEFRONTS, L1_LOAD)
 # A section passes over the counters that a chip lacks, but a metric named outright is an error.
 # So each of these asks for less: Jetson and DGX Spark have no DRAM counters, and a MIG slice may
 # not read those of the units that it shares.
@@ -59,42 +58,6 @@ class Launch:
     metrics: dict[str, float]  # in base units: bytes, nanoseconds, percent
 
 
-def find() -> str:
-    """$NCU, or else ncu on the PATH or in the toolkit."""
-    homes = filter(None, (os.environ.get("CUDA_HOME"), "/usr/local/cuda"))
-    named = os.environ.get("NCU")
-    for candidate in [named] if named else ["ncu", *(f"{home}/bin/ncu" for home in homes)]:
-        if path := shutil.which(candidate):
-            return path
-    raise FailureError(
-        f"{named or 'ncu'} was not found. Nsight Compute comes with the CUDA toolkit: "
-        "put its ncu on the PATH, or set NCU to it."
-    )
-
-
-def _literal(path: Path) -> str:
-    """ncu expands % in the name of a file that it writes."""
-    return str(path.absolute()).replace("%", "%%")
-
-
-def _run(command: list[str]) -> tuple[int, str]:
-    """Its status and its errors."""
-    warn(shlex.join(command))
-    errors = ""
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-    ) as process:
-        for line in process.stdout or ():
-            errors += line * line.startswith("==ERROR==")
-            if not line.startswith("==PROF==") or sys.stderr.isatty():
-                sys.stderr.write(line)
-    return process.returncode, errors
-
-
 def collect(ncu: str, program: list[str], report: Path) -> int:
     """Profiles the program's `profile` ranges into the report. Returns ncu's exit status."""
     for less, sections, metrics in REQUESTS:
@@ -104,9 +67,10 @@ def collect(ncu: str, program: list[str], report: Path) -> int:
             *(ncu, "--clock-control", "none", "--nvtx", "--nvtx-include", "pixbench@profile/"),
             *(word for section in sections for word in ("--section", section)),
             *("--metrics", ",".join(metrics)),
-            *("--import-source", "yes", "--force-overwrite", "--export", _literal(report)),
+            *("--import-source", "yes", "--force-overwrite", "--export", nsight.literal(report)),
         ]
-        status, errors = _run([*command, *program])
+        status, lines = nsight.run([*command, *program], progress="==PROF==")
+        errors = "".join(line for line in lines if line.startswith("==ERROR=="))
         if "ERR_NVGPUCTRPERM" in errors:
             raise FailureError(NO_PERMISSION)
         if not UNAVAILABLE.search(errors):

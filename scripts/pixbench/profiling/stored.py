@@ -13,7 +13,7 @@ from pixbench.profiling.counters import Profile
 from pixbench.results import Case, Row, Run
 from pixbench.tool import FailureError, warn
 
-RAW, CASES = "raw.csv", "cases.csv"
+RAW, CASES, TIMED = "raw.csv", "cases.csv", "timed.csv"
 # The columns that a row gains from its profile.
 INSTRUCTIONS, BARRIER, ACHIEVED = "ncu_instructions", "ncu_barrier", "ncu_occupancy"
 
@@ -23,9 +23,15 @@ def _case(row: Row) -> Case:
     return row.case._replace(problem=row.problem._replace(cache="cold"))
 
 
+def timed_rows(folder: Path) -> list[Row]:
+    """Of the run without the profiler."""
+    return results.read_file(folder / TIMED) if (folder / TIMED).exists() else []
+
+
 def _read(folder: Path, run: Run) -> list[Profile]:
     try:
-        profiles = counters.assign(results.read_file(folder / CASES), ncu.read_export(folder / RAW))
+        rows, launches = results.read_file(folder / CASES), ncu.read_export(folder / RAW)
+        profiles = counters.assign(rows, launches, timed_rows(folder))
     except (FailureError, OSError, csv.Error) as error:
         warn(f"left out the profile in {folder}: {error}")
         return []

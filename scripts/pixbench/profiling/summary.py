@@ -27,6 +27,21 @@ STALL_MEANINGS = {
     "membar": "waiting at a memory fence",
 }
 
+# Each unit's load, under the first of these names that a report has. The first five get a line.
+ELAPSED, ACTIVE = ".pct_of_peak_sustained_elapsed", ".pct_of_peak_sustained_active"
+UNITS = {
+    "DRAM": [f"gpu__dram_throughput.avg{ELAPSED}"],
+    "L2": [f"lts__throughput.avg{ELAPSED}"],
+    "L1 and shared": [ncu.L1_LOAD, f"l1tex__throughput.avg{ACTIVE}"],
+    "tensor cores": [f"sm__pipe_tensor_cycles_active{ada}.avg{ELAPSED}" for ada in ("", "_v2")],
+    "issue slots": [f"sm__issue_active.avg{ELAPSED}", f"smsp__issue_active.avg{ACTIVE}"],
+    "one slice of L2": [f"lts__throughput.max{ELAPSED}"],
+    "ALU pipe": [f"sm__pipe_alu_cycles_active.avg{ELAPSED}"],
+    "FMA pipe": [f"sm__pipe_fma{part}_cycles_active.avg{ELAPSED}" for part in ("heavy", "")],
+    "XU pipe": [f"sm__inst_executed_pipe_xu.avg{ELAPSED}"],
+    "FP64 pipe": [f"sm__pipe_fp64_cycles_active.avg{ELAPSED}"],
+}
+
 
 def _bytes(count: float | None) -> str:
     return NONE if count is None else byte_size(count)
@@ -42,6 +57,24 @@ def _percent(metric: str) -> Callable[[Profile], str]:
     return lambda p: percent(ratio(p.mean(metric), 100))
 
 
+def _loads(p: Profile) -> dict[str, float]:
+    found = {unit: [p.mean(name) for name in names] for unit, names in UNITS.items()}
+    return {u: load / 100 for u, each in found.items() for load in each[::-1] if load is not None}
+
+
+def _load(unit: str) -> Callable[[Profile], str]:
+    return lambda p: percent(_loads(p).get(unit))
+
+
+def busiest(p: Profile) -> str:
+    """A slice of L2 counts only where it has far more than its share, as under atomics."""
+    loads = _loads(p)
+    if loads.get("one slice of L2", 0) < 2 * loads.get("L2", 0):
+        loads.pop("one slice of L2", None)
+    unit = max(loads, key=loads.__getitem__, default=None)
+    return f"{unit} {percent(loads[unit])}" if unit else NONE
+
+
 def _conflicts(p: Profile) -> str:
     count = p.total(ncu.BANK_CONFLICTS)
     return NONE if count is None else f"{count:,.0f}"
@@ -54,6 +87,10 @@ def _stall(p: Profile) -> str:
 
 SHARED_MEMORY = ("launch__shared_mem_per_block_static", "launch__shared_mem_per_block_dynamic")
 LINES: dict[str, Callable[[Profile], str]] = {
+    "time by events, us": lambda p: figure(p.timed.number("median_us"), 4) if p.timed else NONE,
+    "floor, us": lambda p: figure(p.floor_us, 4),
+    "limit, by experiment": lambda p: (p.timed.text("limit") if p.timed else "") or NONE,
+    "busiest unit": busiest,
     "kernels": lambda p: str(len(p.kernels)),
     "duration under ncu, us": lambda p: figure(ratio(p.total(DURATION), 1e3), 4),
     "DRAM read": _dram("read"),
@@ -67,11 +104,7 @@ LINES: dict[str, Callable[[Profile], str]] = {
     "  of shared wavefronts": lambda p: percent(
         ratio(p.total(ncu.BANK_CONFLICTS), p.total(ncu.SHARED_WAVEFRONTS))
     ),
-    "DRAM busy": _percent("gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"),
-    "L2 busy": _percent("lts__throughput.avg.pct_of_peak_sustained_elapsed"),
-    "L1 and shared busy": _percent("l1tex__throughput.avg.pct_of_peak_sustained_active"),
-    "tensor cores busy": _percent("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active"),
-    "issue slots busy": _percent("smsp__issue_active.avg.pct_of_peak_sustained_active"),
+    **{f"{unit} busy": _load(unit) for unit in list(UNITS)[:5]},
     "instructions a pixel": lambda p: figure(p.instructions),
     "registers a thread": lambda p: f"{p.most('launch__registers_per_thread'):.0f}",
     "shared memory a block": lambda p: byte_size(p.most(*SHARED_MEMORY)),
@@ -82,7 +115,13 @@ LINES: dict[str, Callable[[Profile], str]] = {
     "main stall": _stall,
     "barrier's share of stalls": lambda p: percent(p.barrier),
 }
-KERNEL_LINES = ("duration under ncu, us", "DRAM in all", "achieved occupancy", "main stall")
+KERNEL_LINES = (
+    "duration under ncu, us",
+    "DRAM in all",
+    "achieved occupancy",
+    "busiest unit",
+    "main stall",
+)
 
 
 def _side_by_side(profiles: list[Profile]) -> Table:
