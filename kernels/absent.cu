@@ -1,20 +1,20 @@
-// For a binary that has only some of the library's files. Those that it lacks offer no methods.
-#include "kernels/lib/method.cuh"
+// For a binary that has only some of the library's files. Those that it lacks list no algorithms.
+#include "kernels/lib/algorithm.cuh"
 
 #define PB_ABSENT(name)                                                                            \
-    __attribute__((weak)) void name(const Task &, Offers &) {}
+    __attribute__((weak)) void name(const Task &, Algorithms &) {}
 
 namespace pix {
 
-PB_ABSENT(offer_blur)
-PB_ABSENT(offer_warpgroup_blur)
-PB_ABSENT(offer_gauss)
-PB_ABSENT(offer_warpgroup_gauss)
-PB_ABSENT(offer_conv)
-PB_ABSENT(offer_gray)
-PB_ABSENT(offer_histogram)
-PB_ABSENT(offer_histeq)
-PB_ABSENT(offer_hsv)
-PB_ABSENT(offer_radial)
+PB_ABSENT(list_blur)
+PB_ABSENT(list_warpgroup_blur)
+PB_ABSENT(list_gauss)
+PB_ABSENT(list_warpgroup_gauss)
+PB_ABSENT(list_conv)
+PB_ABSENT(list_gray)
+PB_ABSENT(list_histogram)
+PB_ABSENT(list_histeq)
+PB_ABSENT(list_hsv)
+PB_ABSENT(list_radial)
 
 } // namespace pix

@@ -2,5 +2,5 @@
 #include "kernels/common/library.cuh"
 
 PB_TUNED_VARIANT("conv", PIX_CONV,
-                 "patches of sums in registers, or products of split halves on the tensor cores",
+                 "patches of sums in registers, or products of split FP16 on the tensor cores",
                  pb_library_halo)

@@ -1,7 +1,7 @@
 // The functions of pixbench.h.
 #define PIX_DEFINES_API
-#include "plan/choices.h"
 #include "plan/scratch.h"
+#include "plan/select.h"
 
 #include <new>
 
@@ -9,7 +9,7 @@ struct pix_plan {
     pix_op op;
     int device;
     pix_buffer in, out;
-    std::shared_ptr<pix::Method> aligned, skewed; // may be the same
+    std::shared_ptr<pix::Algorithm> aligned, unaligned; // may be the same
     std::shared_ptr<pix::Resources> tables;
     mutable pix::Scratch scratch;
     int choice, choices;
@@ -44,7 +44,7 @@ static Status choose(const Task &task, Context &context, size_t count, size_t *i
     }
     *index = std::max(task.choice - 1, 0);
     return task.choice == 0 && task.planning == PIX_PLAN_MEASURE && count > 1
-               ? time_choices(task, context, index)
+               ? time_algorithms(task, context, index)
                : Status();
 }
 
@@ -57,39 +57,39 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
     PIX_TRY(cudaGetDevice(&device));
     const RelaxedCapture relaxed;
     PIX_TRY(describe_card(device, &task.card));
-    const Choices choices = choices_for(task);
-    if (choices.aligned.empty() || !choices.skewed) {
+    const Selection selection = select_for(task);
+    if (selection.aligned.empty() || !selection.unaligned) {
         return {PIX_CUDA_ERROR, "no kernel for this description fits this card"};
     }
     Context *context = nullptr;
     PIX_TRY(Context::current(&context));
-    const auto is_loaded = [context](const auto &method) {
-        return context->has_loaded(method->loader);
+    const auto is_loaded = [context](const auto &algorithm) {
+        return context->has_loaded(algorithm->loader);
     };
-    if (!std::all_of(choices.aligned.begin(), choices.aligned.end(), is_loaded) ||
-        !is_loaded(choices.skewed)) {
+    if (!std::all_of(selection.aligned.begin(), selection.aligned.end(), is_loaded) ||
+        !is_loaded(selection.unaligned)) {
         PIX_TRY(context->load(loaders_for(task)));
     }
     size_t index = 0;
-    PIX_TRY(choose(task, *context, choices.aligned.size(), &index));
-    const auto aligned = choices.aligned[index];
-    const auto skewed = aligned->takes == Method::ANY_ROWS ? aligned : choices.skewed;
+    PIX_TRY(choose(task, *context, selection.aligned.size(), &index));
+    const auto aligned = selection.aligned[index];
+    const auto unaligned = aligned->takes == Algorithm::ANY_ROWS ? aligned : selection.unaligned;
     const auto tables = Resources::make(*context, Resources::READ);
     PIX_TRY(aligned->prepare(task, *tables));
-    PIX_TRY(skewed != aligned ? skewed->prepare(task, *tables) : Status());
+    PIX_TRY(unaligned != aligned ? unaligned->prepare(task, *tables) : Status());
     std::unique_ptr<pix_plan> made(new pix_plan{task.op,
                                                 device,
                                                 pix_input_of(&task),
                                                 pix_output_of(&task),
                                                 aligned,
-                                                skewed,
+                                                unaligned,
                                                 tables,
                                                 {},
                                                 (int)index + 1,
-                                                (int)choices.aligned.size(),
-                                                choices.remark});
-    PIX_TRY(made->scratch.prepare(*context, std::max(aligned->scratch_bytes, skewed->scratch_bytes),
-                                  task.scratch));
+                                                (int)selection.aligned.size(),
+                                                selection.remark});
+    PIX_TRY(made->scratch.prepare(
+        *context, std::max(aligned->scratch_bytes, unaligned->scratch_bytes), task.scratch));
     *plan = made.release();
     return {};
 }
@@ -170,13 +170,14 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     }
     const Image source = image_at(in.data, from);
     const Image target = image_at(out.data, to);
-    const auto &method = source.is_aligned() && target.is_aligned() ? plan->aligned : plan->skewed;
+    const auto &algorithm =
+        source.is_aligned() && target.is_aligned() ? plan->aligned : plan->unaligned;
     const auto enqueue = [&](uint8_t *memory) {
-        return method->enqueue(source, target, {queue, memory});
+        return algorithm->enqueue(source, target, {queue, memory});
     };
     return plan->tables->use(queue, [&] {
-        return method->scratch_bytes > 0 ? plan->scratch.use(queue, scratch, enqueue)
-                                         : enqueue(nullptr);
+        return algorithm->scratch_bytes > 0 ? plan->scratch.use(queue, scratch, enqueue)
+                                            : enqueue(nullptr);
     });
 }
 
@@ -271,7 +272,7 @@ const char *pix_plan_method(const pix_plan *plan) {
 }
 
 const char *pix_plan_skewed_method(const pix_plan *plan) {
-    return plan != nullptr ? plan->skewed->name.c_str() : "";
+    return plan != nullptr ? plan->unaligned->name.c_str() : "";
 }
 
 const char *pix_plan_remark(const pix_plan *plan) {

@@ -110,8 +110,8 @@ class Choices(unittest.TestCase):
         for card in (A100, H100):
             for (op, _, radius, _), choice in choices(card).items():
                 if op == "conv" and radius >= 5:
-                    self.assertTrue("halves" in choice.method or choice.remark, (card, choice))
-            self.assertIn("halves", choices(card)["conv", 3, 7, False].method)
+                    self.assertTrue("FP16" in choice.method or choice.remark, (card, choice))
+            self.assertIn("FP16", choices(card)["conv", 3, 7, False].method)
         for card in (RTX_3090, RTX_4090, RTX_5090):
             self.assertIn("FP32", choices(card)["conv", 3, 7, False].method)
         self.assertIn("shared memory", choices(T4)["conv", 3, 31, False].remark)

@@ -176,11 +176,11 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
            (bytes >> (choice >> 8 & 7) * 8 & 255) << 16 |
            (bytes >> (choice >> 12 & 7) * 8 & 255) << 24;
 }
-inline unsigned __dp2a_lo(unsigned halves, unsigned bytes, unsigned sum) {
-    return sum + (halves & 0xffff) * (bytes & 255) + (halves >> 16) * (bytes >> 8 & 255);
+inline unsigned __dp2a_lo(unsigned half_words, unsigned bytes, unsigned sum) {
+    return sum + (half_words & 0xffff) * (bytes & 255) + (half_words >> 16) * (bytes >> 8 & 255);
 }
-inline unsigned __dp2a_hi(unsigned halves, unsigned bytes, unsigned sum) {
-    return __dp2a_lo(halves, bytes >> 16, sum);
+inline unsigned __dp2a_hi(unsigned half_words, unsigned bytes, unsigned sum) {
+    return __dp2a_lo(half_words, bytes >> 16, sum);
 }
 inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
     return __dp2a_hi(__byte_perm(a, 0, 0x4342), b, __dp2a_lo(__byte_perm(a, 0, 0x4140), b, sum));

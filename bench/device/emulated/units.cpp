@@ -101,7 +101,7 @@ struct Product {
     uint32_t a[4], b[2], c[4];
 };
 
-// The layouts are those of the PTX manual. Products of halves are exact as doubles.
+// The layouts are those of the PTX manual. Products of FP16 numbers are exact as doubles.
 template <Factors FACTORS, int HALVES, int QUADS> void multiply(void *const *own) {
     using Sum = std::conditional_t<FACTORS == U8, int, double>;
     constexpr int PER_WORD = FACTORS == U8 ? 4 : 2;
@@ -159,9 +159,9 @@ uint4 load_matrices(uint32_t row, bool transposed) {
 
 uint4 multiply_matrices(Factors factors, int rows, int words, uint4 a, uint2 b, uint4 c) {
     Collective *const of_bytes = rows == 8 ? multiply<U8, 1, 1> : multiply<U8, 2, 2>;
-    Collective *const of_halves = words == 4 ? multiply<F16, 2, 1> : multiply<F16, 2, 2>;
+    Collective *const of_fp16 = words == 4 ? multiply<F16, 2, 1> : multiply<F16, 2, 2>;
     Product own = {{a.x, a.y, a.z, a.w}, {b.x, b.y}, {c.x, c.y, c.z, c.w}};
-    sync_warp(~0U, factors == U8 ? of_bytes : of_halves, &own);
+    sync_warp(~0U, factors == U8 ? of_bytes : of_fp16, &own);
     return {own.c[0], own.c[1], own.c[2], own.c[3]};
 }
 

@@ -1,5 +1,5 @@
 // The instances of tensor/banded.cuh for the box blur.
-#include "../tensor/method.cuh"
+#include "../tensor/banded_algorithm.cuh"
 #include "filter.cuh"
 
 namespace pix {
@@ -26,8 +26,8 @@ struct BandedBox : BoxFilter {
     };
 };
 
-void offer_banded_blur(const Task &task, Offers &offers) {
-    offer_banded<BandedBox>(task, offers);
+void list_banded_blur(const Task &task, Algorithms &algorithms) {
+    list_banded<BandedBox>(task, algorithms);
 }
 
 } // namespace pix

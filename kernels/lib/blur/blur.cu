@@ -9,16 +9,16 @@
 // Bytes: the scan reads each three times. The others read it once, plus a halo that L2 serves.
 // Instructions: at the floor an H100 has 18 issue slots for each byte. The first two take 7 to 11,
 // and the scan about 22.
-#include "../method.cuh"
+#include "../algorithm.cuh"
 #include "patch.cuh"
 
 namespace pix {
 
-class PatchMethod : public Method {
+class PatchAlgorithm : public Algorithm {
     using Kernel = void(int first_block, Image in, Image out);
 
   public:
-    explicit PatchMethod(const Task &task) {
+    explicit PatchAlgorithm(const Task &task) {
         if (task.channels != 1 || task.radius < 1 || task.radius > 4 ||
             task.border != PIX_BORDER_CLIP || task.rounding != PIX_ROUND_DOWN) {
             return;
@@ -49,11 +49,11 @@ class PatchMethod : public Method {
     dim3 grid;
 };
 
-void offer_blur(const Task &task, Offers &offers) {
-    offer<PatchMethod>(task, offers);
-    (wgmma_leads(task) ? offer_warpgroup_blur : offer_banded_blur)(task, offers);
-    (wgmma_leads(task) ? offer_banded_blur : offer_warpgroup_blur)(task, offers);
-    offer_scanned_blur(task, offers);
+void list_blur(const Task &task, Algorithms &algorithms) {
+    add_algorithm<PatchAlgorithm>(task, algorithms);
+    (wgmma_leads(task) ? list_warpgroup_blur : list_banded_blur)(task, algorithms);
+    (wgmma_leads(task) ? list_banded_blur : list_warpgroup_blur)(task, algorithms);
+    list_scanned_blur(task, algorithms);
 }
 
 } // namespace pix

@@ -64,8 +64,8 @@ template <int BYTES, bool PLAIN> struct Share {
         } else if (PLAIN || is_clear_of_ends()) {
 #pragma unroll
             for (int p = 0; p < LOADED / 2; p++) {
-                row.loaded.set(p,
-                               __ldg((const uint2 *)(from - (PLAIN ? 0 : skew_of(from) % 8)) + p));
+                row.loaded.set(
+                    p, __ldg((const uint2 *)(from - (PLAIN ? 0 : misalignment_of(from) % 8)) + p));
             }
         } else if (bytes > 0) {
             prefetch_byte(from);
@@ -86,7 +86,7 @@ template <int BYTES, bool PLAIN> struct Share {
             if (bytes > 0 && !is_clear_of_ends()) {
                 return load_bytes<WORDS>(from, bytes);
             }
-            return row.loaded.from(skew_of(from));
+            return row.loaded.from(misalignment_of(from));
         }
     }
 

@@ -5,8 +5,8 @@
 // digit in a byte of its own.
 #pragma once
 
+#include "../algorithm.cuh"
 #include "../core/division.h"
-#include "../method.cuh"
 #include "../tensor/strip.cuh"
 
 namespace pix {
@@ -40,7 +40,7 @@ struct BoxWeights {
 
 struct BoxFilter {
     using Weights = BoxWeights;
-    static constexpr bool IS_FLAT = true, CLIPS = true, IN_HALVES = false;
+    static constexpr bool IS_FLAT = true, CLIPS = true, IN_FP16 = false;
     static constexpr int RESULT_BYTE = PIX_LEVEL_BYTE;
 
     const StripJob &job;

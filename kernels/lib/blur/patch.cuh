@@ -114,13 +114,14 @@ PIX_DEVICE uint4 slide(const PatchColumns &columns, Mean mean) {
             pairs[p] = columns.pair(p / 2 - 1, p % 2);
         }
         if (in_first_window(column) + in_first_window(column + 2) > 0) {
-            sum = add_halves(sum, pairs[p], in_first_window(column), in_first_window(column + 2));
+            sum =
+                add_half_words(sum, pairs[p], in_first_window(column), in_first_window(column + 2));
         }
     }
     const auto add = [&](int column, int weight) {
         const int at = column + 4;
-        sum = add_halves(sum, pairs[at / 4 * 2 + at % 2], at % 4 < 2 ? weight : 0,
-                         at % 4 < 2 ? 0 : weight);
+        sum = add_half_words(sum, pairs[at / 4 * 2 + at % 2], at % 4 < 2 ? weight : 0,
+                             at % 4 < 2 ? 0 : weight);
     };
     uint32_t means[PATCH_PIXELS] = {mean(sum, 0)};
 #pragma unroll

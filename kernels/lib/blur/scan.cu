@@ -1,7 +1,7 @@
 // The host's side of scan.cuh: the width of the blocks, the height of the strips, and the launches.
 #include "scan.cuh"
 
-#include "../method.cuh"
+#include "../algorithm.cuh"
 
 namespace pix {
 
@@ -15,9 +15,9 @@ static int scan_threads(int shares, int halo_threads, int most) {
 // scanned row fits in 48 KB.
 constexpr int NARROW = 256, WIDE = 352;
 
-template <typename S> class ScanMethod : public Method {
+template <typename S> class ScanAlgorithm : public Algorithm {
   public:
-    explicit ScanMethod(const Task &task) : halo_threads(ceil_div(task.radius + 1, S::PIXELS)) {
+    explicit ScanAlgorithm(const Task &task) : halo_threads(ceil_div(task.radius + 1, S::PIXELS)) {
         constexpr int LEAST_RIVAL_RADIUS = 17;
         if ((S::THREADS == NARROW) != (halo_threads <= WARP)) {
             return;
@@ -88,12 +88,12 @@ template <typename S> class ScanMethod : public Method {
     int halo_threads, threads = 0, bands = 0;
 };
 
-template <int CHANNELS> using NarrowScan = ScanMethod<ScanShape<CHANNELS, NARROW>>;
-template <int CHANNELS> using WideScan = ScanMethod<ScanShape<CHANNELS, WIDE>>;
+template <int CHANNELS> using NarrowScan = ScanAlgorithm<ScanShape<CHANNELS, NARROW>>;
+template <int CHANNELS> using WideScan = ScanAlgorithm<ScanShape<CHANNELS, WIDE>>;
 
-void offer_scanned_blur(const Task &task, Offers &offers) {
-    offer<NarrowScan>(task, offers);
-    offer<WideScan>(task, offers);
+void list_scanned_blur(const Task &task, Algorithms &algorithms) {
+    add_algorithm<NarrowScan>(task, algorithms);
+    add_algorithm<WideScan>(task, algorithms);
 }
 
 } // namespace pix

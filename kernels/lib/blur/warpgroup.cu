@@ -1,5 +1,5 @@
 // The instances of tensor/warpgroup.cuh for the box blur.
-#include "../tensor/warpgroup_method.cuh"
+#include "../tensor/warpgroup_algorithm.cuh"
 #include "filter.cuh"
 
 namespace pix {
@@ -9,8 +9,8 @@ struct GroupBox : BoxFilter {
     static constexpr int SHAPES = 12; // the scan takes the larger windows
 };
 
-void offer_warpgroup_blur(const Task &task, Offers &offers) {
-    offer_groups<GroupBox>(task, offers);
+void list_warpgroup_blur(const Task &task, Algorithms &algorithms) {
+    list_groups<GroupBox>(task, algorithms);
 }
 
 } // namespace pix

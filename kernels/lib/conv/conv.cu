@@ -1,4 +1,4 @@
-// The convolution in FP32. tensor.cu has that on the tensor cores, and offer_conv ranks the two.
+// The convolution in FP32. tensor.cu has that on the tensor cores, and list_conv ranks the two.
 //
 // It spends its issue slots on multiply-adds and little else. A lane keeps a patch
 // of 24 or 48 sums in registers and reads each row under it once, in 16-byte vectors, from a tile
@@ -7,7 +7,7 @@
 // Bytes: 4 read and 4 written for each float; L2 serves the tiles' halos.
 // Instructions: (2r+1)^2 multiply-adds for each float, and about 5 others at 3x3 and 20 at 15x15.
 // An H100 has 87 issue slots for each float at the memory floor, so 9x9 is where the limit changes.
-#include "../plan/choices.h"
+#include "../plan/select.h"
 #include "kernels.cuh"
 
 namespace pix {
@@ -30,7 +30,7 @@ static void pad_mask(const Task &task, float *rows, int leading_zeros, int taps)
     }
 }
 
-template <typename Mask> class ConvMethod : public Fp32Conv {
+template <typename Mask> class ConvAlgorithm : public Fp32Conv {
   public:
     static Status load() {
         return load_kernels(conv_in_fp32<Mask>, conv_leftovers<Mask>);
@@ -84,8 +84,8 @@ template <typename Mask> class ConvMethod : public Fp32Conv {
 };
 
 template <int RADIUS> struct OfRadius {
-    template <int CHANNELS> struct FixedMethod : ConvMethod<Fixed<CHANNELS, RADIUS>> {
-        FixedMethod(const Task &task, int warps) {
+    template <int CHANNELS> struct FixedAlgorithm : ConvAlgorithm<Fixed<CHANNELS, RADIUS>> {
+        FixedAlgorithm(const Task &task, int warps) {
             using F = Fixed<CHANNELS, RADIUS>;
             pad_mask(task, (float *)this->mask.weights, 0, round_up(F::TAPS, VECTOR));
             this->name = "FP32 patches for radius " + std::to_string(RADIUS);
@@ -95,15 +95,15 @@ template <int RADIUS> struct OfRadius {
 };
 
 template <int ROWS> struct OfRows {
-    template <int CHANNELS> struct WideMethod : ConvMethod<Wide<CHANNELS, ROWS>> {
-        WideMethod(const Task &task, int band_rows) {
+    template <int CHANNELS> struct WideAlgorithm : ConvAlgorithm<Wide<CHANNELS, ROWS>> {
+        WideAlgorithm(const Task &task, int band_rows) {
             auto &wide = this->mask;
             wide = {nullptr, task.radius, band_rows};
             this->name = "FP32 patches, a band of the mask at a time";
             this->adopt(task, {ROWS, band_rows - 1, wide.pitch(), band_rows * wide.taps()},
                         Wide<CHANNELS, ROWS>::THREADS / WARP);
             this->name += ", " + std::to_string(band_rows) + " rows";
-            this->last_resort = task.card.has_fast_halves() || ROWS == 2;
+            this->last_resort = task.card.has_fast_fp16() || ROWS == 2;
         }
 
         Status prepare(const Task &task, Resources &tables) override {
@@ -115,46 +115,46 @@ template <int ROWS> struct OfRows {
     };
 };
 
-template <int RADIUS = 0> static void offer_by_radius(const Task &task, Offers &offers) {
+template <int RADIUS = 0> static void list_by_radius(const Task &task, Algorithms &algorithms) {
     if (task.radius == RADIUS) {
-        offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 4);
-        offer<OfRadius<RADIUS>::template FixedMethod>(task, offers, 8);
+        add_algorithm<OfRadius<RADIUS>::template FixedAlgorithm>(task, algorithms, 4);
+        add_algorithm<OfRadius<RADIUS>::template FixedAlgorithm>(task, algorithms, 8);
     } else if constexpr (RADIUS < MOST_FIXED_RADIUS) {
-        offer_by_radius<RADIUS + 1>(task, offers);
+        list_by_radius<RADIUS + 1>(task, algorithms);
     } else {
-        offer<OfRows<4>::WideMethod>(task, offers, 12);
-        offer<OfRows<4>::WideMethod>(task, offers, 4);
+        add_algorithm<OfRows<4>::WideAlgorithm>(task, algorithms, 12);
+        add_algorithm<OfRows<4>::WideAlgorithm>(task, algorithms, 4);
     }
 }
 
 // The last fits any mask in the 48 KB that a block has on Pascal.
-static void offer_fp32(const Task &task, Offers &offers) {
-    offer_by_radius(task, offers);
-    offer<OfRows<2>::WideMethod>(task, offers, 7);
-    offer<OfRows<2>::WideMethod>(task, offers, 3);
+static void list_fp32(const Task &task, Algorithms &algorithms) {
+    list_by_radius(task, algorithms);
+    add_algorithm<OfRows<2>::WideAlgorithm>(task, algorithms, 7);
+    add_algorithm<OfRows<2>::WideAlgorithm>(task, algorithms, 3);
 }
 
 std::shared_ptr<Fp32Conv> fp32_conv(const Task &task) {
-    Offers offers;
-    offer_fp32(task, offers);
-    const auto runs_well = [&](const auto &method) {
-        return obstacle(task.card, *method) == nullptr;
+    Algorithms algorithms;
+    list_fp32(task, algorithms);
+    const auto runs_well = [&](const auto &algorithm) {
+        return obstacle(task.card, *algorithm) == nullptr;
     };
     return std::static_pointer_cast<Fp32Conv>(
-        *std::find_if(offers.begin(), offers.end() - 1, runs_well));
+        *std::find_if(algorithms.begin(), algorithms.end() - 1, runs_well));
 }
 
 // The tensor cores do 5 to 7 times the multiply-adds, so they must be faster than that. From Hopper
 // on, the FP32 units keep up with memory for longer.
-void offer_conv(const Task &task, Offers &offers) {
+void list_conv(const Task &task, Algorithms &algorithms) {
     const int least_ahead = task.card.capability >= 90 ? 5 : 3;
-    const bool fast = task.card.has_fast_halves();
+    const bool fast = task.card.has_fast_fp16();
     if (fast && task.radius >= least_ahead) {
-        offer_tensor_conv(task, offers);
+        list_tensor_conv(task, algorithms);
     }
-    offer_fp32(task, offers);
+    list_fp32(task, algorithms);
     if (fast && task.radius == least_ahead - 1) {
-        offer_tensor_conv(task, offers);
+        list_tensor_conv(task, algorithms);
     }
 }
 

@@ -1,7 +1,7 @@
 // The rows that the tensor cores leave to the FP32 kernel, because FP16 cannot hold their samples.
 #pragma once
 
-#include "../method.cuh"
+#include "../algorithm.cuh"
 
 namespace pix {
 
@@ -22,7 +22,7 @@ struct Leftovers {
     }
 };
 
-class Fp32Conv : public Method {
+class Fp32Conv : public Algorithm {
   public:
     virtual Status enqueue_leftovers(Image in, Image out, const Run &run,
                                      const Leftovers &leftovers) const = 0;

@@ -33,7 +33,7 @@ template <int CHANNELS_> struct MmaEngine {
             const int column = i / BAND_DIAGONALS;
             const SplitWeights both =
                 mask.at(column / mask.side, column % mask.side, i % BAND_DIAGONALS);
-            all.push_back({both.halves, both.lowered_halves, both.rests, 0});
+            all.push_back({both.heads, both.lowered_heads, both.rests, 0});
         }
         return all;
     }
@@ -71,13 +71,12 @@ template <int CHANNELS_> struct MmaEngine {
                     ldmatrix(run + (j == 0 ? RUN - 1 : RUN + j) * CHANNELS);
 #pragma unroll
                 for (int i = 0; i < RUN; i++) {
-                    sums[i] =
-                        mma_halves(window[(j + i) % RUN], uint2{weights.x, weights.y}, sums[i]);
+                    sums[i] = mma_fp16(window[(j + i) % RUN], uint2{weights.x, weights.y}, sums[i]);
                 }
 #pragma unroll
                 for (int i = 0; i < RUN; i++) {
                     const uint4 both = window[(j + i) % RUN];
-                    sums[i] = mma_halves(uint2{both.x, both.y}, weights.z, sums[i]);
+                    sums[i] = mma_fp16(uint2{both.x, both.y}, weights.z, sums[i]);
                 }
             }
 #pragma unroll

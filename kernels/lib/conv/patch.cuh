@@ -21,12 +21,12 @@ template <int ROWS> struct Patch {
 };
 
 // Applies one row of the tile to every row of the patch that it lies under. The lane's first tap is
-// SKEW floats after `samples`, which is aligned. weights(y, i) is tap i for patch row y. Only
+// OFFSET floats after `samples`, which is aligned. weights(y, i) is tap i for patch row y. Only
 // the taps from `first` until `end` count, since padding times a NaN would spread it.
-template <int CHANNELS, int TAPS, int SKEW, int ROWS, typename Weights>
+template <int CHANNELS, int TAPS, int OFFSET, int ROWS, typename Weights>
 PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int mask_rows,
                         Weights weights, int first = 0, int end = TAPS) {
-    constexpr int VECTORS = ceil_div(SKEW + LANE_FLOATS + (TAPS - 1) * CHANNELS, VECTOR);
+    constexpr int VECTORS = ceil_div(OFFSET + LANE_FLOATS + (TAPS - 1) * CHANNELS, VECTOR);
     Words<VECTORS * VECTOR> window;
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
@@ -44,7 +44,7 @@ PIX_DEVICE void add_row(Patch<ROWS> &patch, const float *samples, int row, int m
 #pragma unroll
                 for (int x = 0; x < LANE_FLOATS; x++) {
                     patch.sums[y][x] =
-                        fmaf(__uint_as_float(window.words[SKEW + x + tap * CHANNELS]), weight,
+                        fmaf(__uint_as_float(window.words[OFFSET + x + tap * CHANNELS]), weight,
                              patch.sums[y][x]);
                 }
             }

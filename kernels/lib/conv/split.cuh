@@ -1,6 +1,6 @@
 // A convolution on the tensor cores, as accurate as one in FP32.
 //
-// Each sample and each weight is split into a half and the half nearest to its remainder. Three of
+// Each sample and each weight is split into a head and a remainder, both FP16. Three of
 // their four products are summed in FP32; the fourth is below 2^-22 of the whole. Each strip is
 // first scaled by a power of two (range.cuh). Where none fits, it leaves its rows to the FP32
 // kernel.
@@ -27,7 +27,7 @@
 //   stage(scale, rows)           its sums to 16 rows of FLOATS + STAGED_PADDING
 #pragma once
 
-#include "../core/halves.cuh"
+#include "../core/fp16.cuh"
 #include "../core/image.cuh"
 #include "../core/ptx.cuh"
 #include "leftovers.cuh"
@@ -50,12 +50,12 @@ PIX_DEVICE int lanes_diagonal(unsigned thread) {
     return (int)(GROUP_ROWS - 1 + 2 * (thread % 4) - thread % WARP / 4);
 }
 
-// A remainder is scaled up to stay a normal half.
+// A remainder is scaled up to stay normal in FP16.
 constexpr float REST_GAIN = 2048;
 // A new gain means filling the ring again, so after these the FP32 kernel is the faster way on.
 constexpr int MOST_NEW_GAINS = 2;
 
-// The ring in shared memory. It is made of pairs of groups, and a group of a plane of halves and a
+// The ring in shared memory. It is made of pairs of groups, and a group of a plane of heads and a
 // plane of remainders.
 struct RingShape {
     int groups; // under the mask, for one group of results
@@ -103,10 +103,10 @@ PIX_DEVICE void add_sums(float4 &totals, uint4 sums, float factor = 1) {
 
 // Two weights in each word. Lowered and raised are by REST_GAIN.
 struct SplitWeights {
-    uint32_t halves, lowered_halves, rests, raised_rests;
+    uint32_t heads, lowered_heads, rests, raised_rests;
 };
 
-// The mask in halves, scaled so that its largest weight is just below 2^15.
+// The mask in FP16, scaled so that its largest weight is just below 2^15.
 struct SplitMask {
     const float *weights;
     int side, exponent = 0;
@@ -128,10 +128,10 @@ struct SplitMask {
             const float weight = ldexpf(weights[row * side + column], exponent);
             const float rounded = __half2float(__float2half_rn(weight));
             const int shift = 16 * (row - first);
-            pairs.halves |= half_bits(rounded) << shift;
-            pairs.lowered_halves |= half_bits(rounded / REST_GAIN) << shift;
-            pairs.rests |= half_bits(weight - rounded) << shift;
-            pairs.raised_rests |= half_bits(REST_GAIN * (weight - rounded)) << shift;
+            pairs.heads |= fp16_bits(rounded) << shift;
+            pairs.lowered_heads |= fp16_bits(rounded / REST_GAIN) << shift;
+            pairs.rests |= fp16_bits(weight - rounded) << shift;
+            pairs.raised_rests |= fp16_bits(REST_GAIN * (weight - rounded)) << shift;
         }
         return pairs;
     }
@@ -139,20 +139,20 @@ struct SplitMask {
 
 // Splits 8 rows of a column.
 PIX_DEVICE void split_group(const float *samples, float gain, uint4 *to, int plane, Range &range) {
-    Words<4> halves;
+    Words<4> heads;
     Words<4> rests;
 #pragma unroll
     for (int w = 0; w < 4; w++) {
         const float upper = gain * samples[2 * w];
         const float lower = gain * samples[2 * w + 1];
-        halves.words[w] = pack_halves(upper, lower);
-        const float2 rounded = unpack_halves(halves.words[w]);
+        heads.words[w] = pack_fp16(upper, lower);
+        const float2 rounded = unpack_fp16(heads.words[w]);
         rests.words[w] =
-            pack_halves(REST_GAIN * (upper - rounded.x), REST_GAIN * (lower - rounded.y));
+            pack_fp16(REST_GAIN * (upper - rounded.x), REST_GAIN * (lower - rounded.y));
         range.add(samples[2 * w]);
         range.add(samples[2 * w + 1]);
     }
-    to[0] = halves.vector(0);
+    to[0] = heads.vector(0);
     to[plane] = rests.vector(0);
 }
 

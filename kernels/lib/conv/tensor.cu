@@ -1,14 +1,14 @@
 // The host's side of split.cuh: the ring, the strips, and the shapes of a block.
-#include "../method.cuh"
+#include "../algorithm.cuh"
 #include "mma.cuh"
 #include "wgmma.cuh"
 
 namespace pix {
 
-template <typename E> class TensorMethod : public Method {
+template <typename E> class TensorAlgorithm : public Algorithm {
   public:
     // `down`: a block's rows of threads.
-    TensorMethod(const Task &task, int down) : mask(task.weights, task.radius) {
+    TensorAlgorithm(const Task &task, int down) : mask(task.weights, task.radius) {
         constexpr int MOST_EXPONENT =
             80; // so that a sum times the job's `scale` is an ordinary float
         if (abs(mask.exponent) > MOST_EXPONENT) {
@@ -21,7 +21,7 @@ template <typename E> class TensorMethod : public Method {
         how.block = dim3(E::THREADS, down);
         how.shared_bytes = sizeof(uint4) * (job.ring.pairs * 4 * job.ring.plane + job.ring.kept);
         block = {E::THREADS * down, how.shared_bytes + VECTOR_BYTES, E::THREADS * E::MOST_DOWN};
-        name = std::string("split halves by ") + E::NAME + "; " +
+        name = std::string("split FP16 by ") + E::NAME + "; " +
                std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
         last_resort = down > 2 || (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
@@ -75,20 +75,20 @@ template <typename E> class TensorMethod : public Method {
     std::shared_ptr<Fp32Conv> fp32;
 };
 
-template <int CHANNELS> using MmaMethod = TensorMethod<MmaEngine<CHANNELS>>;
-template <int CHANNELS> using ShortMethod = TensorMethod<WgmmaEngine<CHANNELS, false>>;
-template <int CHANNELS> using LongMethod = TensorMethod<WgmmaEngine<CHANNELS, true>>;
+template <int CHANNELS> using MmaAlgorithm = TensorAlgorithm<MmaEngine<CHANNELS>>;
+template <int CHANNELS> using ShortAlgorithm = TensorAlgorithm<WgmmaEngine<CHANNELS, false>>;
+template <int CHANNELS> using LongAlgorithm = TensorAlgorithm<WgmmaEngine<CHANNELS, true>>;
 
-void offer_tensor_conv(const Task &task, Offers &offers) {
+void list_tensor_conv(const Task &task, Algorithms &algorithms) {
     if (task.card.has_wgmma && task.radius <= MOST_SHORT_RADIUS) {
-        offer<ShortMethod>(task, offers, 1);
+        add_algorithm<ShortAlgorithm>(task, algorithms, 1);
     } else if (task.card.has_wgmma) {
-        offer<LongMethod>(task, offers, 1);
-        offer<LongMethod>(task, offers, 2);
+        add_algorithm<LongAlgorithm>(task, algorithms, 1);
+        add_algorithm<LongAlgorithm>(task, algorithms, 2);
     }
     // Small blocks hide each other's loads best, and large ones share more of the ring.
     for (const int down : {1, 2, 4, 3}) {
-        offer<MmaMethod>(task, offers, down);
+        add_algorithm<MmaAlgorithm>(task, algorithms, down);
     }
 }
 

@@ -44,14 +44,14 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         return (groups + 1) * GROUP_ROWS * band_columns(radius) / 2;
     }
 
-    // By diagonal, counted through all groups, and by column: halves, and raised remainders.
+    // By diagonal, counted through all groups, and by column: heads, and raised remainders.
     static std::vector<uint4> bands(const SplitMask &mask, int groups) {
         const int columns = band_columns(mask.side / 2);
         const auto at = [&](int i) { return mask.at(0, i % columns - (RUN - 1), i / columns); };
         std::vector<uint4> all;
         for (int i = 0; i < 2 * kept_vectors(mask.side / 2, groups); i += 2) {
             all.push_back(
-                {at(i).halves, at(i).raised_rests, at(i + 1).halves, at(i + 1).raised_rests});
+                {at(i).heads, at(i).raised_rests, at(i + 1).heads, at(i + 1).raised_rests});
         }
         return all;
     }
@@ -104,10 +104,10 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
                 wgmma_fence();
 #pragma unroll
                 for (int g = 0; g < 2; g++) {
-                    const SharedOperand halves = runs[g] + 2 * pair * apart;
-                    wgmma_mma_async(rests[g], operands[pair][1], halves);
-                    wgmma_mma_async(sums[g], operands[pair][0], halves);
-                    wgmma_mma_async(rests[g], operands[pair][0], halves + job.ring.plane);
+                    const SharedOperand heads = runs[g] + 2 * pair * apart;
+                    wgmma_mma_async(rests[g], operands[pair][1], heads);
+                    wgmma_mma_async(sums[g], operands[pair][0], heads);
+                    wgmma_mma_async(rests[g], operands[pair][0], heads + job.ring.plane);
                 }
                 wgmma_commit_group();
                 wgmma_wait_group<1>();

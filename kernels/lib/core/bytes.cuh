@@ -83,20 +83,20 @@ template <int COUNT> struct Words {
         words[2 * p + 1] = pair.y;
     }
 
-    // All but two words' worth of the bytes, from byte `skew` % 8 on.
-    __device__ auto from(int skew) const {
-        const auto word = [&](int w) { return (skew & 4) != 0 ? words[w + 1] : words[w]; };
+    // All but two words' worth of the bytes, from byte `misalignment` % 8 on.
+    __device__ auto from(int misalignment) const {
+        const auto word = [&](int w) { return (misalignment & 4) != 0 ? words[w + 1] : words[w]; };
         Words<COUNT - 2> rest;
 #pragma unroll
         for (int w = 0; w < COUNT - 2; w++) {
-            rest.words[w] = __funnelshift_r(word(w), word(w + 1), 8 * skew);
+            rest.words[w] = __funnelshift_r(word(w), word(w + 1), 8 * misalignment);
         }
         return rest;
     }
 };
 
 // The 16 bytes at any offset in aligned shared memory. It reads up to 8 bytes past them.
-PIX_DEVICE uint4 read_skewed(const uint8_t *aligned, int offset) {
+PIX_DEVICE uint4 read_unaligned(const uint8_t *aligned, int offset) {
     Words<6> around;
 #pragma unroll
     for (int p = 0; p < 3; p++) {
@@ -116,7 +116,7 @@ PIX_DEVICE void store_joined(uint8_t *to, Words<COUNT> own, int bytes, bool firs
         longer.words[w] =
             w < COUNT ? own.words[w] : __shfl_down_sync(ALL_LANES, own.words[w % 2], 1);
     }
-    const int head = -skew_of(to) & 7;
+    const int head = -misalignment_of(to) & 7;
     const Words<COUNT> body = longer.from(head);
     const int left = (last ? min(bytes, 4 * COUNT) : bytes) - head;
     uint2 tail = {body.words[0], body.words[1]};

@@ -140,13 +140,13 @@ template <int PENDING, int PARTS> PIX_DEVICE void wgmma_wait_group(GroupSums<PAR
                    PIX_FOUR(access, c.parts[2]), PIX_FOUR(access, c.parts[3])                      \
                  : PIX_FOUR("r", a), "r"(b.low), "r"(b.high))
 
-// Starts c = a * b, or with `adds`, c += a * b. Each warp's `a` is as for mma_bytes or mma_halves.
-template <bool HALVES>
+// Starts c = a * b, or with `adds`, c += a * b. Each warp's `a` is as for mma_bytes or mma_fp16.
+template <bool FP16>
 PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool adds) {
     // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
-    if (HALVES && adds) {
+    if (FP16 && adds) {
         PIX_WGMMA("+r", "m64n32k16.f32.f16.f16", "1, 1, 1, 0");
-    } else if (HALVES) {
+    } else if (FP16) {
         PIX_WGMMA("=r", "m64n32k16.f32.f16.f16", "0, 1, 1, 0");
     } else if (adds) {
         PIX_WGMMA("+r", "m64n32k32.s32.u8.u8", "1");
@@ -156,7 +156,7 @@ PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool 
     // NOLINTEND(bugprone-branch-clone)
 }
 
-// Starts c += a * b in halves, for 48 rows of b.
+// Starts c += a * b in FP16, for 48 rows of b.
 PIX_DEVICE void wgmma_mma_async(GroupSums<6> &c, uint4 a, SharedOperand b) {
     asm volatile(
         "{ .reg .b64 b; mov.b64 b, {%28, %29}; wgmma.mma_async.sync.aligned.m64n48k16.f32.f16.f16 "

@@ -29,7 +29,7 @@ constexpr int BLOCK_SEGMENTS = POINTWISE_THREADS / SEGMENT_RUNS;
 // How many pixels of 1, 3 or 4 bytes lie before the first that starts on a vector. 3 * 11 is 1
 // modulo 16.
 template <int BYTES> PIX_DEVICE int pixels_to_vector(const uint8_t *pixel) {
-    const int bytes = -skew_of(pixel) & (VECTOR_BYTES - 1);
+    const int bytes = -misalignment_of(pixel) & (VECTOR_BYTES - 1);
     return BYTES == 3 ? 11 * bytes % VECTOR_BYTES : bytes / BYTES;
 }
 
@@ -44,11 +44,11 @@ struct Segments {
     unsigned end_blocks;
 };
 
-template <typename Op, bool SKEWED> PIX_DEVICE int first_run(const uint8_t *out_row) {
-    return SKEWED ? MARGIN<Op> + pixels_to_vector<Op::OUT>(out_row + MARGIN<Op> * Op::OUT) : 0;
+template <typename Op, bool UNALIGNED> PIX_DEVICE int first_run(const uint8_t *out_row) {
+    return UNALIGNED ? MARGIN<Op> + pixels_to_vector<Op::OUT>(out_row + MARGIN<Op> * Op::OUT) : 0;
 }
 
-template <typename Op, bool SKEWED> class Segment {
+template <typename Op, bool UNALIGNED> class Segment {
     static constexpr int STAGE_VECTORS = SEGMENT_RUNS * std::max(Op::IN, Op::OUT) + 1;
 
   public:
@@ -56,17 +56,17 @@ template <typename Op, bool SKEWED> class Segment {
     __device__ void load(Image in, Image out, const Segments &all, unsigned index) {
         const int y = (int)pix_divide(2 * index, all.by_across);
         const int before = ((int)index - y * all.across) * SEGMENT_RUNS;
-        const int x = first_run<Op, SKEWED>(out.row(y)) + before * RUN_PIXELS;
+        const int x = first_run<Op, UNALIGNED>(out.row(y)) + before * RUN_PIXELS;
         const uint8_t *from = in.row(y) + x * Op::IN;
         to = (uint4 *)(out.row(y) + x * Op::OUT);
         runs = y < in.height ? min(all.runs - before, SEGMENT_RUNS) : 0;
-        skew = SKEWED ? skew_of(from) : 0;
-        const auto *vectors = (const uint4 *)(from - skew);
+        misalignment = UNALIGNED ? misalignment_of(from) : 0;
+        const auto *vectors = (const uint4 *)(from - misalignment);
 #pragma unroll
         for (int v = 0; v < Op::IN; v++) {
             part.set(v, nth(v) < runs * Op::IN ? __ldcs(vectors + nth(v)) : uint4{});
         }
-        if (SKEWED) {
+        if (UNALIGNED) {
             beyond = lane() == 0 && runs > 0 ? __ldg(vectors + runs * Op::IN) : uint4{};
         }
     }
@@ -113,7 +113,7 @@ template <typename Op, bool SKEWED> class Segment {
     }
 
     __device__ Words<4 * Op::IN> own_run(uint4 *stage) const {
-        if constexpr (!SKEWED) {
+        if constexpr (!UNALIGNED) {
             return Op::IN > 1 ? trade<false>(part, stage) : part;
         } else {
             __syncwarp();
@@ -130,23 +130,23 @@ template <typename Op, bool SKEWED> class Segment {
             Words<4 * Op::IN + 2> around;
 #pragma unroll
             for (int p = 0; p <= 2 * Op::IN; p++) {
-                around.set(p, ((const uint2 *)(stage + lane() * Op::IN))[skew / 8 + p]);
+                around.set(p, ((const uint2 *)(stage + lane() * Op::IN))[misalignment / 8 + p]);
             }
-            return around.from(skew);
+            return around.from(misalignment);
         }
     }
 
     Words<4 * Op::IN> part;
     uint4 beyond, *to;
-    int runs, skew;
+    int runs, misalignment;
 };
 
 // A segment's lanes share the ends of one row.
-template <typename Op, bool SKEWED>
+template <typename Op, bool UNALIGNED>
 PIX_DEVICE void convert_ends(Image in, Image out, int runs, const Op &op, unsigned image) {
-    constexpr int MOST = (SKEWED ? 2 * MARGIN<Op> + 2 * RUN_PIXELS : RUN_PIXELS) / SEGMENT_RUNS;
+    constexpr int MOST = (UNALIGNED ? 2 * MARGIN<Op> + 2 * RUN_PIXELS : RUN_PIXELS) / SEGMENT_RUNS;
     const int y = (int)(blockIdx.x * BLOCK_SEGMENTS + threadIdx.x / SEGMENT_RUNS);
-    const int first = first_run<Op, SKEWED>(out.row(y));
+    const int first = first_run<Op, UNALIGNED>(out.row(y));
     const auto column = [&](int i) {
         const int nth = i * SEGMENT_RUNS + (int)(threadIdx.x % SEGMENT_RUNS);
         return nth < first ? nth : nth + runs * RUN_PIXELS;
@@ -166,16 +166,16 @@ PIX_DEVICE void convert_ends(Image in, Image out, int runs, const Op &op, unsign
 }
 
 // The output may be the input: a pixel is replaced by the lanes that read it.
-template <typename Op, bool SKEWED>
+template <typename Op, bool UNALIGNED>
 static __global__ void __launch_bounds__(POINTWISE_THREADS)
     map_pixels(Image in, Image out, Segments all, Op op) {
     const unsigned image = Op::BACKWARDS ? gridDim.y - 1 - blockIdx.y : blockIdx.y;
     if (blockIdx.x < all.end_blocks) {
-        convert_ends<Op, SKEWED>(in[image], out[image], all.runs, op, image);
+        convert_ends<Op, UNALIGNED>(in[image], out[image], all.runs, op, image);
         return;
     }
     const unsigned block = Op::BACKWARDS ? gridDim.x - 1 - blockIdx.x : blockIdx.x - all.end_blocks;
-    Segment<Op, SKEWED> segments[Op::DEPTH];
+    Segment<Op, UNALIGNED> segments[Op::DEPTH];
 #pragma unroll
     for (int d = 0; d < Op::DEPTH; d++) {
         segments[d].load(in[image], out[image], all,
@@ -199,13 +199,13 @@ template <typename Op> Status load_pointwise() {
 template <typename Op>
 Status launch_pointwise(const Op &op, Image in, Image out, int batch, cudaStream_t stream,
                         bool early = false) {
-    const bool skewed = !in.is_aligned() || !out.is_aligned();
-    const int spared = skewed ? 2 * MARGIN<Op> + RUN_PIXELS - 1 : 0;
+    const bool unaligned = !in.is_aligned() || !out.is_aligned();
+    const int spared = unaligned ? 2 * MARGIN<Op> + RUN_PIXELS - 1 : 0;
     const int runs = std::max(in.width - spared, 0) / RUN_PIXELS;
     const int across = ceil_div(runs, SEGMENT_RUNS);
     const int end_blocks = runs * RUN_PIXELS < in.width ? ceil_div(in.height, BLOCK_SEGMENTS) : 0;
     const dim3 grid(end_blocks + ceil_div(across * in.height, BLOCK_SEGMENTS * Op::DEPTH), batch);
-    return launch(skewed ? map_pixels<Op, true> : map_pixels<Op, false>,
+    return launch(unaligned ? map_pixels<Op, true> : map_pixels<Op, false>,
                   {grid, POINTWISE_THREADS, stream, 0, early}, in, out,
                   Segments{runs, across, pix_divisor_of(std::max(across, 1)), (unsigned)end_blocks},
                   op);

@@ -159,7 +159,7 @@ PIX_DEVICE uint32_t add_byte(uint32_t sum, uint32_t word, int index, int weight)
 }
 
 // sum + low * (the low half of `word`) + high * (its high half), for such weights.
-PIX_DEVICE uint32_t add_halves(uint32_t sum, uint32_t word, int low, int high) {
+PIX_DEVICE uint32_t add_half_words(uint32_t sum, uint32_t word, int low, int high) {
 #if __CUDA_ARCH__ >= 610
     asm("dp2a.lo.u32.s32 %0, %1, %2, %0;"
         : "+r"(sum)
@@ -181,7 +181,7 @@ PIX_DEVICE uint4 ldmatrix(const void *row) {
     return words;
 }
 
-// The same, turned: lane 4i + w receives half word i of rows 2w and 2w + 1.
+// The same, transposed: lane 4i + w receives half word i of rows 2w and 2w + 1.
 PIX_DEVICE uint4 ldmatrix_trans(const void *row) {
     uint4 words;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -213,9 +213,9 @@ PIX_DEVICE uint4 mma_bytes(uint4 a, uint2 b, uint4 c) {
     return c;
 }
 
-// The same where a word of a or b is two halves, and c holds the bits of floats: for rows of only
-// four words,
-PIX_DEVICE uint4 mma_halves(uint2 a, uint32_t b, uint4 c) {
+// The same where a word of a or b is two FP16 numbers, and c holds the bits of floats: for rows of
+// only four words,
+PIX_DEVICE uint4 mma_fp16(uint2 a, uint32_t b, uint4 c) {
     asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
                  "{%4, %5}, {%6}, {%0, %1, %2, %3};"
                  : "+r"(c.x), "+r"(c.y), "+r"(c.z), "+r"(c.w)
@@ -224,7 +224,7 @@ PIX_DEVICE uint4 mma_halves(uint2 a, uint32_t b, uint4 c) {
 }
 
 // and of all eight.
-PIX_DEVICE uint4 mma_halves(uint4 a, uint2 b, uint4 c) {
+PIX_DEVICE uint4 mma_fp16(uint4 a, uint2 b, uint4 c) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
                  "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
@@ -232,7 +232,7 @@ PIX_DEVICE uint4 mma_halves(uint4 a, uint2 b, uint4 c) {
                  : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
     return c;
 #else
-    return mma_halves(uint2{a.z, a.w}, b.y, mma_halves(uint2{a.x, a.y}, b.x, c));
+    return mma_fp16(uint2{a.z, a.w}, b.y, mma_fp16(uint2{a.x, a.y}, b.x, c));
 #endif
 }
 

@@ -1,5 +1,5 @@
 // The instances of tensor/banded.cuh for the Gaussian.
-#include "../tensor/method.cuh"
+#include "../tensor/banded_algorithm.cuh"
 #include "filter.cuh"
 
 namespace pix {
@@ -22,8 +22,8 @@ struct BandedGauss : GaussFilter {
     };
 };
 
-void offer_banded_gauss(const Task &task, Offers &offers) {
-    offer_banded<BandedGauss>(task, offers);
+void list_banded_gauss(const Task &task, Algorithms &algorithms) {
+    list_banded<BandedGauss>(task, algorithms);
 }
 
 } // namespace pix

@@ -1,5 +1,5 @@
 // The Gaussian's arithmetic for the kernels of tensor/: across in bytes, straight from the image,
-// and then down in halves.
+// and then down in FP16.
 //
 // Bytes: each is read once, plus the halo of a tall strip, and written once.
 // Instructions: about 8 for each byte, of the 18 that an H100 has at the floor, and only the one to
@@ -8,8 +8,8 @@
 // bounds what that can do to any image; with the rounding of the row sums it stays below one level.
 #pragma once
 
-#include "../core/halves.cuh"
-#include "../method.cuh"
+#include "../algorithm.cuh"
+#include "../core/fp16.cuh"
 #include "../tensor/strip.cuh"
 #include "weights.cuh"
 
@@ -17,10 +17,10 @@
 
 namespace pix {
 
-// A row sum is kept in eighths of a level. As a half, the bits of a whole number below 2^11 are
+// A row sum is kept in eighths of a level. In FP16, the bits of a whole number below 2^11 are
 // that number times 2^-24.
 constexpr int EIGHTHS = 8;
-constexpr float DOWN_GAIN = 1024;      // keeps the smallest weights normal halves
+constexpr float DOWN_GAIN = 1024;      // keeps the smallest weights normal in FP16
 constexpr float TO_LEVELS = 0x1p-138F; // from 8 * 2^-24 * 1024 to the 2^-149 of scale_nearest
 constexpr double MOST_LEVELS_OFF = 0.75;
 
@@ -62,7 +62,7 @@ struct GaussWeights {
 
     uint2 down(int a, int b, int c, int d) const {
         const auto bits = [this](int distance) -> uint32_t {
-            return distance <= radius ? half_bits(DOWN_GAIN * (float)exact[distance]) : 0;
+            return distance <= radius ? fp16_bits(DOWN_GAIN * (float)exact[distance]) : 0;
         };
         return {bits(a) | bits(b) << 16, bits(c) | bits(d) << 16};
     }
@@ -70,7 +70,7 @@ struct GaussWeights {
 
 struct GaussFilter {
     using Weights = GaussWeights;
-    static constexpr bool IS_FLAT = false, CLIPS = false, IN_HALVES = true;
+    static constexpr bool IS_FLAT = false, CLIPS = false, IN_FP16 = true;
     static constexpr int RESULT_BYTE = 0;
 
     float to_eighths;

@@ -1,7 +1,7 @@
 // The Gaussian for cards without tensor cores.
 //
-// One kernel filters down the columns and writes its result turned, so running it twice does both
-// axes. A thread makes 16 results from each sample that it loads.
+// One kernel filters down the columns and writes its result transposed, so running it twice does
+// both axes. A thread makes 16 results from each sample that it loads.
 #include "weights.cuh"
 
 #include <stdlib.h>
@@ -11,11 +11,11 @@ namespace pix {
 constexpr int TALL = 16;         // a thread's results
 constexpr int TILE_SAMPLES = 96; // whole pixels of any channels
 constexpr int TILE_ROWS = 4 * TALL;
-constexpr int PASS_THREADS = TILE_SAMPLES * TILE_ROWS / TALL;
+constexpr int FMA_THREADS = TILE_SAMPLES * TILE_ROWS / TALL;
 constexpr float BETWEEN_GAIN = 256; // samples between the passes are 256ths of a level
 
 struct Pass {
-    Image in, turned;
+    Image in, transposed;
     const float4 *weights; // TALL zeros, the window's, and zeros to the end of the last group
     int radius;
     pix_border border;
@@ -54,9 +54,9 @@ PIX_DEVICE void add_group(float (&sums)[TALL], Image in, int x, int first, pix_b
 }
 
 template <typename In, typename Out>
-static __global__ void __launch_bounds__(PASS_THREADS, 2)
-    filter_and_turn(int first_block, const Pass pass, int channels) {
-    __shared__ Out tile[TILE_SAMPLES * (TILE_ROWS + 4)]; // as it will lie in the turned image
+static __global__ void __launch_bounds__(FMA_THREADS, 2)
+    filter_and_transpose(int first_block, const Pass pass, int channels) {
+    __shared__ Out tile[TILE_SAMPLES * (TILE_ROWS + 4)]; // as it will lie in the transposed image
     const Image in = pass.in[blockIdx.z];
     const int column = (int)(threadIdx.x % TILE_SAMPLES);
     const int row = (int)(threadIdx.x / TILE_SAMPLES) * TALL;
@@ -78,24 +78,25 @@ static __global__ void __launch_bounds__(PASS_THREADS, 2)
     const int left = (int)blockIdx.x * (TILE_SAMPLES / channels);
     const int samples = min(TILE_ROWS, in.height - top) * channels;
     for (int pixel = (int)(threadIdx.x / WARP);
-         pixel < min(TILE_SAMPLES / channels, in.width - left); pixel += PASS_THREADS / WARP) {
-        Out *to = (Out *)pass.turned[blockIdx.z].row(left + pixel) + top * channels;
+         pixel < min(TILE_SAMPLES / channels, in.width - left); pixel += FMA_THREADS / WARP) {
+        Out *to = (Out *)pass.transposed[blockIdx.z].row(left + pixel) + top * channels;
         for (int i = (int)(threadIdx.x % WARP); i < samples; i += WARP) {
             to[i] = tile[pixel * pitch + i];
         }
     }
 }
 
-class TwoPassMethod : public Method {
+class TwoPassAlgorithm : public Algorithm {
   public:
-    explicit TwoPassMethod(const Task & /*task*/) {
+    explicit TwoPassAlgorithm(const Task & /*task*/) {
         name = "two passes of multiply-adds";
-        block = {PASS_THREADS, sizeof(uint16_t) * TILE_SAMPLES * (TILE_ROWS + 4), 2 * PASS_THREADS};
+        block = {FMA_THREADS, sizeof(uint16_t) * TILE_SAMPLES * (TILE_ROWS + 4), 2 * FMA_THREADS};
         last_resort = true;
     }
 
     static Status load() {
-        return load_kernels(filter_and_turn<uint8_t, uint16_t>, filter_and_turn<uint16_t, uint8_t>);
+        return load_kernels(filter_and_transpose<uint8_t, uint16_t>,
+                            filter_and_transpose<uint16_t, uint8_t>);
     }
 
     Status prepare(const Task &task, Resources &tables) override {
@@ -121,14 +122,15 @@ class TwoPassMethod : public Method {
         const auto filter = [&](auto kernel, const Pass &now) {
             const dim3 grid(ceil_div(now.in.width * channels, TILE_SAMPLES),
                             ceil_div(now.in.height, TILE_ROWS), batch);
-            return launch_tall(kernel, {grid, PASS_THREADS, run.stream}, now, channels);
+            return launch_tall(kernel, {grid, FMA_THREADS, run.stream}, now, channels);
         };
         Pass down = pass;
         down.in = in;
-        down.turned.data = run.scratch;
-        PIX_TRY(filter(filter_and_turn<uint8_t, uint16_t>, down));
-        return filter(filter_and_turn<uint16_t, uint8_t>,
-                      {down.turned, out, pass.weights, pass.radius, pass.border, 1 / BETWEEN_GAIN});
+        down.transposed.data = run.scratch;
+        PIX_TRY(filter(filter_and_transpose<uint8_t, uint16_t>, down));
+        return filter(
+            filter_and_transpose<uint16_t, uint8_t>,
+            {down.transposed, out, pass.weights, pass.radius, pass.border, 1 / BETWEEN_GAIN});
     }
 
   private:
@@ -136,8 +138,8 @@ class TwoPassMethod : public Method {
     int channels = 0, batch = 0;
 };
 
-void offer_fma_gauss(const Task &task, Offers &offers) {
-    offer<TwoPassMethod>(task, offers);
+void list_fma_gauss(const Task &task, Algorithms &algorithms) {
+    add_algorithm<TwoPassAlgorithm>(task, algorithms);
 }
 
 } // namespace pix

@@ -1,5 +1,5 @@
 // The instances of tensor/warpgroup.cuh for the Gaussian.
-#include "../tensor/warpgroup_method.cuh"
+#include "../tensor/warpgroup_algorithm.cuh"
 #include "filter.cuh"
 
 namespace pix {
@@ -9,8 +9,8 @@ struct GroupGauss : GaussFilter {
     static constexpr int SHAPES = std::size(GROUP_SHAPES);
 };
 
-void offer_warpgroup_gauss(const Task &task, Offers &offers) {
-    offer_groups<GroupGauss>(task, offers);
+void list_warpgroup_gauss(const Task &task, Algorithms &algorithms) {
+    list_groups<GroupGauss>(task, algorithms);
 }
 
 } // namespace pix

@@ -1,7 +1,7 @@
 // The weights of a Gaussian along one axis.
 #pragma once
 
-#include "../method.cuh"
+#include "../algorithm.cuh"
 
 namespace pix {
 

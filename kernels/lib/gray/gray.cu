@@ -3,9 +3,9 @@
 //
 // Budget for a pixel: 3 bytes read and 1 written; 2 dot products, a multiply for the exact division
 // and 3/4 of a permute. With the addressing that is 12 instructions, where an H100 has time for 35.
+#include "../algorithm.cuh"
 #include "../core/dot.cuh"
 #include "../core/pointwise.cuh"
-#include "../method.cuh"
 
 #include <math.h>
 
@@ -37,11 +37,11 @@ struct Luma {
     }
 };
 
-class GrayMethod : public Method {
+class GrayAlgorithm : public Algorithm {
   public:
     // Thousandths hold BT.601 exactly. Their reciprocal is too large by less than 2^-32, which no
     // sum below 2^18 turns into 1/1000.
-    explicit GrayMethod(const Task &task) {
+    explicit GrayAlgorithm(const Task &task) {
         static constexpr float BT601[] = {0.299F, 0.587F, 0.114F};
         const uint32_t total = task.weights != nullptr ? 1 << 15 : 1000;
         const auto weight = [&](int channel) {
@@ -72,8 +72,8 @@ class GrayMethod : public Method {
     int batch = 0;
 };
 
-void offer_gray(const Task &task, Offers &offers) {
-    offer<GrayMethod>(task, offers);
+void list_gray(const Task &task, Algorithms &algorithms) {
+    add_algorithm<GrayAlgorithm>(task, algorithms);
 }
 
 } // namespace pix

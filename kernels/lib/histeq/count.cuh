@@ -8,9 +8,9 @@
 // addressing that is 3 instructions, where an H100 has time for 10.
 #pragma once
 
+#include "../algorithm.cuh"
 #include "../core/dot.cuh"
 #include "../core/pointwise.cuh"
-#include "../method.cuh"
 
 #include <math.h>
 #include <numeric>
@@ -171,9 +171,9 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
     }
 }
 
-template <typename Pixels, bool LAST_USE> class CountMethod : public Method {
+template <typename Pixels, bool LAST_USE> class CountAlgorithm : public Algorithm {
   public:
-    explicit CountMethod(const Task &task)
+    explicit CountAlgorithm(const Task &task)
         : batch(task.batch), starts_early(task.card.code >= 90),
           threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";

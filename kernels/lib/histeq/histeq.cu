@@ -78,11 +78,11 @@ struct ColourGains : Ranks {
     }
 };
 
-template <typename Op> class EqualizeMethod : public CountMethod<typename Op::Pixels, false> {
-    using Count = CountMethod<typename Op::Pixels, false>;
+template <typename Op> class EqualizeAlgorithm : public CountAlgorithm<typename Op::Pixels, false> {
+    using Count = CountAlgorithm<typename Op::Pixels, false>;
 
   public:
-    explicit EqualizeMethod(const Task &task) : Count(task) {
+    explicit EqualizeAlgorithm(const Task &task) : Count(task) {
         const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
         op = {{nullptr, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
         this->name = "count the levels, then scale each pixel";
@@ -106,14 +106,14 @@ template <typename Op> class EqualizeMethod : public CountMethod<typename Op::Pi
     Op op = {};
 };
 
-void offer_histeq(const Task &task, Offers &offers) {
-    (task.channels == 1 ? offer<EqualizeMethod<GreyLevels>>
-                        : offer<EqualizeMethod<ColourGains>>)(task, offers);
+void list_histeq(const Task &task, Algorithms &algorithms) {
+    (task.channels == 1 ? add_algorithm<EqualizeAlgorithm<GreyLevels>>
+                        : add_algorithm<EqualizeAlgorithm<ColourGains>>)(task, algorithms);
 }
 
-void offer_histogram(const Task &task, Offers &offers) {
-    (task.type == PIX_U8 ? offer<CountMethod<BytePixels, true>>
-                         : offer<CountMethod<ValuePixels, true>>)(task, offers);
+void list_histogram(const Task &task, Algorithms &algorithms) {
+    (task.type == PIX_U8 ? add_algorithm<CountAlgorithm<BytePixels, true>>
+                         : add_algorithm<CountAlgorithm<ValuePixels, true>>)(task, algorithms);
 }
 
 } // namespace pix

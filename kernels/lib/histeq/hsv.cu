@@ -3,8 +3,8 @@
 //
 // Budget for a pixel: 15 bytes; about 65 instructions to HSV and 45 back, addressing included,
 // where an H100 has time for 140.
+#include "../algorithm.cuh"
 #include "../core/bytes.cuh"
-#include "../method.cuh"
 #include "colour.cuh"
 
 namespace pix {
@@ -125,9 +125,9 @@ static __global__ void __launch_bounds__(HSV_WARPS *WARP)
                    }));
 }
 
-class HsvMethod : public Method {
+class HsvAlgorithm : public Algorithm {
   public:
-    explicit HsvMethod(const Task &task) {
+    explicit HsvAlgorithm(const Task &task) {
         by_vectors = task.op == PIX_RGB2HSV ? rgb_to_hsv<true> : hsv_to_rgb<true>;
         by_samples = task.op == PIX_RGB2HSV ? rgb_to_hsv<false> : hsv_to_rgb<false>;
         grid =
@@ -153,8 +153,8 @@ class HsvMethod : public Method {
     dim3 grid;
 };
 
-void offer_hsv(const Task &task, Offers &offers) {
-    offer<HsvMethod>(task, offers);
+void list_hsv(const Task &task, Algorithms &algorithms) {
+    add_algorithm<HsvAlgorithm>(task, algorithms);
 }
 
 } // namespace pix

@@ -23,7 +23,7 @@ int Card::blocks(Footprint block) const {
                     (int)(shared_bytes / std::max(bytes, GRAIN)));
 }
 
-bool Card::has_fast_halves() const {
+bool Card::has_fast_fp16() const {
     return has_tensor_cores &&
            (capability <= 80 || capability == 87 || (capability >= 90 && capability < 120));
 }

@@ -26,9 +26,9 @@ struct Card {
 
     // On a multiprocessor at once. None: the block does not fit.
     int blocks(Footprint block) const;
-    // Whether its tensor cores multiply halves, into floats, at least 8 times as fast as its FP32
-    // units do floats. On a GeForce from the RTX 30 series on, it is 2 times.
-    bool has_fast_halves() const;
+    // Whether its tensor cores multiply FP16, into FP32, at least 8 times as fast as its FP32
+    // units do. On a GeForce from the RTX 30 series on, it is 2 times.
+    bool has_fast_fp16() const;
     // Whether its code lacks the card's cp.async and wide mma, or its wgmma.
     bool has_older_code() const {
         return (capability >= 80 && code < 80) || (capability == 90 && !has_wgmma);

@@ -1,6 +1,6 @@
 // Choosing by the clock, for PIX_PLAN_MEASURE. Runs are timed with L2 cold, as most real ones are.
-#include "choices.h"
 #include "scratch.h"
+#include "select.h"
 
 #include <math.h>
 
@@ -48,11 +48,11 @@ class Stopwatch {
     }
 
     // The sweep also keeps the card busy while the run is queued.
-    Status time(const Method &method, const Run &run, float *ms) const {
+    Status time(const Algorithm &algorithm, const Run &run, float *ms) const {
         PIX_TRY(
             launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
         PIX_TRY(cudaEventRecord(start, cudaStreamPerThread));
-        PIX_TRY(method.enqueue(in, out, run));
+        PIX_TRY(algorithm.enqueue(in, out, run));
         PIX_TRY(cudaEventRecord(stop, cudaStreamPerThread));
         PIX_TRY(cudaEventSynchronize(stop));
         return cudaEventElapsedTime(ms, start, stop);
@@ -76,25 +76,25 @@ class Stopwatch {
     cudaEvent_t start = nullptr, stop = nullptr;
 };
 
-Status time_choices(const Task &task, Context &context, size_t *fastest) {
-    const Offers methods = choices_for(task).aligned;
+Status time_algorithms(const Task &task, Context &context, size_t *fastest) {
+    const Algorithms algorithms = select_for(task).aligned;
     Stopwatch stopwatch;
     float best = INFINITY;
     *fastest = 0;
     PIX_TRY(stopwatch.prepare(task));
-    for (size_t i = 0; i < methods.size(); i++) {
-        Method &method = *methods[i];
+    for (size_t i = 0; i < algorithms.size(); i++) {
+        Algorithm &algorithm = *algorithms[i];
         const auto tables = Resources::make(context, Resources::READ);
         Scratch scratch;
-        PIX_TRY(method.prepare(task, *tables));
-        PIX_TRY(scratch.prepare(context, method.scratch_bytes, PIX_SCRATCH_PER_RUN));
+        PIX_TRY(algorithm.prepare(task, *tables));
+        PIX_TRY(scratch.prepare(context, algorithm.scratch_bytes, PIX_SCRATCH_PER_RUN));
         const Queue queue = {cudaStreamPerThread};
         std::vector<float> times;
         const auto sample = [&](uint8_t *memory) -> Status {
             float first = 0; // it fetches the code
-            PIX_TRY(stopwatch.time(method, {queue, memory}, &first));
+            PIX_TRY(stopwatch.time(algorithm, {queue, memory}, &first));
             do {
-                PIX_TRY(stopwatch.time(method, {queue, memory}, &times.emplace_back()));
+                PIX_TRY(stopwatch.time(algorithm, {queue, memory}, &times.emplace_back()));
             } while (times.size() < RUNS && times[0] < FAR_BEHIND * best);
             return {};
         };

@@ -87,7 +87,7 @@ static __global__ void __launch_bounds__(RADIAL_WARPS *WARP, RADIAL_BLOCKS)
     const int top = min(first, in.height - ROWS);
     uint32_t whole[ROWS][CHANNELS];
     // Samples move toward the centre, so only these columns come near the ends of a row.
-    if (ROWS_ARE == SKEWED && (x < 2 || x >= in.width - 2)) {
+    if (ROWS_ARE == UNALIGNED && (x < 2 || x >= in.width - 2)) {
         sum_column<TapColumn<BYTES, ANY>>(whole, in, x, top, job.summed);
     } else {
         sum_column<TapColumn<BYTES, ROWS_ARE>>(whole, in, x, top, job.summed);

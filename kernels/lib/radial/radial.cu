@@ -1,6 +1,6 @@
 // The host's side of kernel.cuh: whether the texture unit takes part, and how the rows are read.
+#include "../algorithm.cuh"
 #include "../core/pointwise.cuh"
-#include "../method.cuh"
 #include "kernel.cuh"
 
 namespace pix {
@@ -17,18 +17,18 @@ static Status launch_radial(RadialJob job, int batch, cudaStream_t stream) {
                        {grid, dim3(WARP, RADIAL_WARPS), stream}, job);
 }
 
-template <int CHANNELS> class SummedMethod : public Method {
-    static constexpr Rows UNALIGNED = CHANNELS == 3 ? SKEWED : ANY;
+template <int CHANNELS> class SummedAlgorithm : public Algorithm {
+    static constexpr Rows OTHERWISE = CHANNELS == 3 ? UNALIGNED : ANY;
 
   public:
-    explicit SummedMethod(const Task &task) : samples(2 * task.radius + 1), batch(task.batch) {
+    explicit SummedAlgorithm(const Task &task) : samples(2 * task.radius + 1), batch(task.batch) {
         name = "columns of pixels by integer dot products";
         block = RADIAL_BLOCK;
     }
 
     static Status load() {
         return load_kernels(radial_blur<CHANNELS, ALIGNED, false>,
-                            radial_blur<CHANNELS, UNALIGNED, false>,
+                            radial_blur<CHANNELS, OTHERWISE, false>,
                             radial_blur<CHANNELS, ANY, false>);
     }
 
@@ -40,7 +40,7 @@ template <int CHANNELS> class SummedMethod : public Method {
         const bool aligned = CHANNELS == 1 || (in.is_aligned(4) && in.row_bytes % 4 == 0 &&
                                                (CHANNELS == 3 || out.is_aligned(4)));
         return aligned ? launch_radial<CHANNELS, ALIGNED, false>(job, batch, run.stream)
-                       : launch_radial<CHANNELS, UNALIGNED, false>(job, batch, run.stream);
+                       : launch_radial<CHANNELS, OTHERWISE, false>(job, batch, run.stream);
     }
 
   private:
@@ -67,7 +67,7 @@ template <int CHANNELS> struct ToTexels {
 
 // A texture is made for one buffer, and has no format of 3 channels. So each run first copies its
 // input to texels in its scratch memory, whose textures are kept for the next run that has it.
-template <int CHANNELS> class FilteredMethod : public Method {
+template <int CHANNELS> class FilteredAlgorithm : public Algorithm {
     static constexpr int LEAST_RADIUS = 6;  // a shorter ray does not repay the copy
     static constexpr int MOST_IMAGES = 256; // each takes a texture, which is slow to make
     static constexpr size_t KEPT_PLACES = 8;
@@ -80,7 +80,7 @@ template <int CHANNELS> class FilteredMethod : public Method {
     };
 
   public:
-    explicit FilteredMethod(const Task &task) : batch(task.batch) {
+    explicit FilteredAlgorithm(const Task &task) : batch(task.batch) {
         if (task.radius < LEAST_RADIUS || task.width == 1 || task.height < COLUMN_ROWS ||
             std::max(task.width, task.height) > MOST_FILTERED_SIDE || batch > MOST_IMAGES) {
             return;
@@ -161,11 +161,12 @@ template <int CHANNELS> class FilteredMethod : public Method {
 };
 
 // One channel is limited by its loads, which the texture unit would not relieve.
-void offer_radial(const Task &task, Offers &offers) {
+void list_radial(const Task &task, Algorithms &algorithms) {
     if (task.channels > 1) {
-        (task.channels == 3 ? offer<FilteredMethod<3>> : offer<FilteredMethod<4>>)(task, offers);
+        (task.channels == 3 ? add_algorithm<FilteredAlgorithm<3>>
+                            : add_algorithm<FilteredAlgorithm<4>>)(task, algorithms);
     }
-    offer<SummedMethod>(task, offers);
+    add_algorithm<SummedAlgorithm>(task, algorithms);
 }
 
 } // namespace pix

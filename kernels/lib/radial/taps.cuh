@@ -14,9 +14,9 @@ template <int BYTES> struct Taps {
 
 // What is known of the rows, and so how taps are loaded.
 enum Rows {
-    ALIGNED, // they have two pixels or more, and in colour are whole words that start on a word
-    SKEWED,  // RGB that starts anywhere, with a pixel to spare on either side of the taps
-    ANY      // nothing: a byte at a time
+    ALIGNED,   // they have two pixels or more, and in colour are whole words that start on a word
+    UNALIGNED, // RGB that starts anywhere, with a pixel to spare on either side of the taps
+    ANY        // nothing: a byte at a time
 };
 
 // Where a column's taps lie in every row. BYTES_ is the length of a pixel.
@@ -25,16 +25,16 @@ template <int BYTES_, Rows ROWS_ARE_> struct TapColumn {
     static constexpr Rows ROWS_ARE = ROWS_ARE_;
 
     uint32_t offset;
-    uint32_t weights; // of the left tap and of the right one, a half word each
-    uint32_t skew;    // of ALIGNED RGB in its word
+    uint32_t weights;      // of the left tap and of the right one, a half word each
+    uint32_t misalignment; // of ALIGNED RGB in its word
     int to_right;
 
     __device__ TapColumn(int64_t position, int width)
         : to_right(ROWS_ARE == ANY && width == 1 ? 0 : BYTES) {
         const uint32_t first = whole_part(position) * BYTES;
         const uint32_t right = (((uint32_t)position >> 8) * ACROSS_PARTS + (1U << 23)) >> 24;
-        skew = BYTES == 3 && ROWS_ARE == ALIGNED ? first % 4 : 0;
-        offset = first - skew;
+        misalignment = BYTES == 3 && ROWS_ARE == ALIGNED ? first % 4 : 0;
+        offset = first - misalignment;
         weights = ACROSS_PARTS + right * 0xffff;
     }
 
@@ -48,16 +48,17 @@ template <int BYTES_, Rows ROWS_ARE_> struct TapColumn {
             }
             return taps;
         } else {
-            const uint32_t into = ROWS_ARE == SKEWED ? (uint32_t)(uintptr_t)at % 4 : skew;
+            const uint32_t into =
+                ROWS_ARE == UNALIGNED ? (uint32_t)(uintptr_t)at % 4 : misalignment;
             const auto *words =
-                (const uint32_t *)(ROWS_ARE == SKEWED ? (uintptr_t)at & ~(uintptr_t)3
-                                                      : (uintptr_t)at);
+                (const uint32_t *)(ROWS_ARE == UNALIGNED ? (uintptr_t)at & ~(uintptr_t)3
+                                                         : (uintptr_t)at);
             const uint32_t first = __ldg(words);
             const uint32_t second = __ldg(words + 1);
             if constexpr (BYTES == 4) {
                 return {{__byte_perm(first, second, 0x5140), __byte_perm(first, second, 0x7362)}};
             } else {
-                // Only the last skew reaches a third word, and its blue taps need nothing of the
+                // Only the last offset reaches a third word, and its blue taps need nothing of the
                 // first.
                 const uint32_t outer = into == 3 ? __ldg(words + 2) : first;
                 return {{__byte_perm(first, second, 0x4130 + 0x1111 * into),

@@ -7,10 +7,10 @@
 //
 // geometry.cuh draws both products. A Filter supplies their arithmetic:
 //   SHAPES            the kernels to compile
-//   Weights           the host's side, which method.cuh describes
+//   Weights           the host's side, which algorithm.cuh describes
 //   IS_FLAT           all weights are equal, so the middle of each band repeats itself
 //   narrow(a,b,c,d)   four row sums of one column, as the second product's operand
-//   IN_HALVES         the second product is of halves, and not of bytes
+//   IN_FP16         the second product is of FP16, and not of bytes
 //   CLIPS             it has the border `clip`: near the top and the bottom, sums of row y are
 //                     scaled by row_factor(y)
 //   finish(sum,i)     a word whose RESULT_BYTE is the result, for column i of a lane's 8
@@ -104,8 +104,8 @@ PIX_DEVICE void filter_down(uint4 (&sums)[4], const Slot (&ring)[G::SLOTS], int 
 #pragma unroll
         for (int p = 0; p < 4; p++) {
             const uint2 rows = ring[(oldest + slot) % G::SLOTS].pairs[p];
-            sums[p] = G::Filter::IN_HALVES ? mma_halves(bands.down[slot], rows, sums[p])
-                                           : mma_bytes(bands.down[slot], rows, sums[p]);
+            sums[p] = G::Filter::IN_FP16 ? mma_fp16(bands.down[slot], rows, sums[p])
+                                         : mma_bytes(bands.down[slot], rows, sums[p]);
         }
     }
 }
@@ -136,9 +136,9 @@ template <typename G> struct Tiles {
 template <typename G>
 PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Tiles<G> &tiles) {
     using Filter = typename G::Filter;
-    using Reader = std::conditional_t<G::SKEWED, SkewedReader<G>, AlignedReader<G>>;
+    using Reader = std::conditional_t<G::UNALIGNED, UnalignedReader<G>, AlignedReader<G>>;
     using Writer = std::conditional_t<G::writes_directly(CODE), DirectWriter,
-                                      StagedWriter<G::WIDTH, G::SKEWED>>;
+                                      StagedWriter<G::WIDTH, G::UNALIGNED>>;
     const Strip strip = my_strip(job.in, G::WIDTH, job.strip_rows);
     if (strip.rows <= 0) {
         return;
@@ -177,7 +177,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
         for (int stage = 0; stage < G::STAGES; stage++) {
             const int in_step = first + stage;
             const int out_step = in_step - (G::SLOTS - 1);
-            const int turn = (G::STAGES % 2 == 0 ? stage : in_step) & 1;
+            const int parity = (G::STAGES % 2 == 0 ? stage : in_step) & 1;
             const int free_stage = (stage + G::STAGES - 1) % G::STAGES;
             const int free_step = in_step + G::STAGES - 1;
             cp_async_wait_group<G::STAGES - 2>();
@@ -186,7 +186,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
             if (free_step >= first_edge) {
                 reader.meet_edge(free_stage, free_step, false);
                 if (writer.has_tail()) {
-                    writer.store_tail(tiles.out[1 - turn], out_step - 1);
+                    writer.store_tail(tiles.out[1 - parity], out_step - 1);
                 }
                 if (edges.copies_columns) {
                     fill_border<G>(stage * G::TILE_BYTES);
@@ -194,14 +194,14 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
                 }
             }
             if (out_step >= steps) {
-                writer.store(tiles.out[1 - turn], out_step - 1);
+                writer.store(tiles.out[1 - parity], out_step - 1);
                 cp_async_commit_group();
                 cp_async_wait_group<0>();
                 return;
             }
             // The copies come second, or the products' loads would queue behind them.
             ring[stage % G::SLOTS] = filter_across(tiles.in[stage] + from, filter, bands);
-            writer.store(tiles.out[1 - turn], out_step - 1);
+            writer.store(tiles.out[1 - parity], out_step - 1);
             reader.fetch(free_stage, free_step);
             cp_async_commit_group();
             if (prefetches) {
@@ -226,7 +226,7 @@ PIX_DEVICE void filter_strip(const StripJob &job, const Bands<G> *all_bands, Til
                     }
                 }
             }
-            writer.put(tiles.out[turn], out_step, finish_row<G>(sums, filter, false),
+            writer.put(tiles.out[parity], out_step, finish_row<G>(sums, filter, false),
                        finish_row<G>(sums, filter, true));
         }
     }

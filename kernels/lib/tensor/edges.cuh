@@ -101,15 +101,15 @@ template <typename G> PIX_DEVICE void fill_border(int tile) {
 // but not start late, so it leaves out the vector in which the image's row starts. Returns where
 // the strip starts in the thread's row.
 template <typename G>
-static __device__ __noinline__ const uint8_t *fetch_skewed(int tile, int step) {
-    const Place<SKEWED_LANES> mine(threadIdx.x);
+static __device__ __noinline__ const uint8_t *fetch_unaligned(int tile, int step) {
+    const Place<UNALIGNED_LANES> mine(threadIdx.x);
     uint8_t *row = tile_at(tile) + mine.row * G::PITCH + G::HALO;
     const uint8_t *source = edges.source(step, mine.row);
 #pragma unroll
-    for (int at = 0; at < G::PITCH; at += SKEWED_LANES * VECTOR_BYTES) {
+    for (int at = 0; at < G::PITCH; at += UNALIGNED_LANES * VECTOR_BYTES) {
         const int column = mine.column + at - G::HALO;
         if (mine.column + at < G::PITCH && edges.strip.left + column != 0) {
-            const int from = column - skew_of(source);
+            const int from = column - misalignment_of(source);
             copy_before(
                 edges.end, row + column, source + from,
                 source != nullptr ? bytes_inside(edges.strip.left + from, edges.in.row_bytes) : 0);

@@ -2,7 +2,7 @@
 //
 // A warp makes 16 rows of 32 bytes at a step, by two products. # marks a weight, and blank a zero.
 //
-//   across:        the band, 32 x (32 + 2 HALO)       16 new rows, turned       their row sums
+//   across:        the band, 32 x (32 + 2 HALO)       16 new rows, transposed       their row sums
 //                +--------+--------+--------+          +-------------+
 //                | #######|########|        |          |   chunk 0   |         +-------------+
 //      a byte -> |   #####|########|##      |    x     +-------------+    =    | newest slot |
@@ -51,17 +51,17 @@ constexpr __host__ __device__ int most_slots_wide_and_direct(int code) {
     return code <= 80 || code == 90 ? 5 : 4;
 }
 
-// All that follows from one of a Filter's SHAPES. SKEWED: the rows of the input or of the output do
-// not all start on a vector.
-template <typename Filter_, int INDEX, bool SKEWED_> struct Geometry {
+// All that follows from one of a Filter's SHAPES. UNALIGNED: the rows of the input or of the output
+// do not all start on a vector.
+template <typename Filter_, int INDEX, bool UNALIGNED_> struct Geometry {
     using Filter = Filter_;
     static constexpr int CHANNELS = Filter::SHAPES[INDEX].channels;
     static constexpr int LEAST = Filter::SHAPES[INDEX].least_radius;
     static constexpr int MOST = Filter::SHAPES[INDEX].most_radius;
-    static constexpr bool SKEWED = SKEWED_;
-    // Skewed rows take more registers, which taller bands have only in one block, a wider one.
+    static constexpr bool UNALIGNED = UNALIGNED_;
+    // Unaligned rows take more registers, which taller bands have only in one block, a wider one.
     static constexpr bool WIDENED =
-        SKEWED && Filter::SHAPES[INDEX].blocks > 1 && 2 * MOST > STEP_ROWS;
+        UNALIGNED && Filter::SHAPES[INDEX].blocks > 1 && 2 * MOST > STEP_ROWS;
     static constexpr int WIDTH = WIDENED ? 384 : Filter::SHAPES[INDEX].width;
 
     static constexpr int LANES = WIDTH / VECTOR_BYTES; // threads for each row of a step
@@ -82,10 +82,10 @@ template <typename Filter_, int INDEX, bool SKEWED_> struct Geometry {
     // only the latter, and only with images beyond L2, which grey ones seldom are. Three channels
     // have no registers to spare for the direct writer.
     static constexpr __host__ __device__ bool writes_directly(int code) {
-        return !SKEWED && SLOTS > 3 && CHANNELS != 3 &&
+        return !UNALIGNED && SLOTS > 3 && CHANNELS != 3 &&
                (WIDTH <= 256 || SLOTS <= most_slots_wide_and_direct(code));
     }
-    static constexpr bool SHORT_OF_REGISTERS = SKEWED || SLOTS > 4;
+    static constexpr bool SHORT_OF_REGISTERS = UNALIGNED || SLOTS > 4;
     static constexpr bool PREFETCHES = SLOTS == 2 && CHANNELS > 1;
 
     // The first threads of a row also fetch a vector of its halo each.

@@ -13,7 +13,7 @@ namespace pix {
 PIX_DEVICE void prefetch_step(Image in, Strip strip, int row, uint32_t piece, uint32_t bytes) {
     const int top = min(strip.image_row(row), strip.image_row(row + STEP_ROWS - 1));
     if (row < strip.rows && top > 0 && top + STEP_ROWS < in.height) {
-        prefetch(in.row(top) - skew_of(in.row(top)) + (size_t)piece * bytes, bytes);
+        prefetch(in.row(top) - misalignment_of(in.row(top)) + (size_t)piece * bytes, bytes);
     }
 }
 
@@ -100,13 +100,13 @@ struct PlainSteps {
 
 // For rows that start anywhere. Half a warp fetches the aligned vectors around a row, which are one
 // more than the row has, and later shifts them into place.
-template <typename G> class SkewedReader {
-    static constexpr int PASS_BYTES = SKEWED_LANES * VECTOR_BYTES;
-    static_assert(4 * (G::STAGES - 1) <= 32, "`skews` holds those of all steps under way");
-    using Mine = Place<SKEWED_LANES>;
+template <typename G> class UnalignedReader {
+    static constexpr int PASS_BYTES = UNALIGNED_LANES * VECTOR_BYTES;
+    static_assert(4 * (G::STAGES - 1) <= 32, "`misalignments` holds those of all steps under way");
+    using Mine = Place<UNALIGNED_LANES>;
 
   public:
-    __device__ SkewedReader(const StripJob &job, Strip strip)
+    __device__ UnalignedReader(const StripJob &job, Strip strip)
         : plain(job, strip, strip.left > 0 && strip.end >= G::WIDTH + G::HALO + VECTOR_BYTES),
           stride((ptrdiff_t)strip.step_rows() * job.in.pitch) {
         const Mine mine(threadIdx.x);
@@ -121,18 +121,19 @@ template <typename G> class SkewedReader {
         if (!takes_part()) {
             return;
         }
-        int skew = skew_of(next);
+        int misalignment = misalignment_of(next);
         if (plain.has(step)) {
             uint8_t *to = tile_at(stage * G::TILE_BYTES + place);
-            for_vectors<G::PITCH>([&](int at) { copy_or_zero(to + at, next - skew + at, true); });
+            for_vectors<G::PITCH>(
+                [&](int at) { copy_or_zero(to + at, next - misalignment + at, true); });
         } else {
-            const uint8_t *source = fetch_skewed<G>(stage * G::TILE_BYTES, step);
-            skew = skew_of(source);
+            const uint8_t *source = fetch_unaligned<G>(stage * G::TILE_BYTES, step);
+            misalignment = misalignment_of(source);
             if (edges.strip.left == 0) {
                 fetch_head(source, stage, step);
             }
         }
-        skews = skews << 4 | skew;
+        misalignments = misalignments << 4 | misalignment;
         next += stride;
     }
 
@@ -141,19 +142,19 @@ template <typename G> class SkewedReader {
             return;
         }
         constexpr int BYTES = G::WIDTH + 2 * G::HALO;
-        const int skew = (int)(skews >> 4 * (G::STAGES - 2)) & (VECTOR_BYTES - 1);
+        const int misalignment = (int)(misalignments >> 4 * (G::STAGES - 2)) & (VECTOR_BYTES - 1);
         uint8_t *mine = tile_at(stage * G::TILE_BYTES + place);
         uint4 vectors[ceil_div(BYTES, PASS_BYTES)];
         __syncwarp();
         for_vectors<BYTES>(
-            [&](int at) { vectors[at / PASS_BYTES] = read_skewed(mine + at, skew); });
+            [&](int at) { vectors[at / PASS_BYTES] = read_unaligned(mine + at, misalignment); });
         __syncwarp();
         for_vectors<BYTES>([&](int at) { *(uint4 *)(mine + at) = vectors[at / PASS_BYTES]; });
     }
 
   private:
     __device__ static bool takes_part() {
-        return G::LANES == SKEWED_LANES || threadIdx.x < SKEWED_LANES * STEP_ROWS;
+        return G::LANES == UNALIGNED_LANES || threadIdx.x < UNALIGNED_LANES * STEP_ROWS;
     }
 
     // The thread's vectors among the first BYTES of its row, by their distance from its first.
@@ -175,7 +176,7 @@ template <typename G> class SkewedReader {
             tile_at(last_stage * G::TILE_BYTES)[mine.row * G::PITCH + G::HALO + mine.index] =
                 (uint8_t)head;
         }
-        const int byte = mine.index - skew_of(source);
+        const int byte = mine.index - misalignment_of(source);
         const bool inside = source != nullptr && (unsigned)byte < (unsigned)edges.in.row_bytes;
         head = inside ? __ldg(source + byte) : 0;
     }
@@ -184,7 +185,7 @@ template <typename G> class SkewedReader {
     ptrdiff_t stride;
     const uint8_t *next;
     int place;
-    uint32_t skews = 0; // of the steps under way, 4 bits each
+    uint32_t misalignments = 0; // of the steps under way, 4 bits each
     uint32_t head = 0;
 };
 

@@ -10,7 +10,7 @@ namespace pix {
 constexpr int STEP_ROWS = 16;
 constexpr int WARP_BYTES = 32;
 constexpr int LANE_BYTES = 8;
-constexpr int SKEWED_LANES = WARP / 2; // that fetch a row which starts anywhere
+constexpr int UNALIGNED_LANES = WARP / 2; // that fetch a row which starts anywhere
 
 // What a launch is told. Its grid is strips across, strips down, and images.
 struct StripJob {

@@ -352,8 +352,8 @@ PIX_DEVICE void filter_by_groups(const GroupJob &job, const GroupBands<G> *bands
             wgmma_fence();
 #pragma unroll
             for (int s = 0; s < G::SLOTS; s++) {
-                wgmma_mma_async<Filter::IN_HALVES>(sums[t], rings[t].slots[s],
-                                                   down + (G::SLOTS - 1 - s) * STEP_ROWS, s > 0);
+                wgmma_mma_async<Filter::IN_FP16>(sums[t], rings[t].slots[s],
+                                                 down + (G::SLOTS - 1 - s) * STEP_ROWS, s > 0);
             }
             wgmma_commit_group();
         }

@@ -20,9 +20,10 @@ constexpr __host__ __device__ int staged_pitch(int width) {
     return width + 32;
 }
 
-// For a kernel that memory limits, and for SKEWED rows, which start anywhere: results pass through
-// shared memory and leave in aligned vectors. The bytes at either end leave one from each thread.
-template <int WIDTH, bool SKEWED> class StagedWriter {
+// For a kernel that memory limits, and for UNALIGNED rows, which start anywhere: results pass
+// through shared memory and leave in aligned vectors. The bytes at either end leave one from each
+// thread.
+template <int WIDTH, bool UNALIGNED> class StagedWriter {
     static constexpr int PITCH = staged_pitch(WIDTH);
     using Mine = Place<WIDTH / VECTOR_BYTES>;
     static_assert(WIDTH >= VECTOR_BYTES * VECTOR_BYTES,
@@ -34,7 +35,7 @@ template <int WIDTH, bool SKEWED> class StagedWriter {
         : strip(strip_), stride((ptrdiff_t)strip.step_rows() * out.pitch) {
         const Mine mine(threadIdx.x);
         uint8_t *start = out.row(strip.image_row(mine.row)) + strip.left;
-        head = SKEWED ? -skew_of(start) & (VECTOR_BYTES - 1) : 0;
+        head = UNALIGNED ? -misalignment_of(start) & (VECTOR_BYTES - 1) : 0;
         at = start + head + mine.column + first_step * stride;
         place = mine.row * PITCH + mine.column;
         steps = head + mine.column + VECTOR_BYTES <= min(strip.end, WIDTH) ? steps_of(mine) : 0;
@@ -49,9 +50,9 @@ template <int WIDTH, bool SKEWED> class StagedWriter {
     __device__ void store(const uint8_t *tile, int step) {
         if ((unsigned)step < (unsigned)steps) {
             *(uint4 *)at =
-                SKEWED ? read_skewed(tile + place, head) : *(const uint4 *)(tile + place);
+                UNALIGNED ? read_unaligned(tile + place, head) : *(const uint4 *)(tile + place);
         }
-        if constexpr (SKEWED) {
+        if constexpr (UNALIGNED) {
             store_end(tile, step, Mine(threadIdx.x), 0);
         }
         at += stride;
@@ -64,7 +65,7 @@ template <int WIDTH, bool SKEWED> class StagedWriter {
 
     // Where has_tail, before `store`.
     __device__ void store_tail(const uint8_t *tile, int step) const {
-        store_end(tile, step, Mine(thread_anew()), SKEWED ? WIDTH / VECTOR_BYTES : 0);
+        store_end(tile, step, Mine(thread_anew()), UNALIGNED ? WIDTH / VECTOR_BYTES : 0);
     }
 
   private:

@@ -1,6 +1,6 @@
 // Prints what plans would choose on a card that need not be there. tests/lib/test_choices.py reads
 // it. Usage: choices NAME LIMITS CODE MULTIPROCESSORS THREADS, where LIMITS is as PIX_CARD's.
-#include "kernels/lib/plan/choices.h"
+#include "kernels/lib/plan/select.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,17 +11,17 @@ static void print_choices(pix_desc desc, const char *op, const pix::Card &card) 
     desc.weights = desc.op == PIX_CONV ? mask.data() : nullptr;
     pix::Task task = {{}, card};
     for (; pix_define(&desc, &task) == nullptr; desc.radius++) {
-        const pix::Choices choices = pix::choices_for(task);
-        const auto print = [&](const char *rows, const pix::Method &method) {
+        const pix::Selection selection = pix::select_for(task);
+        const auto print = [&](const char *rows, const pix::Algorithm &algorithm) {
             printf("%s\t%d\t%d\t%s\t%s\t%d\t%zu\t%d\t%s\n", op, desc.channels, desc.radius, rows,
-                   method.name.c_str(), method.block.threads, method.block.shared_bytes,
-                   method.block.most_threads, choices.remark.c_str());
+                   algorithm.name.c_str(), algorithm.block.threads, algorithm.block.shared_bytes,
+                   algorithm.block.most_threads, selection.remark.c_str());
         };
-        for (const auto &method : choices.aligned) {
-            print("aligned", *method);
+        for (const auto &algorithm : selection.aligned) {
+            print("aligned", *algorithm);
         }
-        if (choices.skewed) {
-            print("unaligned", *choices.skewed);
+        if (selection.unaligned) {
+            print("unaligned", *selection.unaligned);
         }
     }
 }

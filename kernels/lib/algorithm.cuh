@@ -1,5 +1,4 @@
-// A method is one way to run an operation: a kernel or two, with their launch shapes, for one
-// description on one card.
+// An algorithm is a kernel or two, with their launch shapes, for one description on one card.
 #pragma once
 
 #include "arguments.h"
@@ -25,11 +24,11 @@ struct Run : Queue {
 };
 
 // Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a
-// method that is chosen or timed is prepared. After that any thread may enqueue. Each kind also has
-// a `static Status load()`, which loads all the kernels that it may launch.
-class Method {
+// algorithm that is chosen or timed is prepared. After that any thread may enqueue. Each kind also
+// has a `static Status load()`, which loads all the kernels that it may launch.
+class Algorithm {
   public:
-    enum Takes { ANY_ROWS, ALIGNED_ROWS, SKEWED_ROWS }; // aligned: all rows start on a vector
+    enum Takes { ANY_ROWS, ALIGNED_ROWS, UNALIGNED_ROWS }; // aligned: all rows start on a vector
 
     // The kernel, and after a semicolon its shape. Empty: it does not suit the description.
     std::string name;
@@ -44,10 +43,10 @@ class Method {
     double halo = 0;
     size_t scratch_bytes = 0;
 
-    Method() = default;
-    Method(const Method &) = delete;
-    Method &operator=(const Method &) = delete;
-    virtual ~Method() = default;
+    Algorithm() = default;
+    Algorithm(const Algorithm &) = delete;
+    Algorithm &operator=(const Algorithm &) = delete;
+    virtual ~Algorithm() = default;
 
     virtual Status prepare(const Task & /*task*/, Resources & /*tables*/) {
         return {};
@@ -55,30 +54,30 @@ class Method {
     virtual Status enqueue(Image in, Image out, const Run &run) const = 0;
 };
 
-// The methods that suit a description, the likely fastest first.
-struct Offers : std::vector<std::shared_ptr<Method>> {
-    std::set<Loader *> *loaders = nullptr; // if set, an offer only adds its loader here
+// The algorithms that suit a description, the likely fastest first.
+struct Algorithms : std::vector<std::shared_ptr<Algorithm>> {
+    std::set<Loader *> *loaders = nullptr; // if set, add_algorithm only adds its loader here
 };
 
 template <typename Candidate, typename... Shape>
-void offer(const Task &task, Offers &offers, Shape... shape) {
-    if (offers.loaders != nullptr) {
-        offers.loaders->insert(Candidate::load);
+void add_algorithm(const Task &task, Algorithms &algorithms, Shape... shape) {
+    if (algorithms.loaders != nullptr) {
+        algorithms.loaders->insert(Candidate::load);
         return;
     }
     auto candidate = std::make_shared<Candidate>(task, shape...);
     candidate->loader = Candidate::load;
     if (!candidate->name.empty()) {
-        offers.push_back(std::move(candidate));
+        algorithms.push_back(std::move(candidate));
     }
 }
 
 // The same for the instance that has the task's 1, 3 or 4 channels.
 template <template <int> class Candidate, typename... Shape>
-void offer(const Task &task, Offers &offers, Shape... shape) {
-    (task.channels == 1   ? offer<Candidate<1>, Shape...>
-     : task.channels == 3 ? offer<Candidate<3>, Shape...>
-                          : offer<Candidate<4>, Shape...>)(task, offers, shape...);
+void add_algorithm(const Task &task, Algorithms &algorithms, Shape... shape) {
+    (task.channels == 1   ? add_algorithm<Candidate<1>, Shape...>
+     : task.channels == 3 ? add_algorithm<Candidate<3>, Shape...>
+                          : add_algorithm<Candidate<4>, Shape...>)(task, algorithms, shape...);
 }
 
 inline bool is_beyond_l2(const Task &task) {
@@ -91,12 +90,11 @@ inline bool wgmma_leads(const Task &task) {
     return task.radius > 16 || (is_beyond_l2(task) && (task.radius > 8 || task.channels == 3));
 }
 
-// Each adds the methods of one source file.
-using Offerer = void(const Task &task, Offers &offers);
-Offerer offer_blur, offer_banded_blur, offer_warpgroup_blur, offer_scanned_blur;
-Offerer offer_gauss, offer_banded_gauss, offer_warpgroup_gauss, offer_turning_gauss,
-    offer_fma_gauss;
-Offerer offer_conv, offer_tensor_conv;
-Offerer offer_gray, offer_histogram, offer_histeq, offer_hsv, offer_radial;
+// Each adds the algorithms of one source file.
+using Lister = void(const Task &task, Algorithms &algorithms);
+Lister list_blur, list_banded_blur, list_warpgroup_blur, list_scanned_blur;
+Lister list_gauss, list_banded_gauss, list_warpgroup_gauss, list_transposing_gauss, list_fma_gauss;
+Lister list_conv, list_tensor_conv;
+Lister list_gray, list_histogram, list_histeq, list_hsv, list_radial;
 
 } // namespace pix

@@ -1,7 +1,7 @@
 // The host's side of banded.cuh: which kernel suits, and how the image is cut into strips.
 #pragma once
 
-#include "../method.cuh"
+#include "../algorithm.cuh"
 #include "banded.cuh"
 
 #include <iterator>
@@ -10,16 +10,16 @@
 namespace pix {
 
 // One compiled kernel, and how it cuts the image into strips.
-template <typename G> class StripMethod : public Method {
+template <typename G> class StripAlgorithm : public Algorithm {
   public:
-    explicit StripMethod(const Task &task) : shared_bytes(Tiles<G>::bytes(task.card.code)) {
+    explicit StripAlgorithm(const Task &task) : shared_bytes(Tiles<G>::bytes(task.card.code)) {
         if (task.channels != G::CHANNELS || task.radius < G::LEAST || task.radius > G::MOST ||
             !weights.emplace(task).suit) {
             return;
         }
         name = "banded products by mma, to radius " + std::to_string(G::MOST);
         block = {G::WIDTH, shared_bytes + sizeof(Edges), G::blocks(task.card.code) * G::WIDTH};
-        takes = G::SKEWED ? SKEWED_ROWS : ALIGNED_ROWS;
+        takes = G::UNALIGNED ? UNALIGNED_ROWS : ALIGNED_ROWS;
         on_tensor_cores = true;
     }
 
@@ -59,8 +59,9 @@ template <typename G> class StripMethod : public Method {
         };
         // So many columns of strips are slower than the rest: none, the last, or the first too.
         // Halving their strips pays only when they are tall, and few among many.
-        const int slow =
-            G::SKEWED || !is_zero_outside(task.border) ? 2 : (int)(row_bytes % VECTOR_BYTES != 0);
+        const int slow = G::UNALIGNED || !is_zero_outside(task.border)
+                             ? 2
+                             : (int)(row_bytes % VECTOR_BYTES != 0);
         const bool halve = columns >= 5 * slow && rows_for(columns + slow) >= 8 * STEP_ROWS;
         const int across = halve ? columns + slow : columns;
         job.strip_rows = rows_for(across);
@@ -77,12 +78,13 @@ template <typename G> class StripMethod : public Method {
     bool prefetches = false;
 };
 
-// Offers each of a Filter's SHAPES.
-template <typename Filter, int INDEX = 0> void offer_banded(const Task &task, Offers &offers) {
-    offer<StripMethod<Geometry<Filter, INDEX, false>>>(task, offers);
-    offer<StripMethod<Geometry<Filter, INDEX, true>>>(task, offers);
+// Lists each of a Filter's SHAPES.
+template <typename Filter, int INDEX = 0>
+void list_banded(const Task &task, Algorithms &algorithms) {
+    add_algorithm<StripAlgorithm<Geometry<Filter, INDEX, false>>>(task, algorithms);
+    add_algorithm<StripAlgorithm<Geometry<Filter, INDEX, true>>>(task, algorithms);
     if constexpr (INDEX + 1 < std::size(Filter::SHAPES)) {
-        offer_banded<Filter, INDEX + 1>(task, offers);
+        list_banded<Filter, INDEX + 1>(task, algorithms);
     }
 }
 

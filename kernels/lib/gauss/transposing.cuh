@@ -1,9 +1,10 @@
 // A Gaussian of any radius: a kernel that filters down the columns on the tensor cores and writes
-// its result turned, run twice. Down the columns, channels do not matter, and a band has no gaps.
+// its result transposed, run twice. Down the columns, channels do not matter, and a band has no
+// gaps.
 //
 // A block makes 128 rows. Its input passes through a ring of stages of 32 rows, and each of its
 // four rows of warps takes the stage after that of the row above. A warp makes 32 rows of a few
-// tiles of 16 bytes. A byte, read as a half, is that number times 2^-24, so widening it is all that
+// tiles of 16 bytes. A byte, read as FP16, is that number times 2^-24, so widening it is all that
 // it needs.
 //
 // Between the passes a row is a column of the image, in runs of 32 bytes of each channel in turn.
@@ -20,41 +21,41 @@ namespace pix {
 
 constexpr int STAGE_ROWS = 32;
 constexpr int RUN_BYTES = 32;
-constexpr int TURN_THREADS = 256;
-constexpr int WARPS_DOWN = TURN_THREADS / WARP / 2;
-constexpr int TURN_ROWS = WARPS_DOWN * STAGE_ROWS;
-constexpr int ROW_VECTORS = TURN_THREADS / STAGE_ROWS;
+constexpr int PASS_THREADS = 256;
+constexpr int WARPS_DOWN = PASS_THREADS / WARP / 2;
+constexpr int PASS_ROWS = WARPS_DOWN * STAGE_ROWS;
+constexpr int ROW_VECTORS = PASS_THREADS / STAGE_ROWS;
 constexpr int STAGE_PITCH = (ROW_VECTORS + 1) * VECTOR_BYTES;
 constexpr int RING_STAGES = 8;
 constexpr int STAGE_BYTES = STAGE_ROWS * STAGE_PITCH;
 constexpr int RING_BYTES = RING_STAGES * STAGE_BYTES;
-constexpr float TURN_GAIN = 0x1p14F; // keeps small weights normal halves
+constexpr float PASS_GAIN = 0x1p14F; // keeps small weights normal in FP16
 
-struct Turn {
+struct PassJob {
     Image in, out;
-    // Entry STAGE_ROWS + i has the halves that weigh taps i and i + 1, and then i + 8 and i + 9.
+    // Entry STAGE_ROWS + i has the FP16 weights of taps i and i + 1, and then i + 8 and i + 9.
     const uint2 *band;
     int radius;
     pix_border border;
 };
 
-static __shared__ uint4 turn_ring[RING_BYTES / VECTOR_BYTES];
+static __shared__ uint4 pass_ring[RING_BYTES / VECTOR_BYTES];
 
 // How many runs a block takes of each row.
-template <int CHANNELS> constexpr int TURN_TILES = CHANNELS == 3 ? 3 : 4;
+template <int CHANNELS> constexpr int PASS_TILES = CHANNELS == 3 ? 3 : 4;
 
 // Starts to fill the thread's vector of a stage, near an edge of the image.
-// For SKEWED rows that is an aligned vector, and the last thread of a row takes one more.
-template <bool SKEWED>
+// For UNALIGNED rows that is an aligned vector, and the last thread of a row takes one more.
+template <bool UNALIGNED>
 static __device__ __noinline__ void fetch_any(Image in, int row, pix_border border, int column,
                                               uint32_t place) {
     const int y = source_of(row, in.height, border);
-    const int offset = column - (SKEWED ? skew_of(in.row(y)) : 0);
-    const bool last = SKEWED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1;
+    const int offset = column - (UNALIGNED ? misalignment_of(in.row(y)) : 0);
+    const bool last = UNALIGNED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1;
 #pragma unroll 1
     for (int at = 0; at <= (last ? VECTOR_BYTES : 0); at += VECTOR_BYTES) {
-        uint8_t *to = (uint8_t *)turn_ring + place + at;
-        if (SKEWED && offset + at < 0) {
+        uint8_t *to = (uint8_t *)pass_ring + place + at;
+        if (UNALIGNED && offset + at < 0) {
 #pragma unroll 1
             for (int i = -offset; i < min(VECTOR_BYTES, in.row_bytes - offset); i++) {
                 to[i] = y != NO_SOURCE ? __ldg(in.row(y) + offset + i) : 0;
@@ -66,17 +67,16 @@ static __device__ __noinline__ void fetch_any(Image in, int row, pix_border bord
     }
 }
 
-// Each thread fetches one vector of each stage, in order. SKEWED rows are shifted into place when
-// they have come.
-template <int TILES, bool SKEWED> class StageReader {
+// Each thread fetches one vector of each stage, in order. UNALIGNED rows are shifted into place
+// when they have come.
+template <int TILES, bool UNALIGNED> class StageReader {
   public:
-    __device__ StageReader(const Turn &turn_, int top)
-        : turn(turn_), row(top - turn.radius + (int)(threadIdx.x / ROW_VECTORS)),
-          next(turn.in[blockIdx.z].row(row) + column()) {
-        const int spare = SKEWED ? VECTOR_BYTES : 0;
-        const bool whole =
-            column() >= spare && column() + VECTOR_BYTES + spare <= turn.in.row_bytes;
-        plain_rows = whole ? turn.in.height : 0;
+    __device__ StageReader(const PassJob &job_, int top)
+        : job(job_), row(top - job.radius + (int)(threadIdx.x / ROW_VECTORS)),
+          next(job.in[blockIdx.z].row(row) + column()) {
+        const int spare = UNALIGNED ? VECTOR_BYTES : 0;
+        const bool whole = column() >= spare && column() + VECTOR_BYTES + spare <= job.in.row_bytes;
+        plain_rows = whole ? job.in.height : 0;
     }
 
     __device__ void fetch(int stage) {
@@ -85,23 +85,24 @@ template <int TILES, bool SKEWED> class StageReader {
             return;
         }
         if ((unsigned)y < (unsigned)plain_rows) {
-            const uint8_t *from = next - (SKEWED ? skew_of(next) : 0);
+            const uint8_t *from = next - (UNALIGNED ? misalignment_of(next) : 0);
             copy_async(place(stage), from, VECTOR_BYTES);
-            if (SKEWED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1) {
+            if (UNALIGNED && threadIdx.x % ROW_VECTORS == ROW_VECTORS - 1) {
                 copy_async(place(stage) + VECTOR_BYTES, from + VECTOR_BYTES, VECTOR_BYTES);
             }
         } else {
-            fetch_any<SKEWED>(turn.in[blockIdx.z], y, turn.border, column(),
-                              (uint32_t)(place(stage) - (uint8_t *)turn_ring));
+            fetch_any<UNALIGNED>(job.in[blockIdx.z], y, job.border, column(),
+                                 (uint32_t)(place(stage) - (uint8_t *)pass_ring));
         }
-        next += (ptrdiff_t)STAGE_ROWS * turn.in.pitch;
+        next += (ptrdiff_t)STAGE_ROWS * job.in.pitch;
     }
 
     __device__ void realign(int stage) const {
-        if constexpr (SKEWED) {
+        if constexpr (UNALIGNED) {
             __syncwarp();
-            const int y = source_of(row + stage * STAGE_ROWS, turn.in.height, turn.border);
-            const uint4 vector = read_skewed(place(stage), skew_of(turn.in[blockIdx.z].row(y)));
+            const int y = source_of(row + stage * STAGE_ROWS, job.in.height, job.border);
+            const uint4 vector =
+                read_unaligned(place(stage), misalignment_of(job.in[blockIdx.z].row(y)));
             __syncwarp();
             *(uint4 *)place(stage) = vector;
         }
@@ -114,16 +115,16 @@ template <int TILES, bool SKEWED> class StageReader {
 
     __device__ static uint8_t *place(int stage) {
         const unsigned row = (unsigned)stage % RING_STAGES * STAGE_ROWS + threadIdx.x / ROW_VECTORS;
-        return (uint8_t *)turn_ring + row * STAGE_PITCH + threadIdx.x % ROW_VECTORS * VECTOR_BYTES;
+        return (uint8_t *)pass_ring + row * STAGE_PITCH + threadIdx.x % ROW_VECTORS * VECTOR_BYTES;
     }
 
-    const Turn &turn;
+    const PassJob &job;
     int row, plain_rows; // of the image, in which the thread's vectors are whole: all or none
     const uint8_t *next;
 };
 
 // With lane = 4g + t: rows 8t to 8t + 7 of bytes 2g and 2g + 1 of each of the warp's tiles.
-template <int TILES> struct TurnSums {
+template <int TILES> struct PassSums {
     uint4 pairs[TILES][4] = {};
 
     __device__ void add(const uint8_t *row, const uint2 (&weights)[2][4]) {
@@ -133,11 +134,11 @@ template <int TILES> struct TurnSums {
 #pragma unroll
             for (int half = 0; half < 2; half++) {
                 const uint2 rows = half == 0 ? uint2{bytes.x, bytes.y} : uint2{bytes.z, bytes.w};
-                const uint4 halves = {rows.x & 0x00ff00ff, __byte_perm(rows.x, 0, 0x4341),
-                                      rows.y & 0x00ff00ff, __byte_perm(rows.y, 0, 0x4341)};
+                const uint4 samples = {rows.x & 0x00ff00ff, __byte_perm(rows.x, 0, 0x4341),
+                                       rows.y & 0x00ff00ff, __byte_perm(rows.y, 0, 0x4341)};
 #pragma unroll
                 for (int p = 0; p < 4; p++) {
-                    pairs[tile][p] = mma_halves(halves, weights[half][p], pairs[tile][p]);
+                    pairs[tile][p] = mma_fp16(samples, weights[half][p], pairs[tile][p]);
                 }
             }
         }
@@ -148,16 +149,16 @@ template <int TILES> struct TurnSums {
         const uint4 four = pairs[tile][row / 2];
         const uint2 two = byte == 0 ? uint2{four.x, four.y} : uint2{four.z, four.w};
         return __float_as_uint(
-            fmaf(__uint_as_float(row % 2 == 0 ? two.x : two.y), 0x1p24F / TURN_GAIN, 0x1p23F));
+            fmaf(__uint_as_float(row % 2 == 0 ? two.x : two.y), 0x1p24F / PASS_GAIN, 0x1p23F));
     }
 };
 
-template <int TILES, bool SKEWED>
-PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
+template <int TILES, bool UNALIGNED>
+PIX_DEVICE PassSums<TILES> filter_columns(const PassJob &job, int top) {
     const int lane = (int)(threadIdx.x % WARP);
     const int warp = (int)(threadIdx.x / WARP);
-    const int steps = ceil_div(2 * turn.radius + STAGE_ROWS, STAGE_ROWS);
-    StageReader<TILES, SKEWED> reader(turn, top);
+    const int steps = ceil_div(2 * job.radius + STAGE_ROWS, STAGE_ROWS);
+    StageReader<TILES, UNALIGNED> reader(job, top);
     const auto fetch = [&](int stage) {
         if (stage < steps + WARPS_DOWN - 1) {
             reader.fetch(stage);
@@ -168,10 +169,10 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
     for (int stage = 0; stage < RING_STAGES - 1; stage++) {
         fetch(stage);
     }
-    const uint2 *band = turn.band + STAGE_ROWS + 2 * (lane % 4) - lane / 8 * 8 - lane / 4 % 2;
-    const uint8_t *row = (const uint8_t *)turn_ring + lane * STAGE_PITCH + warp % 2 * VECTOR_BYTES;
+    const uint2 *band = job.band + STAGE_ROWS + 2 * (lane % 4) - lane / 8 * 8 - lane / 4 % 2;
+    const uint8_t *row = (const uint8_t *)pass_ring + lane * STAGE_PITCH + warp % 2 * VECTOR_BYTES;
     int place = warp / 2 * STAGE_BYTES;
-    TurnSums<TILES> sums;
+    PassSums<TILES> sums;
 #pragma unroll 1
     for (int step = 0; step < steps; step++, band += STAGE_ROWS) {
         uint2 weights[2][4];
@@ -181,8 +182,8 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
         }
         cp_async_wait_group<RING_STAGES - 1 - WARPS_DOWN>();
 #pragma unroll 1
-        for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1; SKEWED && stage < step + WARPS_DOWN;
-             stage++) {
+        for (int stage = step == 0 ? 0 : step + WARPS_DOWN - 1;
+             UNALIGNED && stage < step + WARPS_DOWN; stage++) {
             reader.realign(stage);
         }
         __syncthreads();
@@ -194,26 +195,26 @@ PIX_DEVICE TurnSums<TILES> filter_columns(const Turn &turn, int top) {
 }
 
 // The first of the thread's two bytes in a run, and the first of its 8 rows.
-PIX_DEVICE int turn_byte() {
+PIX_DEVICE int first_byte() {
     return (int)(threadIdx.x / WARP % 2 * VECTOR_BYTES + threadIdx.x % WARP / 4 * 2);
 }
 
-PIX_DEVICE int turn_row() {
+PIX_DEVICE int first_row() {
     return (int)(threadIdx.x / WARP / 2 * STAGE_ROWS + threadIdx.x % 4 * 8);
 }
 
-template <int CHANNELS, bool SKEWED>
-static __global__ void __launch_bounds__(TURN_THREADS, 2)
-    turn_image(int first_block, const Turn turn) {
+template <int CHANNELS, bool UNALIGNED>
+static __global__ void __launch_bounds__(PASS_THREADS, 2)
+    filter_down(int first_block, const PassJob job) {
     if constexpr (HAS_TENSOR_CORES) {
-        constexpr int TILES = TURN_TILES<1>;
-        const int top = (first_block + (int)blockIdx.y) * TURN_ROWS;
-        const auto sums = filter_columns<TILES, SKEWED>(turn, top);
-        const int y = top + turn_row();
-        const Image out = turn.out[blockIdx.z];
+        constexpr int TILES = PASS_TILES<1>;
+        const int top = (first_block + (int)blockIdx.y) * PASS_ROWS;
+        const auto sums = filter_columns<TILES, UNALIGNED>(job, top);
+        const int y = top + first_row();
+        const Image out = job.out[blockIdx.z];
         uint8_t *to = out.data + y / RUN_BYTES * RUN_BYTES * CHANNELS + y % RUN_BYTES;
-        const unsigned first = blockIdx.x * TILES * RUN_BYTES + turn_byte();
-        const unsigned end = y < round_up(turn.in.height, RUN_BYTES) ? turn.in.row_bytes : 0;
+        const unsigned first = blockIdx.x * TILES * RUN_BYTES + first_byte();
+        const unsigned end = y < round_up(job.in.height, RUN_BYTES) ? job.in.row_bytes : 0;
 #pragma unroll
         for (int i = 0; i < 2 * TILES; i++) {
             const unsigned byte = first + i / 2 * RUN_BYTES + i % 2;
@@ -235,7 +236,7 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
     const int bytes = min(BYTES, out.row_bytes - left);
     if (out.is_aligned() && bytes == BYTES && top + ROWS <= out.height) {
 #pragma unroll
-        for (unsigned done = 0; done < ROWS * WHOLE; done += TURN_THREADS) {
+        for (unsigned done = 0; done < ROWS * WHOLE; done += PASS_THREADS) {
             const unsigned row = (done + threadIdx.x) / WHOLE;
             const unsigned byte = (done + threadIdx.x) % WHOLE * VECTOR_BYTES;
             *(uint4 *)(out.row(top + (int)row) + left + byte) =
@@ -245,12 +246,12 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
     }
     constexpr int VECTORS = WHOLE + 1;
 #pragma unroll 1
-    for (int i = (int)threadIdx.x; i < min(ROWS, out.height - top) * VECTORS; i += TURN_THREADS) {
+    for (int i = (int)threadIdx.x; i < min(ROWS, out.height - top) * VECTORS; i += PASS_THREADS) {
         const int row = i / VECTORS;
         uint8_t *to = out.row(top + row) + left;
-        const int first = (i - row * VECTORS) * VECTOR_BYTES - skew_of(to);
+        const int first = (i - row * VECTORS) * VECTOR_BYTES - misalignment_of(to);
         if (first >= 0 && first + VECTOR_BYTES <= bytes) {
-            *(uint4 *)(to + first) = read_skewed(tile + row * PITCH, first);
+            *(uint4 *)(to + first) = read_unaligned(tile + row * PITCH, first);
             continue;
         }
 #pragma unroll 1
@@ -261,36 +262,36 @@ PIX_DEVICE void store_rows(const uint8_t *tile, Image out, int left, int top) {
 }
 
 // On a multiprocessor. Blackwell's code for the second pass needs more registers than two may take.
-constexpr __host__ __device__ int turn_blocks(int code) {
+constexpr __host__ __device__ int pass_blocks(int code) {
     return code >= 100 ? 1 : 2;
 }
 
 template <int CHANNELS>
-static __global__ void __launch_bounds__(TURN_THREADS, turn_blocks(CODE))
-    turn_back(int first_block, const Turn turn) {
+static __global__ void __launch_bounds__(PASS_THREADS, pass_blocks(CODE))
+    filter_across(int first_block, const PassJob job) {
     if constexpr (HAS_TENSOR_CORES) {
-        constexpr int TILES = TURN_TILES<CHANNELS>;
+        constexpr int TILES = PASS_TILES<CHANNELS>;
         constexpr int RUNS = TILES / CHANNELS;
-        constexpr int PITCH = TURN_ROWS * CHANNELS + VECTOR_BYTES;
-        auto *tile = (uint8_t *)turn_ring;
-        const int left = (first_block + (int)blockIdx.y) * TURN_ROWS;
-        const auto sums = filter_columns<TILES, false>(turn, left);
+        constexpr int PITCH = PASS_ROWS * CHANNELS + VECTOR_BYTES;
+        auto *tile = (uint8_t *)pass_ring;
+        const int left = (first_block + (int)blockIdx.y) * PASS_ROWS;
+        const auto sums = filter_columns<TILES, false>(job, left);
         __syncthreads();
 #pragma unroll
         for (int i = 0; i < 2 * RUNS; i++) {
             const auto pixels = gather<2 * CHANNELS>([&](int byte) {
                 return sums.level(i / 2 + byte % CHANNELS, i % 2, byte / CHANNELS);
             });
-            auto *to = (uint2 *)(tile + (i / 2 * RUN_BYTES + turn_byte() + i % 2) * PITCH +
-                                 turn_row() * CHANNELS);
+            auto *to = (uint2 *)(tile + (i / 2 * RUN_BYTES + first_byte() + i % 2) * PITCH +
+                                 first_row() * CHANNELS);
 #pragma unroll
             for (int p = 0; p < CHANNELS; p++) {
                 to[p] = {pixels.words[2 * p], pixels.words[2 * p + 1]};
             }
         }
         __syncthreads();
-        store_rows<RUNS * RUN_BYTES, TURN_ROWS * CHANNELS, PITCH>(
-            tile, turn.out[blockIdx.z], left * CHANNELS, (int)blockIdx.x * RUNS * RUN_BYTES);
+        store_rows<RUNS * RUN_BYTES, PASS_ROWS * CHANNELS, PITCH>(
+            tile, job.out[blockIdx.z], left * CHANNELS, (int)blockIdx.x * RUNS * RUN_BYTES);
     }
 }
 

@@ -1,8 +1,8 @@
 // The host's side of warpgroup.cuh: the bands, the strips and the tensor maps.
 #pragma once
 
+#include "../algorithm.cuh"
 #include "../core/driver.cuh"
-#include "../method.cuh"
 #include "band.cuh"
 #include "warpgroup.cuh"
 
@@ -37,11 +37,11 @@ class Mapper {
     decltype(cuTensorMapEncodeTiled) *encode = nullptr;
 };
 
-template <typename G> class GroupMethod : public Method {
+template <typename G> class GroupAlgorithm : public Algorithm {
     using Weights = typename G::Filter::Weights;
 
   public:
-    explicit GroupMethod(const Task &task) {
+    explicit GroupAlgorithm(const Task &task) {
         if (!weights.emplace(task).suit) {
             return;
         }
@@ -133,24 +133,25 @@ template <typename G> class GroupMethod : public Method {
     bool prefetches = false;
 };
 
-// Offers the first of a Filter's shapes that spans the task's window, and those after it that span
+// Lists the first of a Filter's shapes that spans the task's window, and those after it that span
 // just as much, the one that fills the card best first.
 template <typename Filter, int INDEX = 0>
-void offer_groups(const Task &task, Offers &offers, const GroupShape *first = nullptr) {
+void list_groups(const Task &task, Algorithms &algorithms, const GroupShape *first = nullptr) {
     static constexpr GroupShape SHAPE = GROUP_SHAPES[INDEX];
     if (first != nullptr ? first->halo == SHAPE.halo && first->most_radius == SHAPE.most_radius
                          : task.card.has_wgmma && task.radius <= SHAPE.most_radius &&
                                task.radius * task.channels <= SHAPE.halo) {
-        const size_t before = offers.size();
-        offer<GroupMethod<GroupGeometry<Filter, INDEX>>>(task, offers);
-        for (size_t i = offers.size() - 1;
-             offers.size() > before && i > 0 && offers[i]->cost < offers[i - 1]->cost; i--) {
-            std::swap(offers[i], offers[i - 1]);
+        const size_t before = algorithms.size();
+        add_algorithm<GroupAlgorithm<GroupGeometry<Filter, INDEX>>>(task, algorithms);
+        for (size_t i = algorithms.size() - 1;
+             algorithms.size() > before && i > 0 && algorithms[i]->cost < algorithms[i - 1]->cost;
+             i--) {
+            std::swap(algorithms[i], algorithms[i - 1]);
         }
         first = &SHAPE;
     }
     if constexpr (INDEX + 1 < Filter::SHAPES) {
-        offer_groups<Filter, INDEX + 1>(task, offers, first);
+        list_groups<Filter, INDEX + 1>(task, algorithms, first);
     }
 }
 

@@ -1,0 +1,80 @@
+#include "select.h"
+
+namespace pix {
+
+static void list_algorithms(const Task &task, Algorithms &algorithms) {
+    // In the order of pix_op.
+    static Lister *const listers[] = {list_blur,   list_gauss,     list_conv,
+                                      list_gray,   list_histogram, list_histeq,
+                                      list_radial, list_hsv,       list_hsv};
+    listers[task.op - PIX_BLUR](task, algorithms);
+}
+
+std::set<Loader *> loaders_for(Task task) {
+    std::set<Loader *> loaders;
+    Algorithms algorithms;
+    algorithms.loaders = &loaders;
+    for (task.radius = 0; task.radius <= pix_max_radius(task.op); task.radius++) {
+        list_algorithms(task, algorithms);
+    }
+    return loaders;
+}
+
+const char *obstacle(const Card &card, const Algorithm &algorithm) {
+    if (algorithm.on_tensor_cores && !card.has_tensor_cores) {
+        return "this card has no tensor cores that the library can use";
+    }
+    if (algorithm.on_tensor_cores && card.code < TENSOR_CORE_ARCH) {
+        return "the library was built for an older card, without tensor cores";
+    }
+    return card.blocks(algorithm.block) * algorithm.block.threads < LEAST_WARPS * WARP
+               ? "the usual kernel needs more shared memory than this card has"
+               : nullptr;
+}
+
+static std::string kernel_of(const Algorithm &algorithm) {
+    return algorithm.name.substr(0, algorithm.name.find(';'));
+}
+
+// Of the algorithms for one kind of rows, those that the card runs well. Where that leaves another
+// kernel in front, `why` says so.
+static Algorithms usable(const Card &card, const Algorithms &algorithms, Algorithm::Takes unwanted,
+                         std::string *why) {
+    Algorithms kept;
+    const Algorithm *usual = nullptr;
+    for (const auto &algorithm : algorithms) {
+        if (algorithm->takes != unwanted && (kept.empty() || !algorithm->last_resort)) {
+            usual = usual != nullptr ? usual : algorithm.get();
+            if (obstacle(card, *algorithm) == nullptr) {
+                kept.push_back(algorithm);
+            }
+        }
+    }
+    if (!kept.empty() && kernel_of(*kept[0]) != kernel_of(*usual)) {
+        *why = obstacle(card, *usual);
+    }
+    return kept;
+}
+
+Selection select_for(const Task &task) {
+    Algorithms algorithms;
+    list_algorithms(task, algorithms);
+    Selection selection;
+    std::string unaligned_remark;
+    selection.aligned = usable(task.card, algorithms, Algorithm::UNALIGNED_ROWS, &selection.remark);
+    const Algorithms unaligned =
+        usable(task.card, algorithms, Algorithm::ALIGNED_ROWS, &unaligned_remark);
+    selection.unaligned = unaligned.empty() ? nullptr : unaligned[0];
+    if (selection.remark.empty() && !unaligned_remark.empty()) {
+        selection.remark = "for unaligned rows, " + unaligned_remark;
+    }
+    if (selection.remark.empty() && selection.unaligned && selection.unaligned->on_tensor_cores &&
+        task.card.has_older_code()) {
+        selection.remark =
+            "the library was built for an older card, and has faster kernels for this "
+            "one";
+    }
+    return selection;
+}
+
+} // namespace pix
