@@ -1,9 +1,26 @@
 // A thread for each pixel walks toward the centre and interpolates each sample from four pixels in
 // global memory. The caches hold them, but every tap is a byte load and a conversion to float.
 #include "kernels/launch.cuh"
-#include "kernels/lib/radial/ray.cuh"
+#include "ref/radial.h"
 
-using pix::ONE_PIXEL, pix::ray_step, pix::whole_part;
+// Positions have 32 fractional bits. A float has too few once a side passes some thousands of
+// pixels.
+constexpr int64_t ONE_PIXEL = (int64_t)1 << 32;
+
+// From one sample of pixel `at` to the next: 1 / PB_RADIAL_STEPS of its way to the centre. It is
+// rounded toward zero, so no sample passes the centre, and split so that no 64-bit number is
+// divided.
+static __device__ __forceinline__ int64_t ray_step(int at, int extent) {
+    constexpr int PARTS = 2 * PB_RADIAL_STEPS;
+    constexpr int WHOLE = ONE_PIXEL / PARTS;
+    constexpr int REST = ONE_PIXEL % PARTS;
+    const int half_pixels = extent - 1 - 2 * at;
+    return (int64_t)half_pixels * WHOLE + half_pixels * REST / PARTS;
+}
+
+static __device__ __forceinline__ int whole_part(int64_t position) {
+    return (int)(position >> 32);
+}
 
 static __device__ __forceinline__ float fraction(int64_t position) {
     return (float)(uint32_t)position * 0x1p-32F;

@@ -9,20 +9,16 @@ struct Hsv {
     float hue, saturation, value;
 };
 
-// FAST trades the correctly rounded division for a reciprocal, which is within two ulps.
-template <bool FAST> PIX_DEVICE float quotient(float top, float bottom) {
-    return FAST ? __fdividef(top, bottom) : top / bottom;
-}
-
 // Takes channels from 0 to 255. A divisor of 0 comes only with a dividend of 0, and becomes 1.
-template <bool FAST> PIX_DEVICE Hsv to_hsv(float red, float green, float blue) {
+// __fdividef is within two ulps.
+PIX_DEVICE Hsv to_hsv(float red, float green, float blue) {
     const float level = fmaxf(red, fmaxf(green, blue));
     const float chroma = level - fminf(red, fminf(green, blue));
     const float from_red = green - blue + (green < blue ? 6 * chroma : 0);
     const float from_others = level == green ? 2 * chroma + blue - red : 4 * chroma + red - green;
-    const float turn = level == red ? from_red : from_others;
-    return {quotient<FAST>(60 * turn, fmaxf(chroma, 1)),
-            __saturatef(quotient<FAST>(chroma, fmaxf(level, 1))), quotient<FAST>(level, 255)};
+    const float sixths = level == red ? from_red : from_others;
+    return {__fdividef(60 * sixths, fmaxf(chroma, 1)),
+            __saturatef(__fdividef(chroma, fmaxf(level, 1))), __fdividef(level, 255)};
 }
 
 // Each channel falls short of the value by a share that is a trapezium in the hue, the same at 0 as

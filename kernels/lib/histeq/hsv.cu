@@ -99,8 +99,8 @@ static __global__ void __launch_bounds__(HSV_WARPS *WARP)
     Words<QUAD> planes[PIX_HSV_PLANES];
 #pragma unroll
     for (int i = 0; i < QUAD; i++) {
-        const Hsv pixel = to_hsv<true>((float)rgb.byte(3 * i), (float)rgb.byte(3 * i + 1),
-                                       (float)rgb.byte(3 * i + 2));
+        const Hsv pixel =
+            to_hsv((float)rgb.byte(3 * i), (float)rgb.byte(3 * i + 1), (float)rgb.byte(3 * i + 2));
         planes[0].words[i] = __float_as_uint(pixel.hue);
         planes[1].words[i] = __float_as_uint(pixel.saturation);
         planes[2].words[i] = __float_as_uint(pixel.value);
