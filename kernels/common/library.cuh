@@ -1,11 +1,12 @@
 // A `tuned` variant is a plan of libpixbench, through its public header alone. The plan chooses its
-// kernel by measuring. A check tries every choice instead, each as a way.
+// algorithm by measuring. A check tries every one instead, each as a `way` of the variant.
 #pragma once
 
 #include "kernels/errors.h"
 #include "kernels/lib/pixbench.h"
 #include "kernels/variant.h"
 
+#include <algorithm>
 #include <cuda_runtime.h>
 #include <string>
 #include <vector>
@@ -30,7 +31,7 @@ static inline const pb_library_way &pb_library_way_of(const pb_job *job, int way
     return (*(const pb_library_ways *)job->state)[way];
 }
 
-// On skewed rows several choices come to the same kernel, which is kept once.
+// On unaligned rows several plans come to the same algorithm, which is kept once.
 static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int *choices) {
     auto &ways = *(pb_library_ways *)job->state;
     pix_plan *plan = nullptr;
@@ -115,8 +116,19 @@ static inline double pb_library_halo(const pb_job *job) {
     return pix_plan_halo(pb_library_way_of(job, job->way).plan);
 }
 
+template <pix_op OP> static int pb_library_last_radius(int channels, int radius) {
+    const pix_desc desc = {.size = sizeof desc,
+                           .op = OP,
+                           .width = 3840,
+                           .height = 2160,
+                           .channels = channels,
+                           .radius = radius};
+    return std::max(pix_last_radius(&desc), radius);
+}
+
 #define PB_TUNED_VARIANT(op_name, library_op, its_idea, its_halo)                                  \
     PB_VARIANT(.op = (op_name), .name = "tuned", .idea = (its_idea), .role = PB_TUNED,             \
                .setup = pb_library_setup<library_op>, .launch = pb_library_launch,                 \
                .teardown = pb_library_teardown, .halo = (its_halo),                                \
-               .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES)
+               .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES,                         \
+               .last_radius = pb_library_last_radius<library_op>)

@@ -17,10 +17,19 @@ namespace pix {
 // A description that pix_define has passed. `weights` is valid only while the plan is made.
 struct Task : pix_desc {
     Card card;
+
+    // What the operation's algorithms derive from the description. It is costly, so they share it.
+    template <typename Weights> std::shared_ptr<const Weights> shared_weights() const {
+        if (!derived || ((const Weights *)derived.get())->radius != radius) {
+            derived = std::make_shared<const Weights>(*this);
+        }
+        return std::static_pointer_cast<const Weights>(derived);
+    }
+    mutable std::shared_ptr<const void> derived;
 };
 
 struct Run : Queue {
-    uint8_t *scratch = nullptr; // aligned to 512 bytes, with any contents
+    uint8_t *scratch = nullptr; // at a multiple of TEXTURE_ALIGN, with any contents
 };
 
 // Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a

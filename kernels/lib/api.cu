@@ -8,7 +8,7 @@
 struct pix_plan {
     pix_op op;
     int device;
-    pix_buffer in, out;
+    pix_format in, out;
     std::shared_ptr<pix::Algorithm> aligned, unaligned; // may be the same
     std::shared_ptr<pix::Resources> tables;
     mutable pix::Scratch scratch;
@@ -18,8 +18,6 @@ struct pix_plan {
 
 namespace pix {
 
-static thread_local const char *last_message = "no call has failed";
-
 // No exception may reach a caller in C.
 template <typename Call> static pix_status report(Call call) {
     Status status;
@@ -28,10 +26,7 @@ template <typename Call> static pix_status report(Call call) {
     } catch (const std::bad_alloc &) {
         status = {PIX_OUT_OF_MEMORY, "out of host memory"};
     }
-    if (status.code != PIX_OK) {
-        last_message = status.message;
-    }
-    return status.code;
+    return status.code != PIX_OK ? pix_fail(status.code, status.message) : PIX_OK;
 }
 
 static Status refuse(const char *wrong) {
@@ -122,8 +117,10 @@ static Status find_device(pix_view *view, const Queue &queue) {
 
 // With one image the stride is never used, and must not spoil its alignment.
 static Image image_at(const void *data, const pix_buffer &buffer) {
-    return {(uint8_t *)data, buffer.images > 1 ? buffer.stride : 0, (int)buffer.pitch, buffer.width,
-            buffer.height,   buffer.width * buffer.pixel_bytes};
+    const pix_format &format = buffer.format;
+    return {(uint8_t *)data,   format.images > 1 ? buffer.stride : 0,
+            (int)buffer.pitch, format.width,
+            format.height,     (int)pix_row_bytes(&format)};
 }
 
 static Status check_scratch(const pix_plan *plan, const void *scratch, size_t bytes,
@@ -143,13 +140,15 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
-    pix_buffer from = plan->in;
-    pix_buffer to = plan->out;
+    pix_buffer from = {plan->in};
+    pix_buffer to = {plan->out};
     PIX_TRY(refuse(pix_place(&from, in.data, in.pitch, in.stride)));
     PIX_TRY(refuse(pix_place(&to, out.data, out.pitch, out.stride)));
     const bool in_place = in.data == out.data && from.pitch == to.pitch && from.stride == to.stride;
-    if (!(in_place && plan->op == PIX_HISTEQ) && pix_overlap(&from, &to)) {
-        return {PIX_OVERLAP, "the output overlaps the input; only histeq can run in place"};
+    if (!(in_place && pix_runs_in_place(plan->op)) && pix_overlap(&from, &to)) {
+        return {
+            PIX_OVERLAP,
+            "the output overlaps the input, and this is no run in place that the operation allows"};
     }
     PIX_TRY(scratch != nullptr ? check_scratch(plan, scratch, scratch_bytes, from, to) : Status());
     int device = 0;
@@ -188,9 +187,21 @@ static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
     }
     pix_view from;
     pix_view to;
-    PIX_TRY(refuse(pix_read_tensor(in, &plan->in, false, &from)));
-    PIX_TRY(refuse(pix_read_tensor(out, &plan->out, plan->op == PIX_HISTOGRAM, &to)));
+    PIX_TRY(refuse(pix_read_tensor(in, &plan->in, &from)));
+    PIX_TRY(refuse(pix_read_tensor(out, &plan->out, &to)));
     return run(plan, from, to, true, scratch, scratch_bytes, stream);
+}
+
+static Status find_last_radius(const pix_desc *desc, int *last) {
+    constexpr size_t SIDE = 2 * PIX_MAX_MASK_RADIUS + 1;
+    const std::vector<float> ones(SIDE * SIDE, 1);
+    pix_desc given;
+    Task task = {};
+    PIX_TRY(refuse(pix_copy(desc, &given)));
+    given.weights = given.op == PIX_CONV ? ones.data() : given.weights;
+    PIX_TRY(refuse(pix_define(&given, &task)));
+    *last = last_radius(task);
+    return {};
 }
 
 } // namespace pix
@@ -251,8 +262,10 @@ pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, con
         [&] { return pix::run_tensors(plan, in, out, scratch, scratch_bytes, stream); });
 }
 
-const char *pix_last_message(void) {
-    return pix::last_message;
+int pix_last_radius(const pix_desc *desc) {
+    int last = -1;
+    (void)pix::report([&] { return pix::find_last_radius(desc, &last); });
+    return last;
 }
 
 size_t pix_plan_scratch(const pix_plan *plan) {

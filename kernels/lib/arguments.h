@@ -13,25 +13,40 @@ extern "C" {
 
 enum { PIX_BINS = 256, PIX_HSV_PLANES = 3, PIX_MAX_MASK_RADIUS = 31, PIX_MAX_RADIAL_RADIUS = 100 };
 
+enum { PIX_SIGNED, PIX_UNSIGNED, PIX_FLOAT }; /* DLPack's codes */
+
+typedef struct {
+    int bytes, code;
+} pix_sample;
+
 /* The input or the output of a run. */
 typedef struct {
-    int width, height, pixel_bytes, sample_bytes, images;
+    pix_format format;
     uintptr_t address;
     size_t pitch, stride;
 } pix_buffer;
 
 #pragma GCC visibility push(hidden)
 
-/* Copies a description, with the defaults filled in. `sigma` and `weights` stay as they are. */
+/* Keeps a message for pix_last_message, and returns the status. */
+pix_status pix_fail(pix_status status, const char *message);
+
+/* Copies a description of any release to one of this release. */
+const char *pix_copy(const pix_desc *given, pix_desc *desc);
+/* The same, checked and with the defaults filled in. `sigma` and `weights` stay as they are. */
 const char *pix_define(const pix_desc *given, pix_desc *desc);
 
 int pix_max_radius(pix_op op);
+bool pix_runs_in_place(pix_op op);
 
-/* The buffers' shapes, for a defined description. */
-pix_buffer pix_input_of(const pix_desc *desc);
-pix_buffer pix_output_of(const pix_desc *desc);
+/* For a defined description. */
+pix_format pix_input_of(const pix_desc *desc);
+pix_format pix_output_of(const pix_desc *desc);
 
-/* Puts a shape in memory. A pitch or a stride of 0 becomes the default. */
+pix_sample pix_sample_of(pix_type type);
+size_t pix_row_bytes(const pix_format *format);
+
+/* Puts a format in memory. A pitch or a stride of 0 becomes the default. */
 const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t stride);
 
 typedef struct {
@@ -40,9 +55,8 @@ typedef struct {
     int device; /* negative: any device can reach it */
 } pix_view;
 
-/* A DLTensor of that shape, as the arguments of a run. `counts`: it holds a histogram. */
-const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool counts,
-                            pix_view *view);
+/* A DLTensor of that format, as the arguments of a run. */
+const char *pix_read_tensor(const void *dltensor, const pix_format *format, pix_view *view);
 
 /* Whether two placed buffers share a byte. Crops that lie side by side do not. */
 bool pix_overlap(const pix_buffer *a, const pix_buffer *b);

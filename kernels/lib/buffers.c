@@ -1,38 +1,12 @@
 /* Where the rows of a run lie in memory. */
 #include "arguments.h"
 
-static pix_buffer shape(const pix_desc *desc, int channels, int sample_bytes, int planes) {
-    return (pix_buffer){.width = desc->width,
-                        .height = desc->height,
-                        .pixel_bytes = channels * sample_bytes,
-                        .sample_bytes = sample_bytes,
-                        .images = desc->batch * planes};
-}
-
-pix_buffer pix_input_of(const pix_desc *desc) {
-    return desc->op == PIX_HSV2RGB
-               ? shape(desc, 1, sizeof(float), PIX_HSV_PLANES)
-               : shape(desc, desc->channels, desc->type == PIX_F32 ? (int)sizeof(float) : 1, 1);
-}
-
-pix_buffer pix_output_of(const pix_desc *desc) {
-    switch (desc->op) {
-    case PIX_GRAY:
-        return shape(desc, 1, 1, 1);
-    case PIX_HISTOGRAM:
-        return shape(&(pix_desc){.width = PIX_BINS, .height = 1, .batch = desc->batch}, 1,
-                     sizeof(uint32_t), 1);
-    case PIX_RGB2HSV:
-        return shape(desc, 1, sizeof(float), PIX_HSV_PLANES);
-    case PIX_HSV2RGB:
-        return shape(desc, 3, 1, 1);
-    default:
-        return pix_input_of(desc);
-    }
+size_t pix_row_bytes(const pix_format *format) {
+    return (size_t)format->width * (size_t)(format->channels * pix_sample_of(format->type).bytes);
 }
 
 static size_t row_bytes(const pix_buffer *buffer) {
-    return (size_t)buffer->width * (size_t)buffer->pixel_bytes;
+    return pix_row_bytes(&buffer->format);
 }
 
 /* From the first byte of `count` rows that lie `step` apart to just past their last. */
@@ -41,14 +15,16 @@ static size_t span(const pix_buffer *buffer, int count, size_t step) {
 }
 
 static bool is_stacked(const pix_buffer *buffer) {
-    return buffer->images == 1 || buffer->stride >= span(buffer, buffer->height, buffer->pitch);
+    return buffer->format.images == 1 ||
+           buffer->stride >= span(buffer, buffer->format.height, buffer->pitch);
 }
 
 const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t stride) {
     const size_t most_stride = (size_t)1 << 44; /* no batch then wraps around an address */
+    const size_t sample_bytes = (size_t)pix_sample_of(buffer->format.type).bytes;
     buffer->address = (uintptr_t)data;
     buffer->pitch = pitch ? pitch : row_bytes(buffer);
-    buffer->stride = stride ? stride : buffer->pitch * (size_t)buffer->height;
+    buffer->stride = stride ? stride : buffer->pitch * (size_t)buffer->format.height;
     if (!data) {
         return "a buffer is NULL";
     }
@@ -58,11 +34,11 @@ const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t
     if (buffer->pitch > INT32_MAX || buffer->stride > most_stride) {
         return "a pitch or a stride is negative or too large";
     }
-    if ((buffer->address | buffer->pitch | buffer->stride) % (size_t)buffer->sample_bytes) {
-        return "floats and counts need an address, a pitch and a stride that are multiples of 4";
+    if ((buffer->address | buffer->pitch | buffer->stride) % sample_bytes) {
+        return "an address, a pitch and a stride must be multiples of the bytes of a sample";
     }
     const bool side_by_side = buffer->stride >= row_bytes(buffer) &&
-                              span(buffer, buffer->images, buffer->stride) <= buffer->pitch;
+                              span(buffer, buffer->format.images, buffer->stride) <= buffer->pitch;
     return is_stacked(buffer) || side_by_side
                ? NULL
                : "the images of a batch must lie one after another or side by side; a stride is "
@@ -70,13 +46,13 @@ const char *pix_place(pix_buffer *buffer, const void *data, size_t pitch, size_t
 }
 
 static size_t row_count(const pix_buffer *buffer) {
-    return (size_t)buffer->images * (size_t)buffer->height;
+    return (size_t)buffer->format.images * (size_t)buffer->format.height;
 }
 
 /* The rows of all its images, in the order of their addresses. */
 static uintptr_t nth_row(const pix_buffer *buffer, size_t n) {
-    const size_t height = (size_t)buffer->height;
-    const size_t images = (size_t)buffer->images;
+    const size_t height = (size_t)buffer->format.height;
+    const size_t images = (size_t)buffer->format.images;
     return buffer->address + (is_stacked(buffer)
                                   ? n / height * buffer->stride + n % height * buffer->pitch
                                   : n % images * buffer->stride + n / images * buffer->pitch);

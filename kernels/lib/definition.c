@@ -1,42 +1,134 @@
-/* What each operation accepts, and its defaults. */
+/* The library's operations as one table. Defaults, checks, messages and formats follow from it, and
+ * so do Python's, through pix_name_of and pix_output_format. */
 #include "arguments.h"
 
 #include <math.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define BIT(value) (1U << (value))
+
 enum { MAX_SIDE = 1 << 24, MAX_BATCH = 65535, MAX_RADIUS = 1000 };
-enum { GREY = 1 << 1, RGB = 1 << 3, RGBA = 1 << 4, ANY = GREY | RGB | RGBA };
 
-/* The size of the first release's pix_desc. */
-static const size_t LEAST_SIZE = offsetof(pix_desc, weights) + sizeof(const float *);
+static const pix_sample samples[] = {
+    [PIX_U8] = {1, PIX_UNSIGNED}, [PIX_F32] = {4, PIX_FLOAT}, [PIX_I32] = {4, PIX_SIGNED}};
 
-typedef struct {
-    unsigned channels;
-    int max_radius;
-    pix_border border; /* the default, where it has a border */
-    bool rounds, takes_floats, like_opencv;
-} operation;
+/* The fields of pix_desc that take one of a few values. */
+enum { CHANNELS, TYPE, LIKE, BORDER, ROUNDING, CLAMP, PLANNING, SCRATCH, FIELDS };
+enum { MOST_VALUES = 8 };
 
-static const operation operations[] = {
-    [PIX_BLUR] = {ANY, MAX_RADIUS, PIX_BORDER_CLIP, .rounds = true, .like_opencv = true},
-    [PIX_GAUSS] = {ANY, MAX_RADIUS, PIX_BORDER_REPLICATE, .like_opencv = true},
-    [PIX_CONV] = {ANY, PIX_MAX_MASK_RADIUS, PIX_BORDER_ZERO, .takes_floats = true,
-                  .like_opencv = true},
-    [PIX_GRAY] = {.channels = RGB, .rounds = true, .like_opencv = true},
-    [PIX_HISTOGRAM] = {.channels = GREY},
-    [PIX_HISTEQ] = {.channels = GREY | RGB, .like_opencv = true},
-    [PIX_RADIAL] = {.channels = ANY, .max_radius = PIX_MAX_RADIAL_RADIUS},
-    [PIX_RGB2HSV] = {.channels = RGB},
-    [PIX_HSV2RGB] = {.channels = RGB, .takes_floats = true},
+#define FIELD(name) #name, offsetof(pix_desc, name)
+static const struct {
+    const char *name;
+    size_t offset;
+    const char *values[MOST_VALUES];
+    int like_opencv; /* its default then */
+    unsigned common; /* the values that every operation takes */
+} fields[FIELDS] = {
+    [CHANNELS] = {FIELD(channels), .values = {NULL, "1", "2", "3", "4"}},
+    [TYPE] = {FIELD(type), .values = {NULL, "uint8", "float32", "int32"}},
+    [LIKE] = {FIELD(like), .values = {NULL, "opencv"}},
+    [BORDER] = {FIELD(border),
+                .values = {NULL, "zero", "replicate", "reflect", "reflect101", "clip"},
+                PIX_BORDER_REFLECT101},
+    [ROUNDING] = {FIELD(rounding), .values = {NULL, "down", "nearest"}, PIX_ROUND_NEAREST},
+    [CLAMP] = {FIELD(clamp), .values = {NULL, "on", "off"}},
+    [PLANNING] = {FIELD(planning), .values = {"estimate", "measure"}, .common = BIT(0) | BIT(1)},
+    [SCRATCH] = {FIELD(scratch), .values = {"in_plan", "per_run"}, .common = BIT(0) | BIT(1)},
 };
 
-int pix_max_radius(pix_op op) {
-    return operations[op].max_radius;
+typedef struct {
+    const char *name;
+    struct {
+        int usual;
+        unsigned others;
+    } takes[FIELDS];
+    int max_radius;
+    enum { NO_WEIGHTS, MASK, COLOURS } weights;
+    bool has_sigma, in_place;
+    /* How its buffers differ from the description. 0: they do not. `images` counts planes. */
+    pix_format in, out;
+} operation;
+
+/* clang-format off */
+#define ANY_CHANNELS [CHANNELS] = {1, BIT(3) | BIT(4)}
+#define OPENCV [LIKE] = {0, BIT(PIX_LIKE_OPENCV)}
+#define ROUNDS [ROUNDING] = {PIX_ROUND_DOWN, BIT(PIX_ROUND_NEAREST)}
+#define BORDERS(usual) [BORDER] = {usual, BIT(PIX_BORDER_ZERO) | BIT(PIX_BORDER_REPLICATE) | \
+                                          BIT(PIX_BORDER_REFLECT) | BIT(PIX_BORDER_REFLECT101)}
+#define HSV_PLANES {.type = PIX_F32, .channels = 1, .images = PIX_HSV_PLANES}
+
+static const operation operations[] = {
+    [PIX_BLUR] = {"blur", {ANY_CHANNELS, {PIX_U8, 0}, OPENCV, BORDERS(PIX_BORDER_CLIP), ROUNDS},
+                  .max_radius = MAX_RADIUS},
+    [PIX_GAUSS] = {"gauss", {ANY_CHANNELS, {PIX_U8, 0}, OPENCV, BORDERS(PIX_BORDER_REPLICATE)},
+                   .max_radius = MAX_RADIUS, .has_sigma = true},
+    [PIX_CONV] = {"conv", {ANY_CHANNELS, {PIX_F32, 0}, OPENCV, BORDERS(PIX_BORDER_ZERO),
+                           [CLAMP] = {PIX_CLAMP_OFF, BIT(PIX_CLAMP_ON)}},
+                  .max_radius = PIX_MAX_MASK_RADIUS, .weights = MASK},
+    [PIX_GRAY] = {"gray", {{3, 0}, {PIX_U8, 0}, OPENCV, ROUNDS},
+                  .weights = COLOURS, .out = {.channels = 1}},
+    [PIX_HISTOGRAM] = {"histogram", {{1, 0}, {PIX_U8, BIT(PIX_F32)}},
+                       .out = {.type = PIX_I32, .width = PIX_BINS, .height = 1}},
+    [PIX_HISTEQ] = {"histeq", {{1, BIT(3)}, {PIX_U8, 0}, OPENCV}, .in_place = true},
+    [PIX_RADIAL] = {"radial", {ANY_CHANNELS, {PIX_U8, 0}}, .max_radius = PIX_MAX_RADIAL_RADIUS},
+    [PIX_RGB2HSV] = {"rgb2hsv", {{3, 0}, {PIX_U8, 0}}, .out = HSV_PLANES},
+    [PIX_HSV2RGB] = {"hsv2rgb", {{3, 0}, {PIX_F32, 0}}, .in = HSV_PLANES, .out = {.type = PIX_U8}},
+};
+/* clang-format on */
+
+static bool is_operation(pix_op op) {
+    return op >= PIX_BLUR && (int)op < COUNT(operations);
+}
+
+/* NULL where the operation does not take the value. */
+static const char *name_of(pix_op op, int field, int value) {
+    const unsigned taken = BIT(operations[op].takes[field].usual) |
+                           operations[op].takes[field].others | fields[field].common;
+    return (unsigned)value < MOST_VALUES && (taken & BIT(value)) ? fields[field].values[value]
+                                                                 : NULL;
+}
+
+/* Messages must stay valid, so all are written once. The last of an operation's is of its radius.
+ */
+static char refusals[COUNT(operations)][FIELDS + 1][128];
+
+static void write_refusals(void) {
+    for (int op = PIX_BLUR; op < COUNT(operations); op++) {
+        const char *name = operations[op].name;
+        const size_t size = sizeof **refusals;
+        for (int field = 0; field < FIELDS; field++) {
+            char *text = refusals[op][field];
+            snprintf(text, size, "%s has no `%s`", name, fields[field].name);
+            size_t used = 0;
+            for (int value = 0; value < MOST_VALUES; value++) {
+                const char *word = name_of((pix_op)op, field, value);
+                if (word && used) {
+                    used += (size_t)snprintf(text + used, size - used, ", %s", word);
+                } else if (word) {
+                    used = (size_t)snprintf(text, size, "wrong `%s`: %s takes %s",
+                                            fields[field].name, name, word);
+                }
+            }
+        }
+        snprintf(refusals[op][FIELDS], size,
+                 operations[op].max_radius ? "the radius of %s must be from 0 to %d"
+                                           : "%s has no radius",
+                 name, operations[op].max_radius);
+    }
+}
+
+static const char *refusal(pix_op op, int field) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, write_refusals);
+    return refusals[op][field];
 }
 
 /* A caller built for a later release may pass more fields, as long as it leaves them at zero. */
-static const char *copy(const pix_desc *given, pix_desc *desc) {
-    enum { MOST_SIZE = 1024 };
+const char *pix_copy(const pix_desc *given, pix_desc *desc) {
+    enum { LEAST_SIZE = offsetof(pix_desc, planning), MOST_SIZE = 1024 };
     if (!given) {
         return "the description is NULL";
     }
@@ -50,10 +142,27 @@ static const char *copy(const pix_desc *given, pix_desc *desc) {
     }
     *desc = (pix_desc){0};
     memcpy(desc, given, given->size < sizeof *desc ? given->size : sizeof *desc);
+    desc->size = sizeof *desc;
     return NULL;
 }
 
-static const char *define_shape(const operation *op, pix_desc *desc) {
+static const char *define_fields(pix_desc *desc) {
+    for (int field = 0; field < FIELDS; field++) {
+        int value;
+        memcpy(&value, (char *)desc + fields[field].offset, sizeof value);
+        const int usual = operations[desc->op].takes[field].usual;
+        if (value && !name_of(desc->op, field, value)) {
+            return refusal(desc->op, field);
+        }
+        if (!value && usual) {
+            value = desc->like && fields[field].like_opencv ? fields[field].like_opencv : usual;
+            memcpy((char *)desc + fields[field].offset, &value, sizeof value);
+        }
+    }
+    return desc->choice < 0 ? "`choice` is negative" : NULL;
+}
+
+static const char *define_size(pix_desc *desc) {
     if (desc->width < 1 || desc->height < 1 || desc->width > MAX_SIDE || desc->height > MAX_SIDE) {
         return "width and height must be from 1 to 16,777,216";
     }
@@ -64,111 +173,113 @@ static const char *define_shape(const operation *op, pix_desc *desc) {
         return "a batch may have at most 65,535 images, and not fewer than none";
     }
     desc->batch = desc->batch ? desc->batch : 1;
-    const int fewest = op->channels & GREY ? 1 : 3;
-    desc->channels = desc->channels ? desc->channels : fewest;
-    if (desc->channels < 1 || desc->channels > 4 || !(op->channels >> desc->channels & 1)) {
-        return "wrong number of channels: blur, gauss, conv and radial take 1, 3 or 4, histeq 1 or "
-               "3, histogram 1, and the others 3";
-    }
-    const pix_type usual = op->takes_floats ? PIX_F32 : PIX_U8;
-    desc->type = desc->type ? desc->type : usual;
-    if (desc->type != usual && (desc->op != PIX_HISTOGRAM || desc->type != PIX_F32)) {
-        return "wrong type: conv and hsv2rgb take floats, histogram either, and the others bytes";
-    }
     return NULL;
 }
 
 static const char *define_window(const operation *op, pix_desc *desc) {
     if (desc->sigma != 0) {
-        if (desc->op != PIX_GAUSS) {
-            return "only gauss has a sigma";
+        if (!op->has_sigma) {
+            return "this operation has no sigma";
         }
         if (!isfinite(desc->sigma) || desc->sigma < 0) {
             return "sigma must be a positive number";
         }
         if (desc->radius == 0) {
-            desc->radius = (int)fmin(ceil(3 * desc->sigma), MAX_RADIUS + 1);
+            desc->radius = (int)fmin(ceil(3 * desc->sigma), op->max_radius + 1);
         }
     }
-    if (desc->radius < 0 || desc->radius > op->max_radius) {
-        return "the radius is out of range: from 0 to 1,000 for blur and gauss, to 100 for radial "
-               "and to 31 for conv; the others have none";
-    }
-    return NULL;
+    return desc->radius < 0 || desc->radius > op->max_radius ? refusal(desc->op, FIELDS) : NULL;
 }
 
-static const char *check_choices(const operation *op, const pix_desc *desc) {
-    if ((unsigned)desc->border > PIX_BORDER_CLIP || (unsigned)desc->rounding > PIX_ROUND_NEAREST ||
-        (unsigned)desc->clamp > PIX_CLAMP_OFF || (unsigned)desc->like > PIX_LIKE_OPENCV) {
-        return "border, rounding, clamp or like has a value that pixbench.h does not name";
-    }
-    if ((unsigned)desc->planning > PIX_PLAN_MEASURE || desc->choice < 0 ||
-        (unsigned)desc->scratch > PIX_SCRATCH_PER_RUN) {
-        return "planning or scratch has a value that pixbench.h does not name, or choice is "
-               "negative";
-    }
-    if (desc->border && !op->border) {
-        return "only blur, gauss and conv have a border";
-    }
-    if (desc->border == PIX_BORDER_CLIP && desc->op != PIX_BLUR) {
-        return "only blur has the border `clip`";
-    }
-    if (desc->rounding && !op->rounds) {
-        return "only blur and gray have a choice of rounding";
-    }
-    if (desc->clamp && desc->op != PIX_CONV) {
-        return "only conv has a clamp";
-    }
-    return desc->like && !op->like_opencv
-               ? "only blur, gauss, conv, gray and histeq can be like OpenCV's"
-               : NULL;
-}
-
-static const char *check_weights(const pix_desc *desc) {
+static const char *check_weights(const operation *op, const pix_desc *desc) {
     if (!desc->weights) {
-        return desc->op == PIX_CONV ? "conv needs its mask in `weights`" : NULL;
+        return op->weights == MASK ? "this operation needs its mask in `weights`" : NULL;
     }
-    if (desc->op != PIX_CONV && desc->op != PIX_GRAY) {
-        return "only conv and gray have weights";
+    if (op->weights == NO_WEIGHTS) {
+        return "this operation has no weights";
     }
     const int side = 2 * desc->radius + 1;
-    for (int i = 0; i < (desc->op == PIX_CONV ? side * side : 3); i++) {
+    for (int i = 0; i < (op->weights == MASK ? side * side : 3); i++) {
         if (!isfinite(desc->weights[i])) {
             return "a weight is not a finite number";
         }
-        if (desc->op == PIX_GRAY && (desc->weights[i] < 0 || desc->weights[i] > 1)) {
-            return "the weights of gray must be from 0 to 1";
+        if (op->weights == COLOURS && (desc->weights[i] < 0 || desc->weights[i] > 1)) {
+            return "the weights of the colours must be from 0 to 1";
         }
     }
     return NULL;
 }
 
-static void fill_choices(const operation *op, pix_desc *desc) {
-    const bool opencv = desc->like == PIX_LIKE_OPENCV;
-    if (op->border && !desc->border) {
-        desc->border = opencv ? PIX_BORDER_REFLECT101 : op->border;
-    }
-    if (op->rounds && !desc->rounding) {
-        desc->rounding = opencv ? PIX_ROUND_NEAREST : PIX_ROUND_DOWN;
-    }
-    if (desc->op == PIX_CONV && !desc->clamp) {
-        desc->clamp = PIX_CLAMP_OFF;
-    }
-}
-
 const char *pix_define(const pix_desc *given, pix_desc *desc) {
-    const char *wrong = copy(given, desc);
+    const char *wrong = pix_copy(given, desc);
     if (wrong) {
         return wrong;
     }
-    if (desc->op < PIX_BLUR || (size_t)desc->op >= sizeof operations / sizeof *operations) {
+    if (!is_operation(desc->op)) {
         return "`op` is not one of the operations in pixbench.h";
     }
-    const operation *op = &operations[desc->op];
-    wrong = define_shape(op, desc);
-    wrong = wrong ? wrong : define_window(op, desc);
-    wrong = wrong ? wrong : check_choices(op, desc);
-    wrong = wrong ? wrong : check_weights(desc);
-    fill_choices(op, desc);
-    return wrong;
+    wrong = define_size(desc);
+    wrong = wrong ? wrong : define_fields(desc);
+    wrong = wrong ? wrong : define_window(&operations[desc->op], desc);
+    return wrong ? wrong : check_weights(&operations[desc->op], desc);
+}
+
+int pix_max_radius(pix_op op) {
+    return operations[op].max_radius;
+}
+
+bool pix_runs_in_place(pix_op op) {
+    return operations[op].in_place;
+}
+
+pix_sample pix_sample_of(pix_type type) {
+    return samples[type];
+}
+
+static pix_format format_of(const pix_desc *desc, pix_format own) {
+    return (pix_format){own.type ? own.type : desc->type, own.width ? own.width : desc->width,
+                        own.height ? own.height : desc->height,
+                        own.channels ? own.channels : desc->channels,
+                        desc->batch * (own.images ? own.images : 1)};
+}
+
+pix_format pix_input_of(const pix_desc *desc) {
+    return format_of(desc, operations[desc->op].in);
+}
+
+pix_format pix_output_of(const pix_desc *desc) {
+    return format_of(desc, operations[desc->op].out);
+}
+
+static _Thread_local const char *last_message = "no call has failed";
+
+pix_status pix_fail(pix_status status, const char *message) {
+    last_message = message;
+    return status;
+}
+
+const char *pix_last_message(void) {
+    return last_message;
+}
+
+pix_status pix_output_format(const pix_desc *desc, pix_format *format) {
+    pix_desc defined;
+    const char *wrong = format ? pix_define(desc, &defined) : "there is nowhere to put the format";
+    if (wrong) {
+        return pix_fail(PIX_BAD_ARGUMENT, wrong);
+    }
+    *format = pix_output_of(&defined);
+    return PIX_OK;
+}
+
+const char *pix_name_of(pix_op op, const char *field, int value) {
+    if (!field || (op && !is_operation(op))) {
+        return NULL;
+    }
+    for (int i = 0; i < FIELDS && (unsigned)value < MOST_VALUES; i++) {
+        if (strcmp(field, fields[i].name) == 0) {
+            return op ? name_of(op, i, value) : fields[i].values[value];
+        }
+    }
+    return strcmp(field, "op") == 0 && is_operation((pix_op)value) ? operations[value].name : NULL;
 }

@@ -34,7 +34,7 @@ typedef enum {
     PIX_HSV2RGB    /* and back */
 } pix_op;
 
-typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32 } pix_type;
+typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32, PIX_I32 /* a histogram's counts */ } pix_type;
 
 /* What a window finds outside the image. */
 typedef enum {
@@ -46,7 +46,7 @@ typedef enum {
     PIX_BORDER_CLIP        /* blur alone: the mean is of the pixels inside */
 } pix_border;
 
-/* For blur and gray. The default is down; to nearest, halves go up. */
+/* For blur and gray. The default is down; to nearest, ties go up. */
 typedef enum { PIX_ROUND_DEFAULT, PIX_ROUND_DOWN, PIX_ROUND_NEAREST } pix_rounding;
 
 /* For conv: whether results are limited to [0, 1]. The default is off. */
@@ -87,6 +87,25 @@ typedef struct {
     int reserved; /* 0. As padding it could hold anything when a later release gives it a use. */
 } pix_desc;
 
+/* What a buffer holds. */
+typedef struct {
+    pix_type type;
+    int width, height, channels;
+    int images; /* of a batch; each plane counts as one */
+} pix_format;
+
+/* These three need no GPU. The first checks a description, and gives the format of its result. */
+pix_status pix_output_format(const pix_desc *desc, pix_format *format);
+
+/* The name of a value of one of pix_desc's enumerations, such as "zero" for the field "border" and
+ * PIX_BORDER_ZERO. NULL where there is none, or where `op` is not 0 and does not take it. Values
+ * are below 32. */
+const char *pix_name_of(pix_op op, const char *field, int value);
+
+/* The largest radius for which plans choose among the same kernels as for the description's, taken
+ * over all kinds of card. -1 for a bad description. A conv needs no `weights` here. */
+int pix_last_radius(const pix_desc *desc);
+
 typedef struct pix_plan pix_plan;
 struct CUstream_st; /* a cudaStream_t and a CUstream both point to this */
 
@@ -97,11 +116,12 @@ pix_status pix_plan_create(pix_plan **plan, const pix_desc *desc);
 /* Does not wait: runs under way and captured graphs keep what they need. NULL is allowed. */
 void pix_plan_destroy(pix_plan *plan);
 
-/* Enqueues the operation on `stream`, and neither allocates nor waits. A pitch is the bytes from
+/* Enqueues the operation on `stream`, and does not wait for your work. A pitch is the bytes from
  * one row to the next, or 0 for rows with no padding. The images of a batch follow each other.
  *
  * Any thread may run a plan on any stream. Runs that use the plan's own scratch memory take turns
- * on the card. In a capture the graph gets scratch memory of its own. */
+ * on the card. A run allocates only under PIX_SCRATCH_PER_RUN, for the first texture of a scratch
+ * address, and in a capture, which also waits for the plan's uploads. */
 pix_status pix_run(const pix_plan *plan, const void *in, size_t in_pitch, void *out,
                    size_t out_pitch, struct CUstream_st *stream);
 

@@ -13,16 +13,16 @@ typedef struct {
 } tensor;
 
 enum { CUDA = 2, CUDA_PINNED = 3, CUDA_MANAGED = 13 };
-enum { SIGNED, UNSIGNED, FLOAT };
 enum { IMAGES, ROWS, PIXELS, CHANNELS, AXES };
 
-static const char *check_samples(const tensor *t, const pix_buffer *buffer, bool counts) {
+static const char *check_samples(const tensor *t, const pix_format *format) {
     if (t->device_type != CUDA && t->device_type != CUDA_PINNED && t->device_type != CUDA_MANAGED) {
         return "a tensor is not on a CUDA device";
     }
-    const int type = buffer->sample_bytes == 1 || counts ? UNSIGNED : FLOAT;
-    const bool fits = t->type == type || (counts && t->type == SIGNED);
-    return fits && t->bits == 8 * buffer->sample_bytes && t->lanes == 1
+    const pix_sample sample = pix_sample_of(format->type);
+    const bool fits =
+        t->type == sample.code || (format->type == PIX_I32 && t->type == PIX_UNSIGNED);
+    return fits && t->bits == 8 * sample.bytes && t->lanes == 1
                ? NULL
                : "a tensor's type is not that of the operation";
 }
@@ -46,15 +46,15 @@ static bool find_strides(const tensor *t, const int64_t extents[AXES], int64_t s
     return compact == extents[IMAGES] * extents[ROWS] * extents[PIXELS] * extents[CHANNELS];
 }
 
-const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool counts,
-                            pix_view *view) {
+const char *pix_read_tensor(const void *dltensor, const pix_format *format, pix_view *view) {
     const tensor *t = dltensor;
-    const char *wrong = t ? check_samples(t, buffer, counts) : "a tensor is NULL";
+    const char *wrong = t ? check_samples(t, format) : "a tensor is NULL";
     if (wrong) {
         return wrong;
     }
-    const int channels = buffer->pixel_bytes / buffer->sample_bytes;
-    const int64_t extents[AXES] = {buffer->images, buffer->height, buffer->width, channels};
+    const int channels = format->channels;
+    const size_t sample_bytes = (size_t)pix_sample_of(format->type).bytes;
+    const int64_t extents[AXES] = {format->images, format->height, format->width, channels};
     int64_t strides[AXES] = {[PIXELS] = channels, [CHANNELS] = 1};
     if (!find_strides(t, extents, strides)) {
         return "a tensor's shape is not that of the operation";
@@ -67,9 +67,8 @@ const char *pix_read_tensor(const void *dltensor, const pix_buffer *buffer, bool
         (extents[IMAGES] > 1 && strides[IMAGES] <= 0)) {
         return "a tensor's rows or images are reversed or repeated; make a contiguous copy";
     }
-    *view = (pix_view){(char *)t->data + t->byte_offset,
-                       (size_t)strides[ROWS] * (size_t)buffer->sample_bytes,
-                       (size_t)strides[IMAGES] * (size_t)buffer->sample_bytes,
-                       t->device_type == CUDA ? t->device : -1};
+    *view =
+        (pix_view){(char *)t->data + t->byte_offset, (size_t)strides[ROWS] * sample_bytes,
+                   (size_t)strides[IMAGES] * sample_bytes, t->device_type == CUDA ? t->device : -1};
     return NULL;
 }

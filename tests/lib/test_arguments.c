@@ -50,17 +50,19 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         {DESC(.op = PIX_BLUR, .channels = -40), "channels"},
         {DESC(.op = PIX_BLUR, .batch = -1), "batch"},
         {DESC(.op = PIX_BLUR, .type = PIX_F32), "type"},
-        {DESC(.op = PIX_BLUR, .radius = 1001), "radius"},
+        {DESC(.op = PIX_BLUR, .radius = 1001), "radius of blur must be from 0 to 1000"},
+        {DESC(.op = PIX_GRAY, .radius = 1), "gray has no radius"},
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
-        {DESC(.op = PIX_BLUR, .border = (pix_border)6), "does not name"},
+        {DESC(.op = PIX_BLUR, .border = (pix_border)60),
+         "wrong `border`: blur takes zero, replicate, "},
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */
         {DESC(.op = PIX_BLUR, .planning = (pix_planning)2), "planning"},
         {DESC(.op = PIX_BLUR, .choice = -1), "choice"},
-        {DESC(.op = PIX_BLUR, .sigma = 1), "only gauss"},
+        {DESC(.op = PIX_BLUR, .sigma = 1), "no sigma"},
         {DESC(.op = PIX_GAUSS, .sigma = NAN), "sigma"},
         {DESC(.op = PIX_GAUSS, .sigma = 1e300), "radius"},
-        {DESC(.op = PIX_GAUSS, .border = PIX_BORDER_CLIP), "only blur"},
-        {DESC(.op = PIX_RADIAL, .border = PIX_BORDER_ZERO), "have a border"},
+        {DESC(.op = PIX_GAUSS, .border = PIX_BORDER_CLIP), "gauss takes zero"},
+        {DESC(.op = PIX_RADIAL, .border = PIX_BORDER_ZERO), "radial has no `border`"},
         {DESC(.op = PIX_CONV), "mask"},
         {DESC(.op = PIX_CONV, .weights = weights + 2), "finite"},
         {DESC(.op = PIX_GRAY, .weights = weights), "from 0 to 1"},
@@ -90,29 +92,44 @@ static void a_bad_buffer_is_refused_with_its_cause(void **state) {
     (void)state;
     static float memory[2];
     const pix_desc desc = defined(DESC(.op = PIX_HISTOGRAM, .type = PIX_F32, .batch = 2));
-    pix_buffer buffer = pix_input_of(&desc);
+    pix_buffer buffer = {.format = pix_input_of(&desc)};
     assert_null(pix_place(&buffer, memory, 0, 0));
     assert_true(buffer.pitch == 36 && buffer.stride == 252);
     assert_null(pix_place(&buffer, memory, 72, 36));
     assert_refused(pix_place(&buffer, NULL, 0, 0), "NULL");
     assert_refused(pix_place(&buffer, memory, 9, 0), "in bytes");
     assert_refused(pix_place(&buffer, memory, (size_t)-36, 0), "negative");
-    assert_refused(pix_place(&buffer, (char *)memory + 1, 0, 0), "multiples of 4");
+    assert_refused(pix_place(&buffer, (char *)memory + 1, 0, 0), "multiples of the bytes");
     assert_refused(pix_place(&buffer, memory, 36, 36), "one after another");
+}
+
+static void names_are_those_of_the_headers_values(void **state) {
+    (void)state;
+    assert_string_equal(pix_name_of(PIX_BLUR, "op", PIX_HSV2RGB), "hsv2rgb");
+    assert_string_equal(pix_name_of(PIX_BLUR, "border", PIX_BORDER_REFLECT101), "reflect101");
+    assert_string_equal(pix_name_of(PIX_BLUR, "border", PIX_BORDER_CLIP), "clip");
+    assert_string_equal(pix_name_of(PIX_GRAY, "rounding", PIX_ROUND_NEAREST), "nearest");
+    assert_string_equal(pix_name_of(PIX_CONV, "clamp", PIX_CLAMP_OFF), "off");
+    assert_string_equal(pix_name_of(PIX_CONV, "type", PIX_F32), "float32");
+    assert_string_equal(pix_name_of(PIX_CONV, "scratch", PIX_SCRATCH_PER_RUN), "per_run");
+    assert_null(pix_name_of(PIX_GAUSS, "border", PIX_BORDER_CLIP));
+    assert_null(pix_name_of(PIX_GAUSS, "border", -1));
+    assert_null(pix_name_of(PIX_GAUSS, "colour", 1));
 }
 
 enum { ARENA = 400 };
 
 /* Somewhere in the arena, where it adds `mark` to each of its bytes. */
 static pix_buffer random_buffer(uint8_t *arena, int mark) {
-    pix_buffer b = {1 + random_below(5), 1 + random_below(4), 1, 1, .images = 1 + random_below(3)};
+    pix_buffer b = {
+        .format = {PIX_U8, 1 + random_below(5), 1 + random_below(4), 1, 1 + random_below(3)}};
     const int start = random_below(40);
     while (pix_place(&b, arena + start, (size_t)random_below(20), (size_t)random_below(80))) {
     }
-    for (int i = 0; i < b.images * b.height * b.width; i++) {
-        const size_t row = (size_t)(i / b.width);
-        arena[(size_t)(start + i % b.width) + row % (size_t)b.height * b.pitch +
-              row / (size_t)b.height * b.stride] |= (uint8_t)mark;
+    for (int i = 0; i < b.format.images * b.format.height * b.format.width; i++) {
+        const size_t row = (size_t)(i / b.format.width);
+        arena[(size_t)(start + i % b.format.width) + row % (size_t)b.format.height * b.pitch +
+              row / (size_t)b.format.height * b.stride] |= (uint8_t)mark;
     }
     return b;
 }
@@ -144,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_bad_description_is_refused_with_its_cause),
         cmocka_unit_test(a_later_releases_description_passes_unless_it_sets_a_later_field),
         cmocka_unit_test(a_bad_buffer_is_refused_with_its_cause),
+        cmocka_unit_test(names_are_those_of_the_headers_values),
         cmocka_unit_test(buffers_overlap_only_where_they_share_a_byte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 """What plans choose on cards that are not here, for every operation, radius and channel count."""
 
+import collections
 import functools
 import subprocess
 import unittest
@@ -26,10 +27,11 @@ FILTERS = {"blur": 1000, "gauss": 1000, "conv": 31, "radial": 100}  # with their
 
 
 class Choice(NamedTuple):
-    method: str
+    algorithm: str
     threads: int  # these two of one block
     shared_bytes: int
     most_threads: int  # that its registers allow on a multiprocessor
+    last_radius: int  # from pix_last_radius
     remark: str
 
 
@@ -44,9 +46,9 @@ def all_choices(card, code=None):
     """By operation, channels, radius, and whether the rows are unaligned."""
     found = {}
     for line in ask(card, code).stdout.splitlines():
-        op, channels, radius, rows, method, *sizes, remark = line.split("\t")
+        op, channels, radius, rows, algorithm, *sizes, remark = line.split("\t")
         case = op, int(channels), int(radius), rows == "unaligned"
-        found.setdefault(case, []).append(Choice(method, *map(int, sizes), remark))
+        found.setdefault(case, []).append(Choice(algorithm, *map(int, sizes), remark))
     return found
 
 
@@ -92,28 +94,28 @@ class Choices(unittest.TestCase):
         for card in CARDS:
             for (op, _, radius, _), choice in choices(card).items():
                 if op == "gauss" or (op == "blur" and 4 < radius <= 32):
-                    self.assertTrue("products" in choice.method or choice.remark, (card, choice))
+                    self.assertTrue("products" in choice.algorithm or choice.remark, (card, choice))
             usual = choices(card)["blur", 3, 4, False]
-            self.assertEqual("products" in usual.method, card != GTX, card)
+            self.assertEqual("products" in usual.algorithm, card != GTX, card)
 
     def test_a_card_without_tensor_cores_gets_none(self):
-        methods = " ".join({choice.method for choice in choices(GTX).values()})
-        self.assertNotRegex(methods, "mma|banded")
+        algorithms = " ".join({choice.algorithm for choice in choices(GTX).values()})
+        self.assertNotRegex(algorithms, "mma|banded")
         self.assertIn("no tensor cores", choices(GTX)["gauss", 3, 4, False].remark)
 
     def test_only_hopper_gets_wgmma_and_only_in_its_own_code(self):
         for card, code in [*((card, None) for card in CARDS), (H100, "90")]:
-            methods = " ".join({choice.method for choice in choices(card, code).values()})
-            self.assertEqual("wgmma" in methods, (card, code) == (H100, None), card)
+            algorithms = " ".join({choice.algorithm for choice in choices(card, code).values()})
+            self.assertEqual("wgmma" in algorithms, (card, code) == (H100, None), card)
 
     def test_convolution_takes_tensor_cores_where_they_outrun_fp32(self):
         for card in (A100, H100):
             for (op, _, radius, _), choice in choices(card).items():
                 if op == "conv" and radius >= 5:
-                    self.assertTrue("FP16" in choice.method or choice.remark, (card, choice))
-            self.assertIn("FP16", choices(card)["conv", 3, 7, False].method)
+                    self.assertTrue("FP16" in choice.algorithm or choice.remark, (card, choice))
+            self.assertIn("FP16", choices(card)["conv", 3, 7, False].algorithm)
         for card in (RTX_3090, RTX_4090, RTX_5090):
-            self.assertIn("FP32", choices(card)["conv", 3, 7, False].method)
+            self.assertIn("FP32", choices(card)["conv", 3, 7, False].algorithm)
         self.assertIn("shared memory", choices(T4)["conv", 3, 31, False].remark)
 
     def test_code_for_an_older_card_is_named_as_the_cause(self):
@@ -131,6 +133,18 @@ class Choices(unittest.TestCase):
             if op == "conv" and int(shared) <= 48 * 1024
         }
         self.assertEqual(len(fitting), 3 * 32)
+
+    def test_the_library_says_where_its_kernels_change(self):
+        """Judged by the kernels' names, at every radius and on cards that it does not list."""
+        kernels, lasts = collections.defaultdict(set), {}
+        for card in CARDS:
+            for (op, channels, radius, _), each in all_choices(card).items():
+                kernels[op, channels, radius] |= {c.algorithm.partition(";")[0] for c in each}
+                lasts[op, channels, radius] = each[0].last_radius
+        for (op, channels, radius), last in lasts.items():
+            self.assertLessEqual(last, FILTERS.get(op, 0))
+            self.assertEqual(kernels[op, channels, radius], kernels[op, channels, last])
+        self.assertEqual([lasts["blur", 1, r] for r in (1, 5, 64, 512)], [4, 8, 511, 1000])
 
     def test_bad_limits_are_refused(self):
         for limits in ("8.6", "86,100", "8.6,100KB", "8.6,48", "5.2,96"):

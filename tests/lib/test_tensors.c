@@ -20,20 +20,20 @@ static tensor bytes(int ndim, const int64_t *shape, const int64_t *strides) {
     return (tensor){memory, 2, 0, ndim, 1, 8, 1, shape, strides, 5};
 }
 
-static pix_buffer buffer(int images, int height, int width, int channels) {
-    return (pix_buffer){width, height, channels, 1, .images = images};
+static pix_format buffer(int images, int height, int width, int channels) {
+    return (pix_format){PIX_U8, width, height, channels, images};
 }
 
-static void expect(tensor t, pix_buffer shape, size_t pitch, size_t stride) {
+static void expect(tensor t, pix_format shape, size_t pitch, size_t stride) {
     pix_view view;
-    assert_null(pix_read_tensor(&t, &shape, false, &view));
+    assert_null(pix_read_tensor(&t, &shape, &view));
     assert_ptr_equal(view.data, memory + 5);
     assert_int_equal(view.pitch, pitch);
     assert_int_equal(view.stride, stride);
 }
 
-static void refuse(tensor t, pix_buffer shape, const char *words) {
-    const char *wrong = pix_read_tensor(&t, &shape, false, &(pix_view){0});
+static void refuse(tensor t, pix_format shape, const char *words) {
+    const char *wrong = pix_read_tensor(&t, &shape, &(pix_view){0});
     assert_contains(wrong ? wrong : "", words);
 }
 
@@ -46,12 +46,12 @@ static void crops_and_batches_give_their_pitch_and_stride(void **state) {
     expect(bytes(3, LIST(4, 1, 3), LIST(60, 99, 1)), buffer(1, 4, 1, 3), 60, 0);
     tensor floats = bytes(2, LIST(4, 5), LIST(8, 1));
     floats.code = 2, floats.bits = 32;
-    expect(floats, (pix_buffer){5, 4, 4, 4, .images = 1}, 32, 0);
+    expect(floats, (pix_format){PIX_F32, 5, 4, 1, 1}, 32, 0);
 }
 
 static void what_the_kernels_cannot_read_is_refused(void **state) {
     (void)state;
-    const pix_buffer rgb = buffer(1, 4, 5, 3);
+    const pix_format rgb = buffer(1, 4, 5, 3);
     refuse(bytes(3, LIST(4, 5, 3), LIST(5, 1, 20)), rgb, "not side by side");
     refuse(bytes(3, LIST(4, 5, 3), LIST(20, 4, 1)), rgb, "not side by side");
     refuse(bytes(3, LIST(4, 5, 3), LIST(-15, 3, 1)), rgb, "reversed or repeated");
@@ -64,7 +64,7 @@ static void what_the_kernels_cannot_read_is_refused(void **state) {
     refuse(other, rgb, "type");
     other.device_type = 1;
     refuse(other, rgb, "not on a CUDA device");
-    assert_non_null(pix_read_tensor(NULL, &rgb, false, &(pix_view){0}));
+    assert_non_null(pix_read_tensor(NULL, &rgb, &(pix_view){0}));
 }
 
 int main(void) {

@@ -5,6 +5,7 @@ import ctypes
 import itertools
 import subprocess
 import sys
+import tempfile
 import unittest
 from types import SimpleNamespace
 from unittest import mock
@@ -32,12 +33,27 @@ class Box:
 
 
 IMAGE = SimpleNamespace(shape=(4, 4, 3), dtype="uint8")
+FLOATS = SimpleNamespace(shape=(4, 4), dtype="float32")
 
 
 class Plans(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        """The library's own table, which is plain C."""
+        with tempfile.TemporaryDirectory() as folder:
+            source = ROOT / "kernels/lib/definition.c"
+            subprocess.run(
+                ["cc", "-shared", "-fPIC", source, "-lm", "-o", f"{folder}/table.so"], check=True
+            )
+            cls.table = ctypes.CDLL(f"{folder}/table.so")
+        cls.table.pix_name_of.restype = cls.table.pix_last_message.restype = ctypes.c_char_p
+
     def setUp(self):
         self.made, self.scratch, self.stream, self.ran = [], 0, 0, []
         calls = SimpleNamespace(
+            pix_name_of=self.table.pix_name_of,
+            pix_output_format=self.table.pix_output_format,
+            pix_last_message=self.table.pix_last_message,
             pix_plan_create=self.create,
             pix_plan_destroy=lambda _: None,
             pix_plan_scratch=lambda _: self.scratch,
@@ -74,7 +90,7 @@ class Plans(unittest.TestCase):
         for stream in (70, 80):
             self.stream = stream
             pixbench.histeq(IMAGE)
-        self.assertEqual([plan.scratch for plan in self.made], [library.SCRATCH_PER_RUN])
+        self.assertEqual([plan.scratch for plan in self.made], [1])
         self.assertEqual(self.ran, [(1, 1000, 3072, 70), (1, 1001, 3072, 80)])
 
     def test_the_value_of_an_argument_counts_and_not_the_object(self):
@@ -83,17 +99,37 @@ class Plans(unittest.TestCase):
             (lambda box: pixbench.gauss(IMAGE, box), lambda plan: plan.radius),
             (lambda box: pixbench.blur(IMAGE, box), lambda plan: plan.radius),
             (lambda box: pixbench.radial(IMAGE, box), lambda plan: plan.radius),
-            (lambda box: pixbench.gray(IMAGE, weights=[box, 0, 0]), lambda plan: plan.weights[0]),
+            (lambda box: pixbench.conv(FLOATS, [[box]]), lambda plan: plan.weights[0]),
         ):
-            box = Box(1)
+            box = Box(2)
             call(box)
-            box.value = 2
+            box.value = 1
             call(box)
-            self.assertEqual(read(self.made[self.ran[-1][0] - 1]), 2)
+            self.assertEqual(read(self.made[self.ran[-1][0] - 1]), 1)
 
     def test_a_radius_of_0_leaves_sigma_to_decide(self):
         pixbench.gauss(IMAGE, 0, sigma=2)
         self.assertEqual((self.made[0].radius, self.made[0].sigma), (0, 2))
+
+    def test_the_library_gives_the_shape_and_the_type_of_a_result(self):
+        for op, shape, result in (
+            ("blur", (4, 5), ((4, 5), "uint8")),
+            ("blur", (4, 5, 1), ((4, 5, 1), "uint8")),
+            ("gray", (4, 5, 3), ((4, 5), "uint8")),
+            ("gray", (2, 4, 5, 3), ((2, 4, 5, 1), "uint8")),
+            ("histogram", (4, 5), ((256,), "int32")),
+            ("histogram", (2, 4, 5, 1), ((2, 256), "int32")),
+        ):
+            description = plans.describe(shape, "uint8", plans.Definition(op))
+            self.assertEqual(plans.result_of(len(shape), description), result)
+
+    def test_a_refusal_names_what_the_operation_takes(self):
+        with self.assertRaisesRegex(TypeError, "histogram takes uint8 or float32, not int32"):
+            pixbench.histogram(SimpleNamespace(shape=(4, 4), dtype="int32"))
+        with self.assertRaisesRegex(ValueError, "'clip' is not one of zero, replicate, reflect"):
+            pixbench.gauss(IMAGE, 1, border="clip")
+        with self.assertRaisesRegex(ValueError, "wrong `channels`: histogram takes 1"):
+            pixbench.histogram(IMAGE)
 
     def test_a_stream_of_cupy_12_is_asked_for_without_a_device(self):
         cuda = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=5))
@@ -103,16 +139,11 @@ class Plans(unittest.TestCase):
 
 class Header(unittest.TestCase):
     def test_python_has_the_values_and_the_layout_of_the_c_header(self):
-        operations = ("BLUR", "GAUSS", "CONV", "GRAY", "HISTOGRAM", "HISTEQ", "RADIAL")
-        facts = {f"PIX_{name}": getattr(library, name) for name in (*operations, "SCRATCH_PER_RUN")}
-        spelt = {"uint8": "U8", "float32": "F32", "type": "", "rounding": "ROUND_"}
-        for field, values in library.NAMES.items():
-            for value in values:
-                name = spelt.get(field, f"{field}_") + spelt.get(value, value)
-                facts[f"PIX_{name.upper()}"] = plans._choice(field, value)
-        for name, _ in library.Description._fields_:
-            facts[f"offsetof(pix_desc, {name})"] = getattr(library.Description, name).offset
-        facts["sizeof(pix_desc)"] = ctypes.sizeof(library.Description)
+        facts = {}
+        for struct, kind in (("pix_desc", library.Description), ("pix_format", library.Format)):
+            for name, _ in kind._fields_:
+                facts[f"offsetof({struct}, {name})"] = getattr(kind, name).offset
+            facts[f"sizeof({struct})"] = ctypes.sizeof(kind)
         [facts["PIX_OUT_OF_MEMORY"]] = (n for n, e in library.ERRORS.items() if e is MemoryError)
         source = "".join(f'_Static_assert({c} == {n}, "{c}");\n' for c, n in facts.items())
         command = ["cc", "-fsyntax-only", "-include", ROOT / "kernels/lib/pixbench.h", "-xc", "-"]

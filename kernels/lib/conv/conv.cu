@@ -59,7 +59,7 @@ template <typename Mask> class ConvAlgorithm : public Fp32Conv {
         resident =
             task.card.multiprocessors * task.card.blocks({block.threads, block.shared_bytes,
                                                           LEFTOVER_BLOCKS<Mask> * Mask::THREADS});
-        starts_early = task.card.code >= 90;
+        starts_early = task.card.starts_early();
         border = task.border;
         clamps = task.clamp == PIX_CLAMP_ON;
         const int side = 2 * task.radius + 1;

@@ -19,6 +19,7 @@ constexpr int CODE = 0;
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffffU;
 constexpr int VECTOR_BYTES = sizeof(uint4);
+constexpr int TEXTURE_ALIGN = 512; // of its address and pitch, on any card
 
 constexpr __host__ __device__ int ceil_div(int count, int step) {
     return (count + step - 1) / step;

@@ -174,7 +174,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
 template <typename Pixels, bool LAST_USE> class CountAlgorithm : public Algorithm {
   public:
     explicit CountAlgorithm(const Task &task)
-        : batch(task.batch), starts_early(task.card.code >= 90),
+        : batch(task.batch), starts_early(task.card.starts_early()),
           threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";
         block = {COUNT_THREADS, (size_t)(PIX_BINS + 1) * BIN_BYTES, COUNT_THREADS};

@@ -29,6 +29,10 @@ struct Card {
     // Whether its tensor cores multiply FP16, into FP32, at least 8 times as fast as its FP32
     // units do. On a GeForce from the RTX 30 series on, it is 2 times.
     bool has_fast_fp16() const;
+    // Whether a kernel may start before the last one has ended; see Launch::early.
+    bool starts_early() const {
+        return code >= 90;
+    }
     // Whether its code lacks the card's cp.async and wide mma, or its wgmma.
     bool has_older_code() const {
         return (capability >= 80 && code < 80) || (capability == 90 && !has_wgmma);

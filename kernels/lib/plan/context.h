@@ -1,4 +1,5 @@
-// What all plans of one CUDA context share. None of it waits for the caller's work.
+// What all plans of one CUDA context share. Loading kernels waits for the card, and so does freeing
+// memory on a card without memory pools. Nothing else here does.
 #pragma once
 
 #include "../core/status.cuh"

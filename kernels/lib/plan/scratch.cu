@@ -4,7 +4,7 @@ namespace pix {
 
 Status Scratch::prepare(Context &owner, size_t needed, pix_scratch where) {
     context = &owner;
-    bytes = needed > 0 ? needed + SCRATCH_ALIGN : 0;
+    bytes = needed > 0 ? needed + TEXTURE_ALIGN : 0;
     return bytes > 0 && where == PIX_SCRATCH_IN_PLAN ? allocate(&of_plan) : Status();
 }
 

@@ -2,13 +2,10 @@
 // bytes at once.
 #pragma once
 
+#include "../core/base.cuh"
 #include "resources.h"
 
-#include <stdint.h>
-
 namespace pix {
-
-constexpr size_t SCRATCH_ALIGN = 512; // as a texture needs
 
 class Scratch {
   public:
@@ -21,7 +18,7 @@ class Scratch {
     // gets its graph's, and any other the plan's or else some from the pool, in the stream's order.
     template <typename Enqueue> Status use(const Queue &queue, void *given, Enqueue enqueue) {
         const auto with = [&](void *memory) {
-            return enqueue((uint8_t *)memory + (-(uintptr_t)memory & (SCRATCH_ALIGN - 1)));
+            return enqueue((uint8_t *)memory + (-(uintptr_t)memory & (TEXTURE_ALIGN - 1)));
         };
         if (bytes == 0 || given != nullptr) {
             return with(given);

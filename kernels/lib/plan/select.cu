@@ -77,4 +77,38 @@ Selection select_for(const Task &task) {
     return selection;
 }
 
+// An H100, an A100, an RTX 4090, a T4 and a GTX 1660: one of each kind that gets other kernels.
+constexpr Card KINDS_OF_CARD[] = {{90, 90, true, true, 132, 2048, 228 << 10, 50 << 20},
+                                  {80, 80, false, true, 108, 2048, 164 << 10, 40 << 20},
+                                  {89, 89, false, true, 128, 1536, 100 << 10, 72 << 20},
+                                  {75, 75, false, true, 40, 1024, 64 << 10, 4 << 20},
+                                  {75, 75, false, false, 22, 1024, 64 << 10, 3 << 19}};
+
+// A loader stands for its kernels.
+static std::set<Loader *> kernels_at(Task &task, int radius) {
+    std::set<Loader *> kernels;
+    task.radius = radius;
+    for (const Card &card : KINDS_OF_CARD) {
+        task.card = card;
+        const Selection selection = select_for(task);
+        for (const auto &algorithm : selection.aligned) {
+            kernels.insert(algorithm->loader);
+        }
+        kernels.insert(selection.unaligned ? selection.unaligned->loader : nullptr);
+    }
+    return kernels;
+}
+
+// Each kernel serves one range of radii, so the end can be found by doubling and then bisecting.
+int last_radius(Task task) {
+    int same = task.radius;
+    int other = pix_max_radius(task.op) + 1;
+    const std::set<Loader *> kernels = kernels_at(task, same);
+    while (other - same > 1) {
+        const int radius = std::min(2 * same + 1, (same + other) / 2);
+        (kernels_at(task, radius) == kernels ? same : other) = radius;
+    }
+    return same;
+}
+
 } // namespace pix

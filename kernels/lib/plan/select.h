@@ -25,6 +25,9 @@ Selection select_for(const Task &task);
 // new radius or sigma then costs no wait.
 std::set<Loader *> loaders_for(Task task);
 
+// As pix_last_radius.
+int last_radius(Task task);
+
 // Times the algorithms on buffers of its own, and gives the index of the fastest.
 Status time_algorithms(const Task &task, Context &context, size_t *fastest);
 

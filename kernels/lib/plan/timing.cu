@@ -9,7 +9,6 @@ namespace pix {
 constexpr size_t RUNS = 5;
 constexpr float FAR_BEHIND = 1.5F;  // times the best so far: one such run settles it
 constexpr float CLEAR_LEAD = 0.99F; // of the best so far, which the estimate is at first
-constexpr int PITCH_ALIGN = 512;
 constexpr int SWEEP_THREADS = 256;
 
 // Fills L2 with clean lines of a buffer that holds zeros. A memset would leave dirty ones, for the
@@ -59,10 +58,10 @@ class Stopwatch {
     }
 
   private:
-    static Status make_image(const pix_buffer &shape, Image *image) {
+    static Status make_image(const pix_format &shape, Image *image) {
         constexpr int ORDINARY = 0x3e; // as a byte, and four of them as a float
-        const int row_bytes = shape.width * shape.pixel_bytes;
-        const int pitch = round_up(row_bytes, PITCH_ALIGN);
+        const int row_bytes = (int)pix_row_bytes(&shape);
+        const int pitch = round_up(row_bytes, TEXTURE_ALIGN);
         *image = {nullptr,  (size_t)pitch * shape.height, pitch, shape.width, shape.height,
                   row_bytes};
         PIX_TRY(cudaMalloc(&image->data, image->stride * shape.images));

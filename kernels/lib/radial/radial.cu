@@ -71,7 +71,6 @@ template <int CHANNELS> class FilteredAlgorithm : public Algorithm {
     static constexpr int LEAST_RADIUS = 6;  // a shorter ray does not repay the copy
     static constexpr int MOST_IMAGES = 256; // each takes a texture, which is slow to make
     static constexpr size_t KEPT_PLACES = 8;
-    static constexpr int TEXTURE_ALIGN = 512;
 
     struct Textures {
         const uint8_t *texels = nullptr;

@@ -5,7 +5,6 @@
 #include "banded.cuh"
 
 #include <iterator>
-#include <optional>
 
 namespace pix {
 
@@ -13,8 +12,11 @@ namespace pix {
 template <typename G> class StripAlgorithm : public Algorithm {
   public:
     explicit StripAlgorithm(const Task &task) : shared_bytes(Tiles<G>::bytes(task.card.code)) {
-        if (task.channels != G::CHANNELS || task.radius < G::LEAST || task.radius > G::MOST ||
-            !weights.emplace(task).suit) {
+        if (task.channels != G::CHANNELS || task.radius < G::LEAST || task.radius > G::MOST) {
+            return;
+        }
+        weights = task.shared_weights<typename G::Filter::Weights>();
+        if (!weights->suit) {
             return;
         }
         name = "banded products by mma, to radius " + std::to_string(G::MOST);
@@ -70,7 +72,7 @@ template <typename G> class StripAlgorithm : public Algorithm {
         return {};
     }
 
-    std::optional<typename G::Filter::Weights> weights;
+    std::shared_ptr<const typename G::Filter::Weights> weights;
     size_t shared_bytes;
     StripJob job = {};
     const Bands<G> *bands = nullptr;

@@ -7,7 +7,6 @@
 #include "warpgroup.cuh"
 
 #include <iterator>
-#include <optional>
 
 namespace pix {
 
@@ -41,8 +40,8 @@ template <typename G> class GroupAlgorithm : public Algorithm {
     using Weights = typename G::Filter::Weights;
 
   public:
-    explicit GroupAlgorithm(const Task &task) {
-        if (!weights.emplace(task).suit) {
+    explicit GroupAlgorithm(const Task &task) : weights(task.shared_weights<Weights>()) {
+        if (!weights->suit) {
             return;
         }
         name = "banded products by wgmma, to radius " +
@@ -125,7 +124,7 @@ template <typename G> class GroupAlgorithm : public Algorithm {
         prefetches = waves == 1 && is_beyond_l2(task);
     }
 
-    std::optional<Weights> weights;
+    std::shared_ptr<const Weights> weights;
     GroupJob job = {};
     Mapper mapper;
     const GroupBands<G> *bands = nullptr;

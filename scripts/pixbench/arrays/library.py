@@ -9,16 +9,6 @@ from typing import NoReturn
 
 from pixbench import places
 
-BLUR, GAUSS, CONV, GRAY, HISTOGRAM, HISTEQ, RADIAL = range(1, 8)
-# In the order of their enumerations, after the default.
-NAMES = {
-    "type": ("uint8", "float32"),
-    "border": ("zero", "replicate", "reflect", "reflect101", "clip"),
-    "rounding": ("down", "nearest"),
-    "clamp": ("on", "off"),
-    "like": ("opencv",),
-}
-SCRATCH_PER_RUN = 1
 ERRORS = {1: ValueError, 2: ValueError, 3: MemoryError}
 
 
@@ -33,6 +23,10 @@ class Description(ctypes.Structure):
     )
 
 
+class Format(ctypes.Structure):
+    _fields_ = tuple((name, c_int) for name in ("type", "width", "height", "channels", "images"))
+
+
 @functools.lru_cache(maxsize=None)
 def load() -> ctypes.CDLL:
     """Its calls release the GIL, which a Python callback that is queued on the card may need."""
@@ -43,8 +37,15 @@ def load() -> ctypes.CDLL:
     library.pix_run_dlpack_with_scratch.argtypes = [*[c_void_p] * 4, c_size_t, c_void_p]
     library.pix_plan_destroy.argtypes = library.pix_plan_scratch.argtypes = [c_void_p]
     library.pix_plan_scratch.restype = c_size_t
-    library.pix_last_message.restype = c_char_p
+    library.pix_last_message.restype = library.pix_name_of.restype = c_char_p
     return library
+
+
+@functools.lru_cache(maxsize=None)
+def values(field: str, op: int = 0) -> dict[str, int]:
+    """One of the description's enumerations, by name: all of it, or what an operation takes."""
+    names = (load().pix_name_of(op, field.encode(), value) for value in range(32))
+    return {name.decode(): value for value, name in enumerate(names) if name}
 
 
 def fail(status: int) -> NoReturn:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from operator import index
 from typing import Any
 
-from pixbench.arrays import library, plans
+from pixbench.arrays import plans
 from pixbench.arrays.frameworks import refuse_gradient
 from pixbench.arrays.plans import Array
 
@@ -25,7 +25,7 @@ def blur(
     out: Array | None = None,
 ) -> Array:
     """The mean of a square window of uint8, by default over the pixels inside, rounded down."""
-    return plans.run(x, out, (library.BLUR, index(radius), like, border, rounding))
+    return plans.run(x, out, ("blur", index(radius), like, border, rounding))
 
 
 def gauss(
@@ -45,7 +45,7 @@ def gauss(
         if not sigma > 0:
             raise ValueError(f"sigma={sigma} is not positive")
     radius = 0 if radius is None else index(radius)
-    return plans.run(x, out, (library.GAUSS, radius, like, border, None, None, None, sigma))
+    return plans.run(x, out, ("gauss", radius, like, border, None, None, None, sigma))
 
 
 def _listed(values: Any) -> Any:
@@ -68,7 +68,7 @@ def conv(
         raise ValueError("the mask is not a square with an odd number of rows")
     weights = tuple([float(weight) for row in rows for weight in row])
     clamp = clamp if clamp is None or isinstance(clamp, str) else ("off", "on")[bool(clamp)]
-    return plans.run(x, out, (library.CONV, len(rows) // 2, like, border, None, weights, clamp))
+    return plans.run(x, out, ("conv", len(rows) // 2, like, border, None, weights, clamp))
 
 
 def gray(
@@ -83,19 +83,19 @@ def gray(
     three = None if weights is None else tuple(map(float, _listed(weights)))
     if three is not None and len(three) != 3:
         raise ValueError("gray takes three weights: red, green and blue")
-    return plans.run(x, out, (library.GRAY, 0, like, None, rounding, three))
+    return plans.run(x, out, ("gray", 0, like, None, rounding, three))
 
 
 def histogram(x: Array, *, out: Array | None = None) -> Array:
     """256 int32 counts an image, of one channel: uint8, or float32 in [0, 1]. NaN has no bin."""
-    return plans.run(x, out, (library.HISTOGRAM,))
+    return plans.run(x, out, ("histogram",))
 
 
 def histeq(x: Array, *, like: str | None = None, out: Array | None = None) -> Array:
     """Histogram equalization of uint8, with 1 or 3 channels. `out` may be `x`."""
-    return plans.run(x, out, (library.HISTEQ, 0, like))
+    return plans.run(x, out, ("histeq", 0, like))
 
 
 def radial(x: Array, radius: int, *, out: Array | None = None) -> Array:
     """A zoom blur of uint8, over `radius` percent of the way to the centre."""
-    return plans.run(x, out, (library.RADIAL, index(radius)))
+    return plans.run(x, out, ("radial", index(radius)))

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from pixbench import driver
 from pixbench.arrays import frameworks, library
-from pixbench.arrays.library import CONV, GRAY, HISTOGRAM, tensor_in
+from pixbench.arrays.library import tensor_in
 
 Array = TypeVar("Array")
 CACHED_PLANS = 1024
-BINS = 256
 
 
 class Definition(NamedTuple):
@@ -26,7 +25,7 @@ class Definition(NamedTuple):
     It is a key of the cache, so it holds plain values and nothing that can change.
     """
 
-    op: int
+    op: str
     radius: int = 0
     like: str | None = None
     border: str | None = None
@@ -36,11 +35,11 @@ class Definition(NamedTuple):
     sigma: float | None = None
 
 
-def _choice(name: str, value: str | None) -> int:
-    known = library.NAMES[name]
-    if value is not None and value not in known:
-        raise ValueError(f"{name}={value!r} is not one of {', '.join(known)}")
-    return 0 if value is None else 1 + known.index(value)
+def _value(op: int, field: str, name: str | None) -> int:
+    known = library.values(field, op)
+    if name is not None and name not in known:
+        raise ValueError(f"{field}={name!r} is not one of {', '.join(known)}")
+    return 0 if name is None else known[name]
 
 
 def _whole(name: str, value: int) -> int:
@@ -60,29 +59,42 @@ def _extents(shape: tuple[int, ...]) -> dict[str, int]:
     return {n: _whole(n, e) for n, e in zip(("batch", "height", "width", "channels"), full)}
 
 
+def describe(shape: tuple[int, ...], dtype: Any, what: Definition) -> library.Description:
+    op, name = library.values("op")[what.op], str(dtype).rpartition(".")[2]
+    types = library.values("type", op)
+    if name not in types:
+        raise TypeError(f"{what.op} takes {' or '.join(types)}, not {name}")
+    return library.Description(
+        size=ctypes.sizeof(library.Description),
+        op=op,
+        type=types[name],
+        radius=_whole("radius", what.radius),
+        sigma=what.sigma or 0,
+        weights=what.weights and (ctypes.c_float * len(what.weights))(*what.weights),
+        scratch=_value(op, "scratch", "per_run"),
+        **_extents(shape),
+        **{n: _value(op, n, getattr(what, n)) for n in ("border", "rounding", "clamp", "like")},
+    )
+
+
+def result_of(axes: int, description: library.Description) -> tuple[tuple[int, ...], str]:
+    """The shape and the type, for an input of so many axes. Counts have one axis an image."""
+    out = library.Format()
+    if status := library.load().pix_output_format(ctypes.byref(description), ctypes.byref(out)):
+        library.fail(status)
+    [name] = (name for name, value in library.values("type").items() if value == out.type)
+    batch = (description.batch,) if axes == 4 else ()
+    if out.type != description.type:
+        return (*batch, out.width), name
+    has_channels = axes == 4 or (axes == 3 and out.channels == description.channels)
+    return (*batch, out.height, out.width, *[out.channels] * has_channels), name
+
+
 class Plan:
     def __init__(self, kind: type, shape: tuple[int, ...], dtype: Any, what: Definition) -> None:
-        name = str(dtype).rpartition(".")[2]
-        wanted = {CONV: ["float32"], HISTOGRAM: ["uint8", "float32"]}.get(what.op, ["uint8"])
-        if name not in wanted:
-            raise TypeError(f"this operation takes {' or '.join(wanted)}, not {name}")
-        weights = what.weights and (ctypes.c_float * len(what.weights))(*what.weights)
-        description = library.Description(
-            size=ctypes.sizeof(library.Description),
-            op=what.op,
-            type=_choice("type", name),
-            radius=_whole("radius", what.radius),
-            sigma=what.sigma or 0,
-            weights=weights,
-            scratch=library.SCRATCH_PER_RUN,
-            **_extents(shape),
-            **{n: _choice(n, getattr(what, n)) for n in ("border", "rounding", "clamp", "like")},
-        )
-        self.shape, self.dtype = shape, dtype  # of the result
-        if what.op == GRAY:
-            self.shape = shape[:2] if len(shape) == 3 else (*shape[:3], 1)
-        elif what.op == HISTOGRAM:
-            self.shape, self.dtype = (*shape[:-3], BINS), frameworks.of(kind).dtype("int32")
+        description = describe(shape, dtype, what)
+        self.shape, name = result_of(len(shape), description)
+        self.dtype = frameworks.of(kind).dtype(name)
         alike = (self.shape, self.dtype) == (shape, dtype)
         self.new_result = frameworks.of(kind).maker(self.shape, self.dtype, alike)
         self.handle, calls = ctypes.c_void_p(), library.load()

@@ -10,12 +10,14 @@ static void print_choices(pix_desc desc, const char *op, const pix::Card &card) 
     static const std::vector<float> mask((size_t)63 * 63, 0.5F);
     desc.weights = desc.op == PIX_CONV ? mask.data() : nullptr;
     pix::Task task = {{}, card};
-    for (; pix_define(&desc, &task) == nullptr; desc.radius++) {
+    for (int last = -1; pix_define(&desc, &task) == nullptr; desc.radius++) {
+        last = desc.radius > last ? pix_last_radius(&desc) : last;
         const pix::Selection selection = pix::select_for(task);
         const auto print = [&](const char *rows, const pix::Algorithm &algorithm) {
-            printf("%s\t%d\t%d\t%s\t%s\t%d\t%zu\t%d\t%s\n", op, desc.channels, desc.radius, rows,
-                   algorithm.name.c_str(), algorithm.block.threads, algorithm.block.shared_bytes,
-                   algorithm.block.most_threads, selection.remark.c_str());
+            printf("%s\t%d\t%d\t%s\t%s\t%d\t%zu\t%d\t%d\t%s\n", op, desc.channels, desc.radius,
+                   rows, algorithm.name.c_str(), algorithm.block.threads,
+                   algorithm.block.shared_bytes, algorithm.block.most_threads, last,
+                   selection.remark.c_str());
         };
         for (const auto &algorithm : selection.aligned) {
             print("aligned", *algorithm);
@@ -39,12 +41,10 @@ int main(int argc, char **argv) {
         return 2;
     }
     card.has_tensor_cores = pix::has_tensor_cores(card.capability, argv[1]);
-    const char *const ops[] = {"blur",   "gauss",  "conv",    "gray",   "histogram",
-                               "histeq", "radial", "rgb2hsv", "hsv2rgb"};
     for (int op = PIX_BLUR; op <= PIX_HSV2RGB; op++) {
         for (const int channels : {1, 3, 4}) {
-            print_choices({sizeof(pix_desc), (pix_op)op, 3840, 2160, channels}, ops[op - PIX_BLUR],
-                          card);
+            print_choices({sizeof(pix_desc), (pix_op)op, 3840, 2160, channels},
+                          pix_name_of((pix_op)op, "op", op), card);
         }
     }
     return 0;
