@@ -7,9 +7,11 @@
 
 namespace pix {
 
-template <typename Function> Status find_in_driver(const char *name, Function **function) {
+template <typename Function>
+Status find_in_driver(const char *name, Function **function,
+                      [[maybe_unused]] unsigned version = 12000) {
 #if CUDART_VERSION >= 12050
-    return cudaGetDriverEntryPointByVersion(name, (void **)function, 12000, cudaEnableDefault);
+    return cudaGetDriverEntryPointByVersion(name, (void **)function, version, cudaEnableDefault);
 #else
     return cudaGetDriverEntryPoint(name, (void **)function, cudaEnableDefault);
 #endif

@@ -1,5 +1,6 @@
 #include "card.h"
 
+#include "../core/driver.cuh"
 #include "../core/hopper.cuh"
 
 #include <algorithm>
@@ -75,6 +76,24 @@ static Status ask_card(int device, Card *card) {
     return {};
 }
 
+// A green context has only some of the card's multiprocessors.
+static int multiprocessors_in_context(int of_card) {
+#if CUDA_VERSION >= 12040
+    decltype(cuCtxGetCurrent) *get_context = nullptr;
+    decltype(cuCtxGetDevResource) *get_resource = nullptr;
+    (void)find_in_driver("cuCtxGetCurrent", &get_context);
+    (void)find_in_driver("cuCtxGetDevResource", &get_resource, 12040);
+    CUcontext context = nullptr;
+    CUdevResource resource = {};
+    if (get_context != nullptr && get_resource != nullptr &&
+        get_context(&context) == CUDA_SUCCESS && context != nullptr &&
+        get_resource(context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
+        return std::clamp((int)resource.sm.smCount, 1, of_card);
+    }
+#endif
+    return of_card;
+}
+
 // Asking for all properties can take milliseconds, so each device is asked once.
 Status describe_card(int device, Card *card) {
     static std::mutex guard;
@@ -85,6 +104,7 @@ Status describe_card(int device, Card *card) {
         known[device] = *card;
     }
     *card = known[device];
+    card->multiprocessors = multiprocessors_in_context(card->multiprocessors);
     const char *limits = getenv("PIX_CARD");
     return limits != nullptr && *limits != '\0' ? limit_card(card, limits) : Status();
 }
