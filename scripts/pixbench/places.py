@@ -14,6 +14,11 @@ else:
     PREFIX = TOOLS.parent / "build" if TOOLS.name == "scripts" else TOOLS.parents[1]
 
 
+def published() -> Path:
+    """The folder of the published runs."""
+    return (TOOLS.parent if TOOLS.name == "scripts" else TOOLS) / "results"
+
+
 def binaries() -> Path:
     return Path(os.environ.get("PIXBENCH_BIN") or PREFIX / "bin")
 

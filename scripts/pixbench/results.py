@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ NUMERIC = (
     *("bytes", "flops", "kernels", "registers", "shared_bytes", "occupancy", "halo_overhead"),
     *("fits_l2", "sm_clock_mhz", "joules", "format", "sms", "l2_bytes", "memory_bytes"),
     *("min_us", "tick_us", "contended", "includes_host"),
-    *("half_sms_us", "card_sms", "max_clock_mhz", "power_limit_w", "latency_ns"),
+    *("half_sms_us", "half_sms", "card_sms", "max_clock_mhz", "power_limit_w", "latency_ns"),
     *("blocks_per_sm", "warps_per_sm", "watts", "frames_per_s", "latency_us", "latency_p99_us"),
 )
 UNFINISHED = "unfinished.txt"  # in a run's folder, until its last binary has run
@@ -192,12 +193,26 @@ class Run:
     label: str
     rows: list[Row]
     price: float | None = None  # of an hour of its card, where the user gave one
+    unfiltered: Run | None = None  # which keeps its ceilings when the user selects some rows
 
-    @property
+    @cached_property
     def device(self) -> str:
         """The card, or the processor where no card was used."""
         rows = sorted(self.rows, key=lambda row: row.role == "cpu")
         return next((row.text("device") for row in rows if row.text("device")), self.label)
+
+    @property
+    def card(self) -> str:
+        return next(
+            (row.card for row in self.rows if row.text("device") == self.device), self.device
+        )
+
+    @cached_property
+    def name(self) -> str:
+        """The label, made to say so where only some of the card's SMs were used."""
+        used = self.largest("sms")
+        said = re.search(rf"(?<!\d){used:g}[ _-]?sms", self.label, re.IGNORECASE)
+        return self.label + f" ({used:g} SMs)" * (0 < used < self.largest("card_sms") and not said)
 
     @property
     def kernels(self) -> list[Row]:
@@ -218,8 +233,13 @@ class Run:
         """All that the rows have there."""
         return ", ".join(sorted({row.text(column) for row in self.rows} - {""}))
 
+    def largest(self, column: str) -> float:
+        """0 where no row has it."""
+        return max((row.number(column) or 0 for row in self.rows), default=0)
+
     def probes(self, op: str) -> list[Row]:
-        return [row for row in self.rows if row.timed and row.role == "probe" and row.op == op]
+        rows = (self.unfiltered or self).rows
+        return [row for row in rows if row.role == "probe" and row.op == op and row.timed]
 
 
 def _usual(op: str, name: str) -> str | None:

@@ -1,73 +1,44 @@
 """Regenerates the tables in README.md and docs/ from the published results.
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
-KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range`, `ceilings`,
-`frames` or `energy`. The first two, and the pages' charts, show the card that was run last.
+KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range`, `frames`,
+`energy`, `scoreboard`, `speed-ups` or `ceilings`. The last three show every published run, and the
+others the featured ones. The first two, and the pages' charts, show only the latest of those.
 """
 
 from __future__ import annotations
 
 import argparse
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pixbench import catalogue, publishing
+from pixbench import catalogue, published, publishing
+from pixbench.comparing import limits
+from pixbench.comparing.scoreboard import Board
 from pixbench.places import TOOLS
-from pixbench.plotting import card, energy, frames, library, operation, ranking, span, words
-from pixbench.plotting.headlines import FULL_SIZE, cold, full_size, headlines
-from pixbench.results import Problem, Row, Run
-from pixbench.text import NONE, Table, figure, percent, side_by_side, times
+from pixbench.plotting import (
+    ceilings,
+    energy,
+    frames,
+    headlines,
+    library,
+    operation,
+    ranking,
+    words,
+)
+from pixbench.plotting.headlines import at_full_size, cold
+from pixbench.results import RANGE, Problem, Row, Run
+from pixbench.text import NONE, Table, figure
 from pixbench.tool import InputError, warn
 
 ODD_SIZE = "7679x4319"
-LIBRARY_COLUMNS = {
-    "packed": "layout=packed",
-    "crop": "layout=crop",
-    "border": "border=",
-    "batch": "batch=",
-}
+SMALL_RADIUS = 4  # up to here, one more is a large share of the window
 NO_ROWS = "The published runs have no such rows."
 MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
-CHART = re.compile(rf"\bplots/(?:{'|'.join(publishing.LABELS)})(?=/[\w-]+\.png\))")
-
-
-def _time(row: Row | None) -> str:
-    return figure(row.us) if row else NONE
-
-
-def _ratio(slow: Row | None, fast: Row | None) -> str:
-    return words.ratio(slow, fast, lambda r: times(r).replace("x", "×")) if slow and fast else NONE
-
-
-def _headline_line(rows: Sequence[Row]) -> list[str]:
-    p = rows[0].problem
-    textbook = ranking.textbook(rows)
-    peer, tuned = (ranking.fastest(rows, role) for role in ("peer", "tuned"))
-    other = f" ({textbook.variant})" if textbook and textbook.variant != "naive" else ""
-    return [
-        words.case(p) + f", {p.size}" * (p.size != FULL_SIZE),
-        _time(textbook) + other,
-        f"{_time(peer)} ({peer.variant})" if peer else NONE,
-        _time(tuned),
-        _ratio(peer, tuned),
-        percent(tuned.share if tuned else None),
-        ranking.peers(row for row in rows if not peer or row.variant != peer.variant) or NONE,
-    ]
-
-
-def headline(run: Run) -> list[Table]:
-    lines, peers = [], []
-    for case in headlines(run):
-        rows = [row for row in case if row.problem.size == full_size(case)]
-        lines.append(_headline_line(rows))
-        peers += [peer] if (peer := ranking.fastest(rows, "peer")) else []
-    header = ["case", "naive, µs", "best peer, µs", "tuned, µs", "over the peer", "of the floor"]
-    note = f"Medians on {run.device} with a cold L2, at 7680×4320 unless a size is named."
-    return [
-        Table([*header, "slower peers"], lines, [note, *words.differences(peers, with_op=True)])
-    ]
+CHART = re.compile(rf"\bplots/(?:{'|'.join(published.FEATURED)})(?=/[\w-]+\.png\))")
 
 
 def _ladder_rows(run: Run, op: str, channels: int) -> list[Row]:
@@ -75,7 +46,7 @@ def _ladder_rows(run: Run, op: str, channels: int) -> list[Row]:
     rows = [row for row in cold(run, op) if row.problem.channels == channels]
     if not rows:
         raise InputError(f"{run.label} has no cold rows of {op!r}")
-    size = full_size([row for row in rows if row.role == "ladder"] or rows)
+    size = at_full_size([row for row in rows if row.role == "ladder"] or rows)[0].problem.size
     rows = [row for row in rows if row.problem.size == size]
     climbed = {row.problem for row in rows if row.role == "ladder"}
     return [row for row in rows if row.problem in climbed] or rows
@@ -114,117 +85,97 @@ def ladder(run: Run, op: str, channels: str) -> list[Table]:
         lines.append([name, *cells])
     lines.append(["floor", *(figure(ranking.floor(each)) for each in problems.values())])
     free = ("radius", "mask", *["input"] * (len({p.input for p in problems}) > 1))
-    notes = [f"Medians in µs on {run.device}: {words.setting(rows[0].problem, *free)}."]
+    notes = [f"Medians in µs on {run.card}: {words.setting(rows[0].problem, *free)}."]
     if usual:
         notes.append(f"Each is the faster block shape, which is {usual} unless another is named.")
     return [Table([op, *_columns(list(problems))], lines, notes + words.differences(rows))]
 
 
-def _tuned(run: Run, op: str) -> dict[Problem, Row]:
-    rows = [row for row in cold(run, op) if row.role == "tuned"]
-    sizes = (full_size([row for row in rows if row.problem.size != ODD_SIZE]), ODD_SIZE)
-    return {row.problem: row for row in rows if row.problem.size in sizes}
+def _share(row: Row) -> str:
+    return f"{100 * row.share:.1f}%" if row.share else row.status if row.status != "ok" else NONE
 
 
-def _share(row: Row | None) -> str:
-    if row and row.share:
-        return f"{100 * row.share:.1f}%"
-    return row.status if row and row.status != "ok" else NONE
-
-
-def _scene(problem: Problem) -> str:
-    plain = problem.input == "noise"
-    return words.setting(problem, "radius", "size", "cache", *["input"] * plain)
-
-
-def _shares_by_radius(runs: Sequence[Run], op: str) -> Table:
-    found = [(run, _tuned(run, op)) for run in runs]
-    windows = {p.radius: words.window(p) for _, rows in found for p in rows}
-    radii, lines = sorted(windows), []
-    for run, rows in found:
-        for scene in sorted({p._replace(radius=0) for p in rows}, key=lambda p: (-p.pixels, p)):
-            cells = (_share(rows.get(scene._replace(radius=radius))) for radius in radii)
-            lines.append([_scene(scene), run.label, scene.size, *cells])
-    return Table([op, "card", "size", *(windows[radius] for radius in radii)], lines)
-
-
-def _shares_by_card(runs: Sequence[Run], ops: Sequence[str]) -> Table:
-    sizes = {p.size: p.pixels for run in runs for op in ops for p in _tuned(run, op)}
-    columns = [(run, size) for run in runs for size in sorted(sizes, key=lambda s: -sizes[s])]
-    lines = []
-    for op in ops:
-        rows = {(r.label, p.size, _scene(p)): row for r in runs for p, row in _tuned(r, op).items()}
-        for scene in sorted({key[2] for key in rows}):
-            cells = (_share(rows.get((run.label, size, scene))) for run, size in columns)
-            lines.append([f"{op}, {scene}", *cells])
-    return Table(["case", *(f"{run.label}, {size}" for run, size in columns)], lines)
+def _shares(runs: Sequence[Run], ops: Sequence[str]) -> Table:
+    """A line for each image, card and size, and a column for each window."""
+    lines: dict[tuple[str, ...], dict[int, str]] = {}
+    windows = {}
+    for op, run in itertools.product(ops, runs):
+        tuned = [row for row in cold(run, op) if row.role == "tuned"]
+        odd = [row for row in tuned if row.problem.size == ODD_SIZE]
+        for each in (at_full_size([row for row in tuned if row not in odd]), odd):
+            for p, (row, *_) in ranking.by_problem(each).items():
+                image = words.setting(
+                    p, "radius", "size", "cache", *["input"] * (p.input == "noise")
+                )
+                lines.setdefault((f"{op}, {image}", run.name, p.size), {})[p.radius] = _share(row)
+                windows[p.radius] = words.window(p) if p.radius else "share"
+    radii = sorted(windows)
+    cells = [[*key, *(line.get(radius, NONE) for radius in radii)] for key, line in lines.items()]
+    return Table(["case", "card", "size", *(windows[radius] for radius in radii)], cells)
 
 
 def floor_share(runs: Sequence[Run]) -> list[Table]:
     """A table for each operation that has a radius, and one for the rest."""
-    known = dict.fromkeys(op.name for run in runs for op in operation.operations(run))
-    problems = {op: [p for run in runs for p in _tuned(run, op)] for op in known}
-    ops = [op for op in known if problems[op]]
-    windowed = [op for op in ops if any(p.radius for p in problems[op])]
-    tables = [_shares_by_radius(runs, op) for op in windowed]
-    if rest := [op for op in ops if op not in windowed]:
-        tables.append(_shares_by_card(runs, rest))
-    cards = "; ".join(f"{run.label} is {run.device}" for run in runs)
-    tables[-1].notes.append(f"The floor's time over tuned's, with a cold L2. {cards}.")
-    return tables
+    ops = {op.name: op.focus.radius for run in runs for op in operation.operations(run)}
+    groups = [*([op] for op in ops if ops[op]), [op for op in ops if not ops[op]]]
+    return [_shares(runs, group) for group in groups]
 
 
-def _library_cells(kernel: library.Kernel) -> list[str]:
-    costs = kernel.costs
-    worst = (
-        max((cost for p, cost in costs.items() if p.choices.startswith(kind)), default=None)
-        for kind in LIBRARY_COLUMNS.values()
+def scoreboard(runs: Sequence[Run]) -> list[Table]:
+    board = Board(runs)
+    return [board.cards()] if board.scores else []
+
+
+def speed_ups(runs: Sequence[Run]) -> list[Table]:
+    board = Board(runs)
+    table = board.cases()
+    table.notes += filter(None, (limits.accuracy(board.base, run) for run in board.others))
+    return [table]
+
+
+def _range_cells(rows: Sequence[Row]) -> list[str]:
+    """Of one image's rows at every radius."""
+    radii = {p.radius: each for p, each in ranking.by_problem(rows).items()}
+    own, peers = (
+        {radius: row for radius, each in radii.items() if (row := ranking.fastest(each, role))}
+        for role in ("tuned", "peer")
     )
-    return [_time(kernel.usual), *(f"{c:.2f}" if c else NONE for c in worst)]
-
-
-def library_costs(runs: Sequence[Run]) -> list[Table]:
-    cards = [
-        (
-            run.label,
-            {words.case(each.problem): _library_cells(each) for each in library.kernels(run)},
-        )
-        for run in runs
-    ]
-    return [side_by_side("case", ["µs", *LIBRARY_COLUMNS], cards)]
-
-
-def _span_cells(own: span.Span) -> list[str]:
-    step, lead = own.steepest(), own.least_lead()
+    steps = [(own[r].us / own[r - 1].us, r) for r in own if r > SMALL_RADIUS and r - 1 in own]
+    leads = [(peers[r].us / own[r].us, r, peers[r].variant) for r in own if r in peers]
     return [
-        f"{_time(own.tuned[-1])} at {words.window(own.tuned[-1].problem)}",
-        f"{words.factor(step[0])} to r={step[1]}" if step else NONE,
-        f"{words.factor(lead[0])} at r={lead[1].problem.radius} ({lead[1].variant})"
-        if lead
-        else NONE,
+        f"{figure(own[max(own)].us)} at {words.window(own[max(own)].problem)}",
+        f"{words.factor(max(steps)[0])} to r={max(steps)[1]}" if steps else NONE,
+        "{} at r={} ({})".format(words.factor(min(leads)[0]), *min(leads)[1:]) if leads else NONE,
     ]
 
 
 def ranges(runs: Sequence[Run]) -> list[Table]:
-    lines = [
-        [words.case(own.problem._replace(radius=0)), run.label, own.problem.size, *_span_cells(own)]
-        for run in runs
-        for own in span.spans(run)
-    ]
+    lines = []
+    for run in runs:
+        swept = (row for row in run.kernels if row.problem.sweep == RANGE and row.problem.radius)
+        images = ranking.group(swept, lambda row: row.problem._replace(radius=0))
+        for image, rows in sorted(images.items()):
+            if ranking.fastest(rows, "tuned"):
+                lines.append([words.case(image), run.name, image.size, *_range_cells(rows)])
     header = ["case", "card", "size", "largest window, µs", "steepest step", "least lead"]
     note = (
-        f"A step is one more unit of radius, from {span.SMALL_RADIUS} on, where tuned changes "
+        f"A step is one more unit of radius, from {SMALL_RADIUS} on, where tuned changes "
         "kernel. The lead is the time of the best peer in C over tuned's, in runs of the latest "
         "published commit."
     )
     return [Table(header, lines, [note])]
 
 
-OF_ALL_CARDS: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
+OF_ALL: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
+    "scoreboard": scoreboard,
+    "speed-ups": speed_ups,
+    "ceilings": lambda runs: [ceilings.table(runs)],
+}
+OF_FEATURED: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
+    "headline": lambda runs: [headlines.table(published.latest(runs), in_full=True)],
     "floor-share": floor_share,
-    "library": library_costs,
+    "library": lambda runs: [library.table(runs)],
     "range": ranges,
-    "ceilings": lambda runs: [card.table(runs, [run.device for run in runs])],
     "frames": lambda runs: [frames.table(runs)],
     "energy": lambda runs: [energy.of_frames(runs), energy.of_kernels(runs)],
 }
@@ -232,11 +183,11 @@ OF_ALL_CARDS: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
 
 def render(kind: str, runs: Sequence[Run]) -> str:
     if asked := re.fullmatch(r"ladder (\w+)(?: channels=(\d+))?", kind):
-        tables = ladder(publishing.latest(runs), asked[1], asked[2])
-    elif kind == "headline":
-        tables = headline(publishing.latest(runs))
-    elif kind in OF_ALL_CARDS:
-        tables = OF_ALL_CARDS[kind](runs)
+        tables = ladder(published.latest(runs), asked[1], asked[2])
+    elif kind in OF_ALL:
+        tables = OF_ALL[kind](runs)
+    elif kind in OF_FEATURED:
+        tables = OF_FEATURED[kind](published.featured(runs))
     else:
         raise InputError(f"there is no table {kind!r}; see --help")
     return "\n\n".join(table.markdown() for table in tables if table.rows) or NO_ROWS
@@ -249,7 +200,7 @@ def fill(page: Path, runs: Sequence[Run]) -> str:
         return f"<!-- table: {match[1]} -->\n\n{render(match[1], runs)}\n\n<!-- end table -->"
 
     text = MARKED.sub(table, page.read_text(encoding="utf-8"))
-    return CHART.sub(f"plots/{publishing.latest(runs).label}", text)
+    return CHART.sub(f"plots/{published.latest(runs).label}", text)
 
 
 def main() -> int:
@@ -261,9 +212,12 @@ def main() -> int:
     mode("--check", action="store_true", help="change nothing; exit 1 if a table is out of date")
     mode("--print", metavar="KIND", help="show one table, such as 'ladder blur'")
     mode("--draw", action="store_true", help="also redraw plots/ and docs/cards/, beside DIR")
+    mode("--contribute", metavar="LABEL", help="check that run, publish it, and stage it in git")
     add("--results", type=Path, default=root / "results", metavar="DIR", help="holds the runs")
     args = parser.parse_args()
-    runs = publishing.read(args.results)
+    if args.contribute is not None:
+        publishing.contribute(args.results, args.contribute)
+    runs = published.read(args.results)
     if args.print is not None:
         print(render(args.print, runs))
         return 0
@@ -278,4 +232,7 @@ def main() -> int:
         else:
             page.write_text(filled[page], encoding="utf-8")
             print(f"updated {page}")
+    if args.contribute is not None:
+        publishing.stage(args.results, stale)
+        print(f"The rows of {args.contribute} are staged. Commit them, and open a pull request.")
     return 1 if args.check and stale else 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -59,6 +60,11 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
+def wrapped(sentences: Iterable[str]) -> list[str]:
+    """Lines for a terminal."""
+    return [line for each in sentences for line in textwrap.wrap(one_line(each), 100)]
+
+
 def markdown(text: str) -> str:
     """Text that Markdown shows as it is."""
     return re.sub(r"[\\`*\[\]<>|&$]|(?<!\w)_|_(?!\w)|~(?=.*~)", r"\\\g<0>", one_line(text))
@@ -88,6 +94,12 @@ class Table:
             index > 0 and all(re.match(r"[~+-]?\d|-?$", row[index]) for row in self.rows)
             for index in range(len(self.header))
         ]
+
+    def filled(self) -> Table:
+        """Without the columns in which no line has anything."""
+        kept = [at for at, cells in enumerate(zip(*self.rows)) if {*cells} - {"", NONE}]
+        header, *rows = ([line[at] for at in kept] for line in (self.header, *self.rows))
+        return Table(header, rows, self.notes)
 
     def plain(self, flush_right: bool = False) -> str:
         lines = [[one_line(cell) for cell in row] for row in (self._flat_header(), *self.rows)]

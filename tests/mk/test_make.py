@@ -185,11 +185,14 @@ class Running(MakeCase):
 class Installing(MakeCase):
     def test_a_tarball_installs_a_suite_that_needs_no_source(self):
         write(self.tree / "results/mine/blur.csv", "")
+        write(self.tree / "results/h100/range/tuned.csv", "")
+        write(self.tree / "results/published.txt", "h100\n")
         tarball = self.make("dist", "COMMIT=abc").strip()
         self.finish(["tar", "-xf", tarball, "-C", self.scratch])
         source, root = self.scratch / "pixbench-abc", self.scratch / HOSTILE
-        self.assertEqual({"results", "build"} & set(os.listdir(source)), set())
+        self.assertFalse((source / "build").exists() or (source / "results/mine").exists())
         self.make("install", "PREFIX=/usr", f"DESTDIR={root}", cwd=source)
+        self.assertTrue((root / "usr/share/pixbench/results/h100/range/tuned.csv").exists())
         shutil.rmtree(source)
         shutil.rmtree(self.tree / "scripts")
         self.assertEqual(self.finish([root / "usr/bin/pixbench-blur"]), "abc\n")

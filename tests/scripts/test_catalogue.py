@@ -34,7 +34,7 @@ class Catalogue(ToolTest):
         write(self.folder / "a.csv", [row(op="sobel")])
         later = [row(us=130.0, op="sobel", norm=name) for name in ("l1", "l2")]
         write(self.folder / "b.csv", later)
-        out = self.with_binary(description, "compare", "a.csv", "b.csv").stdout
+        out = self.with_binary(description, "compare", "a.csv", "b.csv", "--all").stdout
         self.assertRegex(out, "noise cold .* slower")
         self.assertRegex(out, "noise norm=l2 cold +unmatched")
 

@@ -100,7 +100,7 @@ class Timers(CompareTest):
     def test_a_contended_row_is_unclear_and_the_gate_says_so(self):
         quiet, busy = [row(contended=0)], [row(us=200.0, contended=1)]
         self.assertEqual(self.lines(busy, quiet)[0]["verdict"], "unclear")
-        done = self.compare(quiet, busy, "--strict", "--fail-slower=5")
+        done = self.compare(quiet, busy, "--all", "--strict", "--fail-slower=5")
         self.assertRegex(done.stdout, "unclear +contended in b")
         self.assertIn("1 case could not be judged", done.stderr)
 
@@ -142,7 +142,7 @@ class Joining(CompareTest):
         skipped = {"status": "skipped", "reason": "needs clusters"}
         before = [row(), row(radius=2), row(radius=4, **WRONG), row(radius=8), row(radius=16)]
         after = [row(), row(radius=3), row(radius=4), row(radius=8, **skipped)]
-        out = self.compare(before, [*after, row(radius=16, **WRONG)]).stdout
+        out = self.compare(before, [*after, row(radius=16, **WRONG)], "--all").stdout
         for line in (
             r"r=2 .* unmatched +100.0 us +absent",
             r"r=3 .* unmatched +absent +100.0 us",
@@ -171,16 +171,20 @@ class Joining(CompareTest):
 
     def test_an_absolute_path_is_no_label(self):
         runs = [write(self.folder / name / "h100/blur.csv", [row()]).parent for name in "ab"]
-        self.assertIn("h100 (2) against h100 (1)", self.tool("compare", *map(str, runs)).stdout)
+        self.assertIn(
+            "h100 (2) against h100 (1)", self.tool("compare", *map(str, runs), "--all").stdout
+        )
 
     def test_runs_of_one_name_stay_apart(self):
         for parent in ("old", "new"):
             write(self.folder / parent / "h100/blur.csv", [row()])
         self.assertIn(
-            "new/h100 against old/h100", self.tool("compare", "old/h100", "new/h100").stdout
+            "new/h100 against old/h100",
+            self.tool("compare", "old/h100", "new/h100", "--all").stdout,
         )
         self.assertIn(
-            "h100 (2) against h100 (1)", self.tool("compare", "old/h100", "old/h100").stdout
+            "h100 (2) against h100 (1)",
+            self.tool("compare", "old/h100", "old/h100", "--all").stdout,
         )
 
     def test_filters(self):
@@ -256,7 +260,7 @@ class Formats(CompareTest):
     def test_approximate_variants_are_marked_everywhere(self):
         rows = [row("downsample", psnr_db=35.0), row()]
         for name in ("table", "markdown"):
-            lines = self.compare(rows, rows, "--format", name).stdout.splitlines()
+            lines = self.compare(rows, rows, "--all", "--format", name).stdout.splitlines()
             marked = [line for line in lines if "approximate" in line]
             self.assertEqual(marked, [line for line in lines if "downsample" in line])
             self.assertEqual(len(marked), 2)
@@ -268,10 +272,12 @@ class Formats(CompareTest):
 
     def test_a_declared_difference_stands_under_every_table(self):
         rows = [row("mine", differs="another border")]
-        self.assertEqual(self.compare(rows, rows).stdout.count("mine differs: another border"), 2)
+        self.assertEqual(
+            self.compare(rows, rows, "--all").stdout.count("mine differs: another border"), 2
+        )
 
     def test_a_throttled_row_says_so(self):
-        out = self.compare([row(throttle="none")], [row(throttle="sw_power_cap")]).stdout
+        out = self.compare([row(throttle="none")], [row(throttle="sw_power_cap")], "--all").stdout
         self.assertEqual(re.findall(r"throttled in \w+", out), ["throttled in b"])
 
     def test_another_card_at_another_commit_says_so(self):
@@ -284,11 +290,11 @@ class Formats(CompareTest):
         rows = [row(input="'=1+1|<b>,\x1b[2J.png")]
         self.assertEqual(self.lines(rows, rows)[0]["input"], rows[0]["input"])
         self.assertIn(r"=1+1\|\<b\>", self.compare(rows, rows, "--format=markdown").stdout)
-        self.assertNotIn("\x1b", self.compare(rows, rows).stdout)
+        self.assertNotIn("\x1b", self.compare(rows, rows, "--all").stdout)
 
     def test_a_run_saved_by_a_spreadsheet_compares_as_the_original(self):
         before, after = (list(again(sweep(ops=("gauss",)), seed)) for seed in (1, 2))
-        clean = self.compare(before, after).stdout
+        clean = self.compare(before, after, "--all").stdout
         path = self.folder / "b/blur.csv"
         header, *lines = csv.reader(io.StringIO(path.read_text()))
         rng = random.Random(3)
@@ -299,7 +305,7 @@ class Formats(CompareTest):
                 [re.sub(r"^(\d+)\.(\d+)", r"\1,\2", line[i]) for i in order]
                 for line in (header, *lines)
             )
-        self.assertEqual(self.tool("compare", "a", "b").stdout, clean)
+        self.assertEqual(self.tool("compare", "a", "b", "--all").stdout, clean)
 
 
 class Charts(CompareTest):
@@ -316,17 +322,14 @@ class Charts(CompareTest):
     def test_two_cards(self):
         newer = [{**each, "device": "Newer Card"} for each in sweep(memory=1.4)]
         self.compare(sweep(), newer, "--plots=plots")
-        for name in ("comparison", "comparison-variants"):
+        for name in ("comparison", "bandwidth"):
             self.assertEqual((self.folder / f"plots/{name}.png").read_bytes()[1:4], b"PNG")
         texts = self.texts("comparison")
-        for text in ("Newer Card against Test Card", "conv r=2", "conv r=7", "FMA floor", "cub"):
+        for text in ("b is Newer Card; a is Test Card.", "tuned", "best peer", "textbook"):
             self.assertIn(text, texts)
-        self.assertNotIn("downsample", " ".join(texts))
-        self.assertIn("downsample (approx.)", self.texts("comparison-variants"))
 
     @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
-    def test_partial_runs(self):
-        write(self.folder / "c/blur.csv", [row("cpu", 25.0)])
-        before = [row("cpu", 100.0), row()]
-        self.compare(before, [row("cpu", 50.0)], "c", "--plots=plots")
-        self.assertLessEqual({"cpu, b", "cpu, c", "2.0×", "4.0×"}, set(self.texts("comparison")))
+    def test_runs_with_no_scoreboard_get_the_summary_and_a_page(self):
+        done = self.compare([row("cpu", 100.0)], [row("cpu", 50.0)], "--plots=plots")
+        self.assertRegex(done.stdout, r"blur +cpu +2.00x")
+        self.assertIn("1 case compared", (self.folder / "plots/index.html").read_text("utf-8"))

@@ -65,20 +65,21 @@ class Looks(unittest.TestCase):
 
 class BarText(unittest.TestCase):
     def test_it_stands_at_the_end_or_beside_the_line_in_its_way(self):
-        self.assertEqual(bars.text_edge(0, 300, 50, [100, 310]), (300, True))
-        self.assertEqual(bars.text_edge(0, 300, 50, [280]), (280, True))
-        self.assertEqual(bars.text_edge(0, 40, 50, []), (40, False))
-        self.assertEqual(bars.text_edge(0, 60, 50, [30, 70]), (70, False))
+        self.assertEqual(bars.text_edge(0, 300, 50, 310), (300, True))
+        self.assertEqual(bars.text_edge(0, 300, 50, 280), (280, True))
+        self.assertEqual(bars.text_edge(0, 40, 50, 0), (40, False))
+        self.assertEqual(bars.text_edge(0, 60, 50, 30), (60, False))
+        self.assertEqual(bars.text_edge(0, 40, 50, 70), (70, False))
 
     def test_no_line_runs_through_it(self):
         rng = random.Random(1)
         for _ in range(2000):
             end, width = rng.uniform(0, 300), rng.uniform(20, 80)
-            upright = [rng.uniform(0, 350) for _ in range(rng.randrange(3))]
+            upright = rng.uniform(0, 350)
             edge, inside = bars.text_edge(0, end, width, upright)
             left, right = (edge - width, edge) if inside else (edge, edge + width)
             self.assertTrue(left >= 0 and right <= end if inside else left >= end)
-            self.assertEqual([line for line in upright if left < line < right], [])
+            self.assertFalse(left < upright < right)
 
 
 @unittest.skipUnless(gnuplot.installed(), "needs gnuplot")

@@ -39,52 +39,28 @@ class Page(GuideTest):
         for text in (
             "a, b or c?",
             "From the host, a holds 33 streams of 4k at 60 frames a second, b holds 33 and c "
-            "holds 16. a is 1.00× as fast as b, too small a lead for one run of each to confirm.",
+            "holds 16.",
             "Resident, a holds 416 streams of 4k at 60 frames a second, b holds 757 and c holds "
-            "416. b is 1.82× as fast as a.",
+            "416.",
             "a million frames of 4k cost 0.500 on a, 1.00 on b and 0.250 on c. c is 50% cheaper",
-            "From the host, a frame of 4k takes 75.0 mJ on a, 75.0 mJ on b and 150 mJ on c.",
-            "b is 1.00× to 2.0× as fast. It gains most in blur r=1.",
-            "against a, c is within the noise (1.00×).",
+            "b is 1.26× as fast as a in the tuned kernels.",
         ):
             self.assertIn(text, page.text)
         self.assertIn(["FP16 on the tensor cores, TFLOP/s", "600", "600", "600"], page.lines)
         self.assertIn(["4k, resident", "0.0400", "0.0440", "0.0100"], page.lines)
         self.assertEqual(page.values("href"), ["#" + anchor for anchor in page.values("id")])
 
-    def test_a_time_near_its_floor_is_not_said_to_be_limited_by_it(self):
-        for label, floor in (("a", 8.5), ("b", 7.5)):
-            write(self.folder / label / "all.csv", [row(us=10.24, size="4k", floor_us=floor)])
-        page = self.page("a", "b")
-        line = ["blur r=1, 1 channel", "10.2", "83%", "memory", "10.2", "73%", "memory"]
-        self.assertIn(line, page.lines)
-        self.assertNotIn("limit", page.text)
-
-    def test_noisy_times_give_no_lead(self):
-        noisy = [frame("graph", 9000.0, ci_pct=451), row(us=697.0, ci_pct=451)]
-        write(self.folder / "b/all.csv", noisy)
-        text = self.page("a", "b").text
-        self.assertIn("a and b are too noisy to rank.", text)
-        self.assertNotIn("as fast", text)
-
-    def test_what_a_run_lacks_is_named(self):
-        write(self.folder / "old/all.csv", [row(us=80.0)])
-        text = self.page("a", "old", "--price=a=1").text
-        self.assertRegex(text, r"No times of whole frames \(gauss → gray.*costs: old\.")
-        for lack in ("--energy reads: old.", "No price: old."):
-            self.assertIn(lack, text)
-
     def test_a_wrong_stream_counts_for_nothing(self):
         rows = [frame("pinned", 1000.0), frame("graph", 10.0, status="wrong", median_us=10.0)]
         write(self.folder / "bad/all.csv", rows)
         text = self.page("a", "bad").text
         self.assertIn("bad holds 16.", text)
-        self.assertIn("In bad, 1 case gave a wrong result", text)
+        self.assertIn("Cases that were wrong or failed: 1 in bad.", text)
 
     def test_results_from_before_frames_and_energy(self):
         for name in ("format-1.csv", "format-2.csv"):
             page = self.page(*[ROOT / "tests/recorded" / name] * 2)
-            self.assertIn("No times of whole frames", page.text)
+            self.assertIn("cases compared", page.text)
             self.assertNotIn("streams", page.values("id"))
 
     def test_a_label_stays_text(self):
@@ -104,7 +80,7 @@ class Page(GuideTest):
 
 class Terminal(GuideTest):
     def test_frames_energy_and_costs(self):
-        out = self.tool("compare", "a", "c", "--price=c=0.9").stdout
+        out = self.tool("compare", "a", "c", "--price=c=0.9", "--all").stdout
         for line in (
             r"frames gauss,gray graph r=4 4k .* 500.0 +1,000 +0.50x +0.50x +0.50x +slower",
             r"4k, graph +2,000 +96% +upload +1,000 +1,250 +1,000 +96% +upload +2,000 +2,500",
@@ -114,23 +90,30 @@ class Terminal(GuideTest):
         ):
             self.assertRegex(out, line)
 
+    def test_streams_and_costs_come_after_the_scoreboard(self):
+        out = self.tool("compare", "a", "c", "--price=c=0.9").stdout
+        self.assertRegex(
+            out, r"(?s)\Ac is 1.00× as fast.*blur r=32.*0.250 on c.*a holds 33 streams"
+        )
+
     def test_new_columns_come_after_the_released_ones(self):
         out = self.tool("compare", "a", "c", "--format=csv", "--variant=graph", "--size=4k").stdout
         (line,) = csv.DictReader(io.StringIO(out))
-        self.assertEqual(list(line)[-5:], ["choices", "sweep", "chain", "joules_a", "joules_b"])
-        self.assertEqual(list(line.values())[-3:], ["gauss,gray", "0.075", "0.15"])
+        later = "choices sweep chain joules_a joules_b limit_a limit_b follows"
+        self.assertEqual(list(line)[-8:], later.split())
+        self.assertEqual(list(line.values())[-6:-3], ["gauss,gray", "0.075", "0.15"])
 
     def test_short_readings_of_energy_are_shown_nowhere(self):
         short = [{**each, "command": "pixbench-blur --lenient"} for each in card()]
         write(self.folder / "short/all.csv", short)
         self.assertNotRegex(self.page("short", "short").text, r"mJ|\bW\b")
-        self.assertNotIn("energy", self.tool("compare", "short", "short").stdout.lower())
+        self.assertNotIn("energy", self.tool("compare", "short", "short", "--all").stdout.lower())
         out = self.tool("compare", "a", "short", "--format=csv").stdout
         self.assertEqual({line["joules_b"] for line in csv.DictReader(io.StringIO(out))}, {""})
 
     def test_a_noisy_case_is_marked_and_stays_out_of_the_mean(self):
         write(self.folder / "b/all.csv", [row(us=697.0, ci_pct=451), row(us=50.0, radius=32)])
-        out = self.tool("compare", "a", "b").stdout
+        out = self.tool("compare", "a", "b", "--all").stdout
         self.assertRegex(out, r"blur tuned r=1 8k .* unclear +too noisy to rank")
         self.assertRegex(out, r"blur +tuned +2.00x")
 

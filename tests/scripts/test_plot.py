@@ -5,7 +5,18 @@ import re
 import unittest
 from xml.etree import ElementTree as ET
 
-from result_fixtures import ROOT, ToolTest, row, shapes, span, streams, sweep, tensor_ceiling, write
+from result_fixtures import (
+    ROOT,
+    ToolTest,
+    probes,
+    row,
+    shapes,
+    span,
+    streams,
+    sweep,
+    tensor_ceiling,
+    write,
+)
 
 # isort: split
 from pixbench import catalogue, results
@@ -39,19 +50,22 @@ def two_radii(variant, first, second, **columns):
 class Contents(ToolTest):
     def charts(self, rows):
         self.plotter = Plotter(results.read_run(write(self.folder / "run.csv", rows)))
-        sections = gallery.sections(self.plotter)
-        return {each.chart.name: each.chart for section in sections for each in section.exhibits}
+        self.exhibits = gallery.exhibits(self.plotter)
+        return {each.chart.name: each.chart for part in self.exhibits.values() for each in part}
 
     def test_a_full_run_gets_every_chart_with_the_card_in_its_title(self):
         charts = self.charts(FULL)
-        kinds = ("ladder", "time", "speedup", "share", "blocks", "size")
-        expected = {f"{op}-{kind}" for op in ("blur", "conv", "gauss", "radial") for kind in kinds}
-        expected |= {f"{op}-ladder" for op in ("gray", "histeq", *STAGES)}
-        expected |= {"gray-size", "histeq-size", "histogram-size", "histogram-inputs"}
-        expected |= {"histeq-stages", "gauss-quality", "conv-roofline"}
-        self.assertEqual(set(charts), expected | {"overview", "bandwidth", "transfers"})
+        expected = {f"{op}-time" for op in ("blur", "conv", "gauss", "radial")}
+        ops = ("blur", "conv", "gauss", "radial", "gray", "histeq", "histogram")
+        expected |= {f"{op}-{kind}" for op in ops for kind in ("ladder", "size")}
+        self.assertEqual(set(charts), expected | {"overview", "bandwidth", "roofline"})
+        for name in ("overview", *(f"{op}-ladder" for op in ops)):
+            self.assertIn("Longer is faster", " ".join(labels(charts[name])))
+        self.assertLessEqual({*STAGES} - {"histogram"}, set(labels(charts["histeq-ladder"])))
+        self.assertIn("bytes", labels(charts["histogram-ladder"]))
+        self.assertIn("flat", labels(charts["histogram-ladder"]))
         for chart in charts.values():
-            self.assertTrue(chart.title.endswith(" on Test Card"), chart.title)
+            self.assertTrue(chart.title.endswith(" Test Card"), chart.title)
         self.assertIn("noise, cold cache.", labels(charts["overview"])[1])
 
     def test_lines_hold_the_rows_figures(self):
@@ -64,53 +78,67 @@ class Contents(ToolTest):
         naive, tuned = look.VARIANTS["naive"], look.VARIANTS["tuned"]
         self.assertEqual(line(charts["blur-time"], naive), [(1, 200), (2, 320)])
         self.assertEqual(line(charts["blur-time"], look.FLOOR), [(1, 20), (2, 20)])
-        self.assertEqual(line(charts["blur-speedup"], tuned), [(1, 8), (2, 8)])
-        self.assertEqual(line(charts["blur-share"], tuned), [(1, 80), (2, 50)])
-        self.assertEqual(line(charts["blur-blocks"], naive), [(1, 1.5), (2, 0.8)])
         self.assertEqual(line(charts["blur-size"], tuned), [(8294400, 829.44), (33177600, 829.44)])
 
-    def test_an_odd_size_is_a_note_and_not_a_kink(self):
+    def test_an_odd_size_makes_no_kink(self):
         rows = [row(us=10.0, size="4k"), row(us=40.0), row(us=60.0, size=(7679, 4319))]
         chart = self.charts(rows)["blur-size"]
         self.assertEqual([y for _, y in line(chart, look.VARIANTS["tuned"])], [829.44, 829.44])
-        self.assertIn("Time at 7679x4319 over time at 8k: tuned 1.50×.", labels(chart))
 
-    def test_choices_get_a_chart_and_stay_out_of_the_others(self):
+    def test_choices_get_bars_and_stay_out_of_the_lines(self):
         charts = self.charts(
             two_radii("tuned", 25.0, 40.0) + two_radii("tuned", 77.0, 88.0, border="zero")
         )
         self.assertEqual(line(charts["blur-time"], look.VARIANTS["tuned"]), [(1, 25), (2, 40)])
-        self.assertLessEqual({"the defaults", "border=zero"}, set(labels(charts["blur-choices"])))
+        self.assertLessEqual({"border=zero", "88.0 µs, 23%"}, set(labels(charts["blur-ladder"])))
 
-    def test_the_librarys_rows_get_a_chart_of_their_own(self):
-        timed = [row(us=40.0, sweep="library"), row(us=46.0, sweep="library", layout="crop")]
-        charts = self.charts(two_radii("tuned", 25.0, 30.0) + timed)
+    def test_the_librarys_rows_stay_out_of_the_charts(self):
+        charts = self.charts([*two_radii("tuned", 25.0, 30.0), row(us=40.0, sweep="library")])
         self.assertEqual(line(charts["blur-time"], look.VARIANTS["tuned"]), [(1, 25), (2, 30)])
-        self.assertIn("1.15×", " ".join(labels(charts["blur-library"])))
 
-    def test_the_roof_comes_from_the_ceilings(self):
-        probe = {"role": "probe", "radius": 0}
-        charts = self.charts(
-            [
-                row(us=100.0, op="conv", bytes=10**8, flops=10**9),
-                row("a", 1000.0, op="copy", bytes=2 * 10**9, **probe),
-                row("a", 1.0, "4k", op="copy", bytes=10**7, **probe),
-                row("chains", 1000.0, op="fma", flops=6 * 10**10, **probe),
-            ]
-        )
-        self.assertEqual(line(charts["conv-roofline"], look.VARIANTS["tuned"]), [(10, 10)])
-        self.assertEqual(line(charts["conv-roofline"], look.FLOOR)[1:], [(30, 60), (45, 60)])
+    def test_the_roofline_has_four_roofs(self):
+        conv = row(us=100.0, op="conv", bytes=10**8, flops=10**9)
+        chart = self.charts([conv, *probes(), tensor_ceiling()])["roofline"]
+        self.assertEqual(line(chart, look.VARIANTS["tuned"]), [(10, 10)])
+        roofs = {
+            "DRAM, 3.00 TB/s",
+            "L2, 6.00 TB/s",
+            "FP32, 60.0 TFLOP/s",
+            "FP16 tensor, 600 TFLOP/s",
+        }
+        self.assertLessEqual(roofs, set(labels(chart)))
+        self.assertEqual(line(chart, look.FLOOR)[0], (100, 600))
 
-    def test_the_tensor_cores_raise_the_roof_to_a_third_of_their_rate(self):
-        probe = {"role": "probe", "radius": 0}
+    def test_bandwidth_and_latency_go_by_the_working_set(self):
+        charts, style = self.charts(list(probes())), next(look.cards())
+        self.assertEqual([y for _, y in line(charts["bandwidth"], style)], [4000, 6000, 3000])
+        self.assertEqual(line(charts["latency"], style)[0], (16384, 20))
+        self.assertIn('"16 MiB" 1.677721600e+07', " ".join(charts["latency"].commands))
+
+    def test_a_users_operation_is_charted_by_each_parameter_and_by_size(self):
+        own = {"op": "sobel", "radius": 0, "params": "gain bias norm", "format": 3}
         rows = [
-            row(us=100.0, op="conv", bytes=10**8, flops=10**9),
-            row("a", 1000.0, op="copy", bytes=2 * 10**9, **probe),
-            row("chains", 1000.0, op="fma", flops=6 * 10**10, **probe),
+            row(
+                "mine",
+                10.0 * gain + bias + scale,
+                size,
+                gain=gain,
+                bias=f"'{bias}" if bias else 0,
+                norm=norm,
+                **own,
+            )
+            for gain in (0.5, 2)
+            for bias in (-1, 0)
+            for norm in ("l1", "l2")
+            for size, scale in (("4k", 0), ("8k", 100))
         ]
-        for tflops, corner in ((600, (100, 200)), (120, (30, 60))):
-            chart = self.charts([*rows, tensor_ceiling(tflops)])["conv-roofline"]
-            self.assertEqual(line(chart, look.FLOOR)[1], corner)
+        charts, style = self.charts(rows), look.styles(["mine"])["mine"]
+        kinds = ("ladder", "by-bias", "by-gain", "size")
+        self.assertEqual(set(charts), {"overview", *(f"sobel-{kind}" for kind in kinds)})
+        self.assertEqual(line(charts["sobel-by-gain"], style), [(0.5, 105), (2, 120)])
+        self.assertEqual([y for _, y in line(charts["sobel-by-bias"], style)], [119, 120])
+        self.assertIn("8k, 1 channel, noise, bias=0 norm=l2,", labels(charts["sobel-by-gain"])[1])
+        self.assertIn("norm=l1", " ".join(labels(charts["sobel-ladder"])))
 
     def test_the_whole_range_of_radii_has_a_chart_of_its_own(self):
         wrong = row(radius=100, sweep="range", status="wrong")
@@ -121,11 +149,10 @@ class Contents(ToolTest):
         self.assertEqual(line(charts["blur-range"], look.VARIANTS["npp"])[0], (1, 250))
         self.assertIn("Not timed: tuned was wrong in 1 case.", labels(charts["blur-range"]))
 
-    def test_frames_have_a_chart_and_join_no_ladder(self):
+    def test_frames_join_no_ladder(self):
         charts = self.charts([row(), *streams()])
-        self.assertEqual(set(charts), {"overview", "frames"})
+        self.assertEqual(set(charts), {"overview", "blur-ladder"})
         self.assertNotIn("frames", labels(charts["overview"]))
-        self.assertIn("2,000 frames/s, 33 streams", labels(charts["frames"]))
 
     def test_a_map_of_shapes_does_not_flatter_its_case_in_other_charts(self):
         rows = [row("shared", 200.0, "4k", radius=r) for r in (1, 2)]
@@ -140,11 +167,11 @@ class Contents(ToolTest):
 
     def test_a_users_kernel_in_every_shape(self):
         rows = [each for r in range(1, 9) for each in shapes("mine", 50.0 * r, radius=r)]
-        next(each for each in rows if each["radius"] == 2)["status"] = "wrong"
+        next(each for each in rows if each["radius"] == 4)["status"] = "wrong"
         charts = self.charts(rows)
         self.assertEqual(sum("-map" in name for name in charts), 6)
         self.assertLessEqual(
-            {"mine", "best: 32x8, 100 µs", "wrong"}, set(labels(charts["blur-map"]))
+            {"mine", "best: 32x8, 200 µs", "wrong"}, set(labels(charts["blur-map"]))
         )
         bars = [text for text in labels(charts["blur-ladder"]) if text.startswith("mine")]
         self.assertEqual(sorted(bars), ["mine 16x16", "mine 32x32", "mine 32x8"])
@@ -160,7 +187,7 @@ class Contents(ToolTest):
         charts = self.charts(rows)
         self.assertIn("shared", labels(charts["overview"]))
         self.assertNotIn("downsample", " ".join(labels(charts["overview"])))
-        for name in ("blur-ladder", "blur-time", "blur-share", "blur-quality"):
+        for name in ("blur-ladder", "blur-time"):
             (shown,) = (text for text in labels(charts[name]) if "downsample" in text)
             self.assertIn("(approx.)", shown)
 
@@ -179,7 +206,7 @@ class Contents(ToolTest):
     def test_a_users_kernel_draws_the_charts_to_its_case(self):
         mine = row("mine", 77.0, "1080p", channels=3, radius=8)
         charts = self.charts([*sweep(ops=["blur"]), mine])
-        for name in ("overview", "blur-ladder", "blur-time", "blur-speedup", "blur-size"):
+        for name in ("overview", "blur-ladder", "blur-time", "blur-size"):
             self.assertIn("mine", labels(charts[name]))
 
     def test_an_interrupted_size_gives_way_to_a_finished_one(self):
@@ -187,13 +214,13 @@ class Contents(ToolTest):
         self.charts([*rows, row("naive"), row("tuned")])
         self.assertEqual(self.plotter.operations[0].focus.size, "4k")
 
-    def test_the_focus_is_the_second_radius_even_where_a_variant_skips_it(self):
-        rows = [row("naive", radius=radius) for radius in (1, 2, 4, 8)]
-        rows += [
-            row("shuffle", radius=r, status="ok" if r > 2 else "skipped") for r in (1, 2, 4, 8)
-        ]
-        self.charts(rows)
-        self.assertEqual(self.plotter.operations[0].focus.radius, 2)
+    def test_the_overviews_case_does_not_depend_on_the_peers(self):
+        rows = sweep(ops=("blur", "conv", "gauss"))
+        extra = [row("torch", role="peer", radius=1), row("torch", size="4k", role="peer")]
+        for peers in ([], extra[:1], extra[1:]):
+            self.charts(rows + peers)
+            found = [(op.focus.radius, op.focus.size) for op in self.plotter.operations]
+            self.assertEqual(found, [(4, "8k"), (2, "8k"), (4, "8k")])
 
     def test_cold_and_warm_rows_do_not_mix(self):
         rows = two_radii("tuned", 9.0, 9.0, cache="warm") + two_radii("tuned", 25.0, 40.0)
@@ -224,10 +251,6 @@ class Contents(ToolTest):
         source = (ROOT / "kernels/histeq/histeq/staged.cu").read_text()
         used = dict(re.findall(r'pb_find_variant\("(\w+)", "(\w+)"\)', source))
         self.assertEqual(STAGES, used)
-        times = zip(STAGES.items(), (40.0, 10.0, 5.0, 15.0, 30.0))
-        rows = [row(variant, us, op=op, radius=0) for (op, variant), us in times]
-        chart = self.charts([*rows, row("staged", op="histeq", radius=0)])["histeq-stages"]
-        self.assertLessEqual({"sum 100 µs", "40.0 µs, 40%", "5.00 µs, 5.0%"}, set(labels(chart)))
 
     @needs_gnuplot
     def test_any_part_of_a_run_plots(self):
@@ -246,8 +269,7 @@ class Contents(ToolTest):
             rows = rng.sample(pool, min(len(pool), rng.choice((1, 3, 20, 200))))
             charts = self.charts([{**each, **rng.choice(changes)} for each in rows])
             gnuplot.draw(list(charts.values()), self.folder)
-            sections = gallery.sections(self.plotter)
-            page = document.page(self.plotter, sections, "", self.folder, self.folder)
+            page = document.page(self.plotter, self.exhibits, "", self.folder, self.folder)
             self.assertEqual(page.count("</figure>"), len(charts))
 
 
@@ -264,7 +286,7 @@ class Command(ToolTest):
         self.tool("plot", "b/run", "it's `second`", PYTHONHASHSEED="2")
         first, second = self.files("first"), self.files("it's `second`")
         self.assertEqual([name for name in first if first[name] != second[name]], [])
-        self.assertLess(sum(map(len, first.values())), 4.2e6)
+        self.assertLess(sum(map(len, first.values())), 2.6e6)
         for name in first.keys() - {"index.html"}:
             self.assertTrue(first[name[:-3] + "png"].startswith(b"\x89PNG"))
             self.assertTrue(ET.fromstring(first[name[:-3] + "svg"]).tag.endswith("svg"))

@@ -1,10 +1,11 @@
 """The report: its findings, and the page."""
 
 import base64
+import shutil
 import unittest
 from urllib.parse import unquote_to_bytes
 
-from result_fixtures import Parsed, ToolTest, row, streams, write
+from result_fixtures import ROOT, Parsed, ToolTest, row, streams, write
 
 # isort: split
 from pixbench import results
@@ -72,7 +73,7 @@ class Findings(ToolTest):
     def test_a_noisy_time_gets_no_place_and_no_ratio(self):
         noisy = {"us": 697.0, "ci_pct": 451}
         found = self.finding(findings.users, [row("mine", **noisy), row("tuned", 7.4)])
-        self.assertEqual(found.table.rows[0][3::3], ["too noisy to rank"] * 2)
+        self.assertEqual(found.table.rows[0][3:5], ["too noisy to rank"] * 2)
         found = self.finding(findings.shared_memory, [row("naive", **noisy), row("shared", 7.4)])
         self.assertEqual(found.table.rows[0][1], "too noisy to rank")
         self.assertNotIn("%", found.text)
@@ -83,19 +84,16 @@ class Findings(ToolTest):
         found = self.finding(findings.users, [row(), row("mine", differs="another border")])
         self.assertIn("blur mine differs: another border.", found.table.notes)
 
-    def test_blocks_come_with_their_explanation(self):
-        small = row("shared", 100.0, occupancy=1.0, halo_overhead=0.27)
-        large = row("shared", 125.0, block="32x32", occupancy=0.5, halo_overhead=0.13)
-        found = self.finding(findings.blocks, [large, small, row("shared", block="64x4")])
+    def test_the_classic_blocks(self):
+        rows = [row("shared", 125.0, block="32x32"), row("shared"), row("shared", block="64x4")]
+        found = self.finding(findings.blocks, rows)
         self.assertEqual(found.title, "16x16 against 32x32")
-        self.assertEqual(
-            found.table.rows, [["blur shared", "1.25×", "1 / 0", "100% / 50%", "0.27 / 0.13"]]
-        )
+        self.assertEqual(found.table.rows, [["blur shared", "+20%"]])
 
     def test_a_users_kernel_is_ranked_among_the_exact(self):
         rows = [row("naive", 400.0), row("mine"), row("tuned", 25.0), row("rough", 9.0, psnr_db=30)]
         found = self.finding(findings.users, [*rows, row("mine", radius=2, status="wrong")])
-        self.assertEqual(found.table.rows[0][2:], ["100 µs", "2 of 3", "4.0×", "-", "0.25×", "20%"])
+        self.assertEqual(found.table.rows[0][2:], ["100 µs", "2 of 3", "4.0×", "0.25×", "20%"])
         self.assertIn("right in 1 case, and wrong or failed in 1", found.text)
 
 
@@ -104,6 +102,38 @@ class Page(ToolTest):
         write(self.folder / label / "rows.csv", rows)
         self.done = self.tool("plot", label, "out")
         return Parsed(self.folder / "out" / "index.html")
+
+    def test_it_answers_first_and_folds_each_operation_away(self):
+        rows = [row("naive", 400.0, limit="sm"), row("npp", 50.0), row(us=25.0, limit="memory")]
+        rows += [row("naive", 800.0, radius=4, limit="l2"), row(us=40.0, radius=4, limit="sm")]
+        page = self.page([*rows, row(us=900.0, radius=32, ci_pct=451), row(us=1.0, radius=2)])
+        first = page.text.partition("Overview")[0]
+        for text in (
+            "2 headline cases, the tuned kernels reach a median of 65% of the floor (50% to 80%)",
+            "16× to 20× as fast as the textbook kernel (2 cases) and 2.0× as fast as the best peer",
+            "the tuned kernels, by a run on half of the SMs: memory in 1 and the SMs in 1.",
+            "the textbook kernels, by a run on half of the SMs: the SMs in 1 and L2 in 1.",
+        ):
+            self.assertIn(text, first)
+        at = page.tags.index(("div", {"id": "op-blur"}))
+        self.assertEqual(page.tags[at - 3], ("details", {"class": "part"}))
+        self.assertIn(["naive 16x16", "800", "2.5%", "l2"], page.lines)
+
+    def test_no_limit_is_guessed_from_the_floor(self):
+        self.assertNotIn("limit", self.page([row(us=20.1), row("naive", 900.0)]).text)
+
+    def test_part_of_a_card_says_so(self):
+        text = self.page([row(sms=64, card_sms=132)]).text
+        self.assertIn("pixbench on Test Card (64 of 132 SMs)", text)
+        self.assertNotRegex(text, r"Test Card(?! \(64)")
+
+    def test_a_users_operation_has_a_place(self):
+        own = {"op": "sobel", "radius": 0, "params": "gain", "format": 3}
+        page = self.page([row("mine", 40.0 * gain, gain=gain, **own) for gain in (1, 2)])
+        self.assertIn("op-sobel", page.values("id"))
+        self.assertIn(
+            ["sobel mine", "8k, 1 channel, gain=1", "40.0 µs", "1 of 1", "50%"], page.lines
+        )
 
     def test_a_diagnosis_is_shown_as_text_with_its_image(self):
         (self.folder / "run").mkdir()
@@ -123,7 +153,7 @@ class Page(ToolTest):
             (images / f"{name}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + name.encode())
         (images / "empty.png").touch()
         page = self.page([row(input='"#&amp;%41')])
-        chart, before, after = (source.partition(",")[2] for source in page.values("src"))
+        chart, _, before, after = (source.partition(",")[2] for source in page.values("src"))
         self.assertEqual(unquote_to_bytes(chart), (self.folder / "out/overview.svg").read_bytes())
         self.assertEqual(
             [base64.b64decode(each)[8:] for each in (before, after)], [b"before", b"a"]
@@ -196,3 +226,28 @@ class Page(ToolTest):
         page = self.page([*rows, row("cluster", status="skipped", reason="needs sm_90")])
         for text in ("nothing to chart", "2 cases gave a wrong", "pixel 1 is off", "needs sm_90"):
             self.assertIn(text, page.text)
+
+
+class Counters(ToolTest):
+    def page(self, **profiled):
+        write(self.folder / "run/blur.csv", [row("shared", 150.0, radius=4)])
+        cases = [row(name, None, radius=4, **profiled) for name in ("shared", "separable")]
+        write(self.folder / "run/blur/cases.csv", cases)
+        shutil.copy(ROOT / "tests/recorded/ncu-export.csv", self.folder / "run/blur/raw.csv")
+        self.done = self.tool("plot", "run", "out", PATH="")
+        return Parsed(self.folder / "out/index.html")
+
+    def test_those_of_another_commit_say_so(self):
+        self.assertNotIn("Some counters", self.page().text)
+        self.assertIn("Some counters are of commit 7654321", self.page(commit="7654321").text)
+
+    def test_those_of_another_card_are_left_out(self):
+        self.assertNotIn("counters", self.page(device="Other Card").values("id"))
+        self.assertIn("it is of Other Card", self.done.stderr)
+
+    def test_a_damaged_profile_does_not_cost_the_report(self):
+        self.page()
+        shutil.copytree(self.folder / "run/blur", self.folder / "run/blur-2")
+        (self.folder / "run/blur-2/raw.csv").write_text("")
+        self.assertIn("left out the profile", self.tool("plot", "run", "out", PATH="").stderr)
+        self.assertIn("counters", Parsed(self.folder / "out/index.html").values("id"))

@@ -40,7 +40,7 @@ class Benchmarks(SuiteCase):
         self.assertRegex(run, r"^h100-80gb-hbm3-\d{8}-\d{6}$")
         files = ["blur.csv", "device.csv", "gray.csv", "library", "pictures", "range"]
         self.assertEqual(self.names_in(f"results/{run}"), files)
-        self.assertEqual(self.calls("plot"), [[f"results/{run}", f"plots/{run}"]])
+        self.assertEqual(self.calls("plot"), [[f"results/{run}", f"plots/{run}", "--summary"]])
         self.assertTrue(output.endswith("report\n"))
 
     def test_only_the_default_sweep_has_the_librarys(self):

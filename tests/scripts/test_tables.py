@@ -1,9 +1,11 @@
 """scripts/tables, and that the manual's tables show the published results."""
 
+import os
 import shutil
+import subprocess
 import unittest
 
-from result_fixtures import ROOT, ToolTest, row, span, streams, sweep, write
+from result_fixtures import ROOT, ToolTest, probes, row, span, streams, sweep, write
 
 MARKED = "# Title\n\n<!-- table: headline -->\nstale\n<!-- end table -->\nThe rest.\n"
 
@@ -125,18 +127,19 @@ class Contents(TablesTest):
         self.assertEqual(
             self.grid("floor-share"),
             [
-                "blur | card | size | r=1 | r=127",
-                "1 channel | h100 | 8k | 80.0% | 40.0%",
-                "1 channel | h100 | 7679x4319 | 50.0% | -",
-                "1 channel | h200 | 8k | 89.7% | wrong",
-                "case | h100, 8k | h100, 7679x4319 | h200, 8k | h200, 7679x4319",
-                "gray, 3 channels | 100.0% | - | - | 25.0%",
+                "case | card | size | r=1 | r=127",
+                "blur, 1 channel | h100 | 8k | 80.0% | 40.0%",
+                "blur, 1 channel | h100 | 7679x4319 | 50.0% | -",
+                "blur, 1 channel | h200 | 8k | 89.7% | wrong",
+                "case | card | size | share",
+                "gray, 3 channels | h100 | 8k | 100.0%",
+                "gray, 3 channels | h200 | 7679x4319 | 25.0%",
             ],
         )
 
     def test_floor_share_of_an_operation_that_stops_at_4k(self):
         self.publish([row(size=size, op="radial") for size in ("720p", "4k")])
-        self.assertEqual(self.grid("floor-share")[1], "1 channel | h100 | 4k | 20.0%")
+        self.assertEqual(self.grid("floor-share")[1], "radial, 1 channel | h100 | 4k | 20.0%")
 
     def test_ceilings(self):
         def copy(variant, us, count):
@@ -149,8 +152,15 @@ class Contents(TablesTest):
         )
         self.assertEqual(
             self.grid("ceilings")[1:],
-            ["copy, moving 300 MB, GB/s | 3,000 | 4,000", "FP32 multiply-add, TFLOP/s | - | 60.0"],
+            ["DRAM copy, GB/s | 3,000 | 4,000", "FP32 multiply-add, TFLOP/s | - | 60.0"],
         )
+
+    def test_each_level_has_its_ceiling(self):
+        self.publish(list(probes()))
+        lines = {line.rpartition(" | ")[0] for line in self.grid("ceilings")}
+        levels = {"L1 latency, ns | 20.0", "L2 latency, ns | 140", "DRAM latency, ns | 330"}
+        self.assertLessEqual({*levels, "L2 read, GB/s | 6,000"}, lines)
+        self.assertIn("global atomics, billion/s | 4.00", lines)
 
     def test_a_whole_sweep_fills_the_headline(self):
         self.publish(sweep())
@@ -172,13 +182,13 @@ class Latest(TablesTest):
             [row(us=30.0, **new), row("npp", 201.0, **new), *span(**new)],
         )
         self.page = self.folder / "page.md"
-        self.page.write_text(f"{MARKED}![](../plots/h100/frames.png) [](plots/h100/index.html)")
+        self.page.write_text(f"{MARKED}![](../plots/h100/overview.png) [](plots/h100/index.html)")
 
     def test_it_gives_the_headline_and_the_charts(self):
         self.tables("page.md")
         text = self.page.read_text("utf-8")
         self.assertIn("201 (npp) | 30.0 | 6.70×", text)
-        self.assertIn("(../plots/h200/frames.png) [](plots/h100/index.html)", text)
+        self.assertIn("(../plots/h200/overview.png) [](plots/h100/index.html)", text)
 
     def test_a_run_of_an_earlier_commit_shows_no_lead(self):
         leads = [line.rpartition(" | ")[2] for line in self.grid("range")[1:]]
@@ -190,6 +200,61 @@ class Latest(TablesTest):
         for folder in ("plots/h100", "plots/h200", "docs/cards"):
             text = (self.folder / folder / "index.html").read_text("utf-8")
             self.assertEqual("npp" in text, folder == "plots/h200", folder)
+
+
+@unittest.skipUnless(shutil.which("git"), "needs git")
+class Contributing(TablesTest):
+    def setUp(self):
+        super().setUp()
+        self.rows = [row("naive", 400.0), row(us=25.0), *probes()]
+        self.publish(self.rows)
+        (self.folder / "results/published.txt").write_text("h100\nh200\n")
+        (self.folder / ".gitignore").write_text("/results/*\n")
+        (self.folder / "page.md").write_text(MARKED.replace("headline", "scoreboard"))
+        self.git("init", "--quiet")
+
+    def git(self, *words):
+        plain = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        return subprocess.check_output(["git", *words], cwd=self.folder, env=plain, text=True)
+
+    def contribute(self, rows, label="a100", **expected):
+        write(self.folder / "results" / label / "all.csv", rows)
+        return self.tables("page.md", "--contribute", label, **expected)
+
+    def test_it_stages_the_rows_the_list_and_the_tables(self):
+        write(self.folder / "results/a100/pictures/mine.png", [row()])
+        for _ in range(2):
+            self.contribute(
+                [{**each, "started": "2030", "commit": "1234567"} for each in self.rows]
+            )
+        staged = ["page.md", "results/a100/all.csv", "results/published.txt"]
+        self.assertEqual(self.git("ls-files").split(), staged)
+        self.assertEqual(self.git("show", ":results/published.txt"), "h100\nh200\na100\n")
+        self.assertIn("3. a100", self.git("show", ":page.md"))
+        self.assertNotIn("a100", self.tables("--print=floor-share").stdout)
+
+    def test_a_run_that_is_not_fit_is_refused_with_the_cause(self):
+        for rows, cause in (
+            ([*self.rows, row(radius=2, status="wrong")], "1 case gave a wrong result"),
+            ([*self.rows, row(radius=2, contended=1)], "another process"),
+            ([*self.rows, row("mine")], "a kernel of your own"),
+            ([{**each, "commit": "abc1234-dirty"} for each in self.rows], "abc1234-dirty"),
+            (self.rows[:2], "lacks the ceiling of copy, fma and launch"),
+            ([row("naive", size="4k"), *self.rows[1:]], "tuned for blur r=1"),
+        ):
+            self.assertIn(cause, self.contribute(rows, status=1).stderr)
+        (self.folder / "results/a100/unfinished.txt").touch()
+        self.assertIn("it is partial", self.contribute(self.rows, status=1).stderr)
+        self.assertIn("no label", self.contribute(self.rows, "My card", status=2).stderr)
+        self.assertEqual(self.git("ls-files"), "")
+
+    @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
+    def test_part_of_a_card_is_drawn_beside_the_others_and_leads_no_page(self):
+        part = {"sms": 64, "card_sms": 132, "started": "2030"}
+        self.contribute([{**each, **part} for each in self.rows], "h100-64sms")
+        self.tables("page.md", "--draw")
+        self.assertIn("64 of 132", (self.folder / "docs/cards/index.html").read_text("utf-8"))
+        self.assertNotIn("64 of 132", self.tables("--print=headline").stdout)
 
 
 class Pages(TablesTest):

@@ -231,6 +231,27 @@ def tensor_ceiling(tflops=600.0):
     return row("mma", 1000.0, (0, 1), op="tensor", role="probe", radius=0, flops=int(tflops * 1e9))
 
 
+def probes(sms=1.0, memory=1.0):
+    """The ceilings of a card whose SMs and memory are so many times as fast, with a 3 µs launch."""
+
+    def probe(op, variant, us, size=1, **columns):
+        return row(variant, us, (size, 1), op=op, role="probe", radius=0, block="auto", **columns)
+
+    yield probe("launch", "empty", 3.0)
+    for size in (3 * 10**6, 3 * 10**9):
+        yield probe("copy", "wide", size / 3e6 / memory, size, bytes=size)
+    for op, variant, billions in (
+        ("fma", "chains", 60000 * sms),
+        ("issue", "adds", 1000 * sms),
+        ("atomic", "global", 4),
+        ("atomic", "shared", 900 * sms),
+    ):
+        yield probe(op, variant, 1000.0, flops=int(billions * 1e6))
+    for size, rate, ns in ((2**14, 4000, 20), (2**23, 6000, 140), (2**28, 3000 * memory, 330)):
+        yield probe("l2", "wide", 1000.0, size, bytes=int(rate * 1e6))
+        yield probe("latency", "global", 1000.0, size, latency_ns=ns)
+
+
 def again(rows, seed, slowdown=1.0):
     """The rows as a second run on the same card would give them."""
     rng = random.Random(seed)

@@ -1,126 +1,68 @@
-"""Draws each speed-up beside the ratio of the floors."""
+"""The scoreboard as a chart and as a heat map. A run has one colour in every chart."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
+from html import escape
 
-from pixbench.comparing import pairs
-from pixbench.comparing.pairs import Comparison
+from pixbench.comparing.scoreboard import Board
 from pixbench.drawing import bars, look
 from pixbench.drawing.axes import Axis, Tick
-from pixbench.drawing.gnuplot import Chart
 from pixbench.drawing.page import Heading
-from pixbench.plotting import frames, operation, ranking, words
-from pixbench.plotting.operation import Operation
-from pixbench.results import Row, Run
-from pixbench.text import figure
+from pixbench.plotting import card
+from pixbench.plotting.plotter import Exhibit
+from pixbench.results import Run
 
-MARK_NOTE = "The black stroke is the ratio of the two floors: what a kernel at the floor gains."
-BOUNDS = {"fma": "FMA floor", "tensor": "tensor floor"}
+FULL_COLOUR = 2  # the speed-up that gets it, unless the board has a larger one
 
 
-class Panel(NamedTuple):
-    """A group of bars, one for each variant among some of the baseline's rows."""
-
-    caption: Sequence[str]
-    rows: Sequence[Row]
-
-
-def _typical(op: Operation) -> Iterator[Panel]:
-    """The operation's usual problem, and its largest radius too if another floor binds there."""
-    usual, widest = op.along(), list(ranking.by_problem(op.along("radius")).values())[-1]
-    differs = widest[0].text("floor_kind") != usual[0].text("floor_kind")
-    for rows in (usual, widest) if differs else (usual,):
-        p = rows[0].problem
-        name = f"{p.op} r={p.radius}" if p.radius else p.op
-        plain = ("input",) * (p.input == "noise") + ("cache",) * (p.cache == "cold")
-        bound = [name for kind, name in BOUNDS.items() if kind == rows[0].text("floor_kind")]
-        yield Panel([name, words.setting(p, "radius", *plain), *bound], ranking.finalists(rows))
-
-
-def _every_variant(op: Operation) -> Panel:
-    rows = op.along("radius", "channels", "input", "mask")
-    return Panel([op.name, op.focus.size], rows)
-
-
-def _bars(panel: Panel, comparisons: Sequence[Comparison]) -> list[bars.Bar]:
-    styles = look.styles(row.variant for row in comparisons[0].before.rows)
-    variants, wanted = [row.variant for row in panel.rows], set(panel.rows)
-    means = [
-        (mean, f", {each.after.label}" if len(comparisons) > 1 else "")
-        for each in comparisons
-        for mean in pairs.means(pair for pair in each.pairs if pair.before in wanted)
-    ]
-    return [
-        bars.Bar(
-            mean.variant + words.APPROXIMATE * mean.approximate + run,
-            styles[mean.variant],
-            mean.speed_up,
-            words.factor(mean.speed_up),
-            mark=mean.floor_ratio,
-            hollow=mean.approximate,
+def exhibits(board: Board) -> Iterator[Exhibit]:
+    styles = dict(zip((run.label for run in board.given), look.cards()))
+    names = {run.label: run.name for run in board.given}
+    groups = [
+        bars.Group(
+            [
+                bars.Bar(names[label], styles[label], score.mean, str(score), not score.whole)
+                for label, score in sorted(scores.items(), key=lambda each: -each[1].mean)
+            ],
+            [kind],
         )
-        for mean, run in sorted(means, key=lambda each: variants.index(each[0].variant))
+        for kind, scores in board.scores.items()
     ]
+    if groups:
+        cards = "; ".join(f"{run.name} is {run.card}" for run in board.runs) + "."
+        subtitle = f"{board.cards().notes[0]} Longer is faster."
+        heading = Heading("comparison", "Which card is faster?", subtitle, [cards])
+        axis = Axis(f"speed, over that of {board.base.name}", suffix="×")
+        yield Exhibit(bars.chart(heading, axis, groups, Tick(1, board.base.name), 2), "")
+    yield from card.memory(board.given)
 
 
-def _chart(
-    name: str, subtitle: str, panels: Sequence[Panel], comparisons: Sequence[Comparison], zoom: int
-) -> Chart:
-    runs = [comparisons[0].before, *(each.after for each in comparisons)]
-    devices = list(dict.fromkeys(run.device for run in runs))
-    old, *new = devices if len(devices) == len(runs) else [run.label for run in runs]
-    if len(devices) < len(runs):
-        subtitle += f" On {' and '.join(devices)}."
-    groups = [bars.Group(_bars(panel, comparisons), panel.caption) for panel in panels]
-    notes = [MARK_NOTE] * any(bar.mark for group in groups for bar in group.bars)
-    heading = Heading(name, f"{' and '.join(new)} against {old}", subtitle, notes)
-    axis = Axis(f"speed-up over {runs[0].label} (ratio of median times)", suffix="×")
-    return bars.chart(heading, axis, groups, Tick(1, "no gain"), zoom)
+def heat_map(board: Board) -> str:
+    """A table for each kind. Cells are bluer the faster they are, and more orange the slower."""
+    ratios = [x for n in board.lines for run in board.others if (x := board.speed_up(n, run))]
+    span = max(abs(math.log(ratio)) for ratio in (*ratios, FULL_COLOUR))
 
+    def cell(ratio: float | None, text: str, word: str = "") -> str:
+        level = math.log(ratio or 1) / span
+        colour = f"rgba({'0,114,178' if level > 0 else '213,94,0'},{0.6 * abs(level):.2f})"
+        return f'<td style="background:{colour}">{escape(text)} <small>{escape(word)}</small></td>'
 
-def charts(comparisons: Sequence[Comparison]) -> list[Chart]:
-    """Empty where no image operation is timed in two runs. The comparisons share one baseline."""
-    shared = dict.fromkeys(pair.before for each in comparisons for pair in each.pairs)
-    ops = operation.operations(Run("", list(shared)))
-    if not ops:
-        return []
-    typical = [panel for op in operation.headliners(ops) for panel in _typical(op)]
-    everything = [_every_variant(op) for op in ops]
-    return [
-        _chart("comparison", "Which kernels gain, and which do not.", typical, comparisons, 2),
-        _chart(
-            "comparison-variants",
-            "Every variant: the geometric mean of its cases at one size.",
-            everything,
-            comparisons,
-            1,
-        ),
-    ]
+    def mean(kind: str, run: Run) -> str:
+        score = board.scores.get(kind, {}).get(run.label)
+        return cell(score.mean if score else None, board.score(kind, run))
 
-
-def streams(runs: Sequence[Run]) -> Iterator[Chart]:
-    """How many streams each card holds, where some run has timed frames."""
-    problem = frames.focus(runs)
-    if problem is None:
-        return
-    groups = []
-    for from_host, source in frames.SOURCES.items():
-        own = [
-            bars.Bar(
-                run.label,
-                frames.style(row),
-                frames.rate(row) / frames.VIDEO_RATE,
-                f"{frames.streams(row):,} ({figure(frames.rate(row))} frames/s)",
-            )
-            for run in runs
-            if (row := frames.best(run, problem, from_host))
-        ]
-        groups += [bars.Group(own, [source])] if own else []
-    heading = Heading(
-        "streams",
-        f"{problem.size} streams at {frames.VIDEO_RATE} frames a second",
-        f"{words.setting(problem, 'size', 'cache')}. Each card at its fastest variant.",
-    )
-    yield bars.chart(heading, Axis("streams"), groups)
+    names = f"<th>{escape(board.base.name)}, µs</th>"
+    names += "".join(f"<th>{escape(run.name)}</th>" for run in board.others)
+    text = ""
+    for kind, each in board.kinds.items():
+        text += f'<div class="scroll"><table><tr><th>{kind}</th>{names}</tr>\n'
+        means = "".join(mean(kind, run) for run in board.others)
+        text += f'<tr class="mean"><td>mean</td><td></td>{means}</tr>\n'
+        for line in each:
+            runs = (board.base, *board.others)
+            cells = "".join(cell(board.speed_up(line, r), *board.cell(line, r)) for r in runs)
+            text += f"<tr><td>{escape(line.case)}</td>{cells}</tr>\n"
+        text += "</table></div>\n"
+    return text and f'<div class="heat">\n{text}</div>\n'

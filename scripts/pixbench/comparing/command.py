@@ -1,4 +1,4 @@
-"""Compares each later run with the first, case by case."""
+"""Ranks runs on the headline cases, or compares each later run with the first, case by case."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pixbench import results
+from pixbench import published, results
 from pixbench.comparing import charts, costs, export, gate, guide, listing, pairs
 from pixbench.comparing.pairs import Comparison
+from pixbench.comparing.scoreboard import Board
 from pixbench.drawing import gnuplot
 from pixbench.report import layout
 from pixbench.results import Row, Run
@@ -56,10 +57,23 @@ def _two_names(text: str) -> list[str]:
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog=EPILOG, allow_abbrev=False)
     add = parser.add_argument
-    add("first", type=Path, metavar="A", help="the baseline: a folder of results, or one CSV")
-    add("later", type=Path, metavar="B", nargs="*", help="the runs to compare with it")
+    add(
+        "first",
+        type=Path,
+        metavar="A",
+        help="the baseline: a folder of results, one CSV, or a published run",
+    )
+    add(
+        "later",
+        type=Path,
+        metavar="B",
+        nargs="*",
+        help="the other runs; `published` is all of those",
+    )
     add("--format", type=str.lower, choices=FORMATS, default="table", help="(table)")
-    add("--summary", action="store_true", help="only the geometric means and the totals")
+    detail = parser.add_mutually_exclusive_group().add_argument
+    detail("--all", action="store_true", help="a line for each case, instead of the scoreboard")
+    detail("--summary", action="store_true", help="each variant's geometric mean, and the totals")
     add(
         "--fail-slower",
         type=_percent,
@@ -100,6 +114,7 @@ def parse() -> argparse.Namespace:
 
 def read_runs(paths: Sequence[Path]) -> list[Run]:
     """Each under a label of its own: its name, or else a relative path, or else its place too."""
+    paths = published.resolve(paths)
     runs = [results.read_run(path) for path in paths]
     choices = (
         [run.label for run in runs],
@@ -117,7 +132,8 @@ def select(runs: Sequence[Run], axis: str, wanted: Sequence[str]) -> list[Run]:
         if not any(name in names for names in known):
             choices = ", ".join(sorted(names[0] for names in known))
             raise InputError(f"--{axis}: no row has {name!r}; the rows have {choices}")
-    return [replace(r, rows=[row for row in r.rows if {*wanted} & {*names_of(row)}]) for r in runs]
+    kept = ([row for row in run.rows if {*wanted} & {*names_of(row)}] for run in runs)
+    return [replace(r, rows=rows, unfiltered=r.unfiltered or r) for r, rows in zip(runs, kept)]
 
 
 def why_empty(comparison: Comparison) -> str | None:
@@ -127,7 +143,7 @@ def why_empty(comparison: Comparison) -> str | None:
     old, new = runs = comparison.before, comparison.after
     firsts = (next((str(row.case) for row in run.rows if row.timed), "none") for run in runs)
     return (
-        f"no case is timed in both {old.label} and {new.label}; "
+        f"no case is timed in both {old.name} and {new.name}; "
         f"their first timed cases are: {'; '.join(firsts)}"
     )
 
@@ -147,26 +163,41 @@ def versus(runs: Sequence[Run], old: str, new: str) -> list[Run]:
     ]
 
 
-def publish(comparisons: Sequence[Comparison], folder: Path, with_page: bool) -> None:
-    summary = listing.markdown(comparisons, summary=True)
+def publish(comparisons: Sequence[Comparison], board: Board | None, folder: Path) -> None:
+    """Two variants have no scoreboard, and so no page."""
+    summary = _markdown(board) + listing.markdown(comparisons, summary=True)
     with drafts(folder) as scratch:
         (scratch / "comparison.md").write_text(summary, encoding="utf-8", errors="backslashreplace")
-    runs = [comparisons[0].before, *(each.after for each in comparisons)]
-    drawn = [*charts.charts(comparisons), *charts.streams(runs if with_page else [])]
-    if not gnuplot.installed():
-        warn(gnuplot.MISSING)
-        drawn = []
-    elif drawn:
-        gnuplot.draw(drawn, folder)
-        warn(f"the chart is in {folder / drawn[0].name}.png")
-    else:
-        warn("left out the charts: no image operation is timed in two of the runs")
-    if not with_page:
+    if board is None:
         return
+    drawn = list(charts.exhibits(board)) if gnuplot.installed() else []
+    if drawn:
+        gnuplot.draw([each.chart for each in drawn], folder)
+    elif not gnuplot.installed():
+        warn(gnuplot.MISSING)
     if guide.may_replace(folder / layout.FILE):
-        warn(f"the page is in {layout.write(guide.page(runs, drawn, folder), folder)}")
+        page = guide.page(board, comparisons, drawn, folder)
+        warn(f"the page is in {layout.write(page, folder)}")
     else:
         warn(f"left out the page: {folder / layout.FILE} is another page, such as a run's report")
+
+
+def _markdown(board: Board | None) -> str:
+    if not (board and board.scores):
+        return ""
+    return f"## Scoreboard\n\n{board.cards().markdown()}\n\n{board.cases().markdown()}\n\n"
+
+
+def _output(
+    args: argparse.Namespace, comparisons: Sequence[Comparison], board: Board | None
+) -> str:
+    """Runs that share no case of the scoreboard get the summary in its place."""
+    if args.format == "table" and board and not (args.all or args.summary):
+        return (
+            guide.terminal(board, comparisons) if board.scores else listing.plain(comparisons, True)
+        )
+    first = _markdown(board) if args.format == "markdown" else ""
+    return first + FORMATS[args.format](comparisons, args.summary)
 
 
 def main() -> int:
@@ -180,11 +211,12 @@ def main() -> int:
     comparisons = [pairs.join(runs[0], run) for run in runs[1:]]
     if args.plots:
         make_folder(args.plots)
-    sys.stdout.write(FORMATS[args.format](comparisons, args.summary))
+    board = None if args.versus else Board(runs)
+    sys.stdout.write(_output(args, comparisons, board))
     sys.stdout.flush()
     empty = list(filter(None, map(why_empty, comparisons)))
     if args.plots and len(empty) < len(comparisons):
-        publish(comparisons, args.plots, with_page=not args.versus)
+        publish(comparisons, board, args.plots)
     gated = comparisons if args.strict or args.fail_slower is not None else []
     failing = [each for each in gated if not gate.passes(each, args.fail_slower, args.strict)]
     if empty and not (args.strict and failing):

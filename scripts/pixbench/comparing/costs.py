@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pixbench.plotting import frames
-from pixbench.report.streams import standings
 from pixbench.results import Row, Run
 from pixbench.text import Table, capital, figure, listed, one_line
 from pixbench.tool import InputError
@@ -54,8 +53,8 @@ def table(runs: Sequence[Run]) -> Table:
 
 def sentence(runs: Sequence[Run], from_host: bool) -> str:
     found = {
-        run.label: frames.cost(row, run.price)
-        for run, row in standings(runs, from_host)
+        run.name: frames.cost(row, run.price)
+        for run, row in frames.standings(runs, from_host)
         if run.price
     }
     problem = frames.focus(runs)

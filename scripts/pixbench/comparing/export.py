@@ -21,7 +21,7 @@ CASE_COLUMNS = (
     *("run_a", "run_b", "op", "variant", "block", *Problem._fields[1:LATER]),
     *("status_a", "median_us_a", "status_b", "median_us_b"),
     *("speed_up", "floor_ratio", "verdict", "approximate", *Problem._fields[LATER:]),
-    *("joules_a", "joules_b"),
+    *("joules_a", "joules_b", "limit_a", "limit_b", "follows"),
 )
 MEAN_COLUMNS = (
     *("run_a", "run_b", "op", "variant"),
@@ -29,21 +29,22 @@ MEAN_COLUMNS = (
 )
 
 
-def _line(case: Case, sides: Sequence[Row | None], *outcome: Field) -> list[Field]:
+def _line(case: Case, sides: Sequence[Row | None], follows: str, *outcome: Field) -> list[Field]:
     fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:LATER]]
     for row in sides:
         fields += [row.status if row else None, row.us if row and row.timed else None]
     joules = map(energy.reading, sides)
-    return [*fields, *outcome, *case.problem[LATER:], *joules]
+    limits = (row.text("limit") if row else None for row in sides)
+    return [*fields, *outcome, *case.problem[LATER:], *joules, *limits, follows]
 
 
 def _cases(comparison: Comparison) -> Iterator[list[Field]]:
     for pair in comparison.pairs:
         outcome = pair.speed_up, pair.floor_ratio, pair.verdict, pair.approximate
-        yield _line(pair.case, (pair.before, pair.after), *outcome)
+        yield _line(pair.case, (pair.before, pair.after), pair.follows, *outcome)
     for gap in comparison.gaps:
         yield _line(
-            gap.row.case, (gap.before, gap.after), None, None, gap.kind, gap.row.approximate
+            gap.row.case, (gap.before, gap.after), "", None, None, gap.kind, gap.row.approximate
         )
 
 
@@ -68,5 +69,5 @@ def as_csv(comparisons: Sequence[Comparison], summary: bool) -> str:
     writer.writerow(columns)
     for each in comparisons:
         for line in lines(each):
-            writer.writerow(map(_stored, [each.before.label, each.after.label, *line]))
+            writer.writerow(map(_stored, [each.before.name, each.after.name, *line]))
     return buffer.getvalue()

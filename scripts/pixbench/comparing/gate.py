@@ -35,7 +35,7 @@ def passes(comparison: Comparison, percent: float | None, strict: bool) -> bool:
     counts = ", ".join(
         f"{plural(len(each), 'case')} {kind}" for kind, each in faults.items() if each
     )
-    verdict = f"{comparison.after.label} fails against {comparison.before.label}: {counts}"
+    verdict = f"{comparison.after.name} fails against {comparison.before.name}: {counts}"
     for line in (*(line for each in faults.values() for line in each[:MOST_NAMED]), verdict):
         warn(one_line(line))
     return False

@@ -1,26 +1,32 @@
-"""The page for choosing a card. Its sentences are computed from the rows."""
+"""Which card is faster, and why: the scoreboard for the terminal, and the page."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pixbench.comparing import costs, kernels, listing, verdicts
-from pixbench.drawing.gnuplot import Chart
-from pixbench.plotting import card, energy, frames, ranking, words
+from pixbench.comparing import charts, costs, limits, listing
+from pixbench.comparing.pairs import Comparison
+from pixbench.comparing.scoreboard import WITH_WORDS, Board
+from pixbench.plotting import ceilings, energy, frames
 from pixbench.plotting.plotter import Exhibit
-from pixbench.report import layout, streams
+from pixbench.report import layout
 from pixbench.report.layout import Part, element
-from pixbench.results import Row, Run
-from pixbench.text import NONE, Table, figure, listed, percent, plural
+from pixbench.results import Run
+from pixbench.text import listed, wrapped
 
 LABEL = "Choosing a card"
-STREAMS_NOTE = (
-    f"A stream is {frames.VIDEO_RATE} frames a second. The count is what the fastest variant gets "
-    "through, and leaves out decoding and encoding. Resident frames stay on the card, as after a "
-    "hardware decoder. The speed of the link also depends on the machine that the card is in."
+MOST_LINES = 60
+TERMS = (
+    "Textbook kernels have one thread a pixel, a peer is a library such as NPP or PyTorch, and "
+    "tuned is pixbench's own. Only peers that the runs share compete, and across commits only by "
+    "the same algorithm. Images are noise, at 8k unless a size is named, on the card, with cold L2."
 )
-KERNELS_NOTE = "Medians of the tuned kernels, on noise that is already on the card, with a cold L2."
+WORDS = (
+    "Beside a time stands its limit, where a run on half of the SMs found it. Beside a speed-up "
+    "stands the ceiling that it follows: at this case's size that ceiling gains as much, to within "
+    f"{limits.FOLLOWS:.0%}. sm is the multiprocessors, memory is DRAM, and mixed means none does."
+)
 
 
 def may_replace(path: Path) -> bool:
@@ -28,76 +34,42 @@ def may_replace(path: Path) -> bool:
     return not path.is_file() or element("p", LABEL, "label").encode() in path.read_bytes()
 
 
-def _lead(runs: Sequence[Run], from_host: bool) -> str:
-    """Of the fastest card over the next."""
-    ranked = sorted(streams.standings(runs, from_host), key=lambda each: each[1].us)
-    if len(ranked) < 2:
-        return ""
-    (leader, fastest), (second, slower) = ranked[:2]
-    if ranking.noisy(fastest) or ranking.noisy(slower):
-        return f"{leader.label} and {second.label} are {words.TOO_NOISY}."
-    text = f"{leader.label} is {words.factor(slower.us / fastest.us)} as fast as {second.label}"
-    if verdicts.judge(slower, fastest) != verdicts.FASTER:
-        text += ", too small a lead for one run of each to confirm"
-    return text + "."
+def warnings(runs: Sequence[Run]) -> Iterator[str]:
+    for text, has in (("wrong or failed", "failed"), ("timed beside another process", "contended")):
+        counts = {run.name: sum(getattr(row, has) for row in run.rows) for run in runs}
+        if those := [f"{count:,} in {name}" for name, count in counts.items() if count]:
+            yield f"Cases that were {text}: {listed(those)}."
+    yield from listing.provenance(runs).notes
 
 
-def _summary(runs: Sequence[Run]) -> Iterator[str]:
-    for from_host in frames.SOURCES:
-        yield f"{streams.capacity(runs, from_host)} {_lead(runs, from_host)}".strip()
-    for sentence in (costs.sentence, streams.energy):
-        yield " ".join(filter(None, (sentence(runs, from_host) for from_host in frames.SOURCES)))
-    yield from kernels.overall(runs)
+def _accuracy(board: Board) -> list[str]:
+    return [limits.accuracy(board.base, run) for run in board.others]
 
 
-def _absences(runs: Sequence[Run]) -> Iterator[str]:
-    problem = frames.focus(runs)
-    named = f" ({words.setting(problem, 'cache')})" if problem else ""
-    streaming = [run for source in frames.SOURCES for run, _ in streams.standings(runs, source)]
-    lacking = {
-        f"No times of whole frames{named}, and so no streams or costs": [
-            run for run in runs if not any(run is each for each in streaming)
-        ],
-        "No energy, which --energy reads": [run for run in runs if not energy.metered(run.rows)],
-        "No times of the tuned kernels' headline cases": [
-            r for r in runs if not kernels.sizes([r])
-        ],
-        "No price": [run for run in runs if not run.price and any(r.price for r in runs)],
-    }
-    for text, those in lacking.items():
-        if those:
-            yield f"{text}: {listed(run.label for run in those)}."
+def _totals(comparisons: Sequence[Comparison]) -> list[str]:
+    return [f"{listing.title(each)}, {listing.totals(each)}" for each in comparisons]
 
 
-def _warnings(runs: Sequence[Run]) -> Iterator[str]:
-    for run in runs:
-        if failed := sum(row.failed for row in run.rows):
-            yield f"In {run.label}, {plural(failed, 'case')} gave a wrong result or an error."
-        if contended := sum(row.contended for row in run.rows):
-            cases = plural(contended, "case")
-            yield f"In {run.label}, another process was on the card during {cases}."
+def _streams(runs: Sequence[Run]) -> list[str]:
+    return [frames.capacity(runs, from_host) for from_host in frames.SOURCES]
 
 
-def _streams(runs: Sequence[Run]) -> Table:
-    def cells(run: Run) -> dict[Row, Sequence[str]]:
-        return {
-            row: [
-                f"{frames.streams(row):,}",
-                figure(frames.rate(row)),
-                percent(row.share),
-                row.text("floor_kind") or NONE,
-            ]
-            for row in frames.winners(run)
-        }
-
-    columns = ["streams", "frames/s", "of the floor", "floor from"]
-    return frames.lines(runs, columns, cells, STREAMS_NOTE, frames.source)
+def terminal(board: Board, comparisons: Sequence[Comparison]) -> str:
+    """After the board come as many of the lesser answers as fit."""
+    runs = board.given
+    lines = [*wrapped(board.answer()), "", *board.cards().plain().splitlines(), ""]
+    lines += [*board.cases().plain().splitlines(), ""]
+    lines += wrapped([*warnings(runs), *(costs.sentence(runs, host) for host in frames.SOURCES)])
+    lesser = [*_accuracy(board), *_totals(comparisons)] if len(runs) <= WITH_WORDS else []
+    for more in (wrapped([text]) for text in (*lesser, *_streams(runs))):
+        lines += more if len(lines) + len(more) < MOST_LINES else []
+    return "\n".join([*lines, "--all lists every case, and --summary each variant's mean.\n"])
 
 
 def _costs(runs: Sequence[Run]) -> str:
     if table := layout.table(costs.table(runs)):
         prices = (
-            f"{run.price:,.{2 if round(run.price, 2) == run.price else 4}f} on {run.label}"
+            f"{run.price:,.{2 if round(run.price, 2) == run.price else 4}f} on {run.name}"
             for run in runs
             if run.price
         )
@@ -106,36 +78,32 @@ def _costs(runs: Sequence[Run]) -> str:
     return element("p", hint) if frames.focus(runs) else ""
 
 
-def _kernels(runs: Sequence[Run]) -> str:
-    text = "".join(
-        element("h3", size) + layout.table(kernels.table(runs, size))
-        for size in kernels.sizes(runs)
-    )
-    return text and element("p", KERNELS_NOTE, "note") + text
-
-
-def page(runs: Sequence[Run], drawn: Sequence[Chart], folder: Path) -> str:
+def page(
+    board: Board, comparisons: Sequence[Comparison], drawn: Sequence[Exhibit], folder: Path
+) -> str:
     """The charts have been drawn in `folder`."""
-    charts = {chart.name: layout.figure(Exhibit(chart, ""), folder) for chart in drawn}
-    labels = [run.label for run in runs]
-    variants = layout.table(frames.table(runs))
+    runs = board.given
+    figures = {each.chart.name: layout.figure(each, folder) for each in drawn}
+    heat = charts.heat_map(board)
+    scores = layout.bullets(board.answer()) + layout.table(board.cards())
+    scores += layout.alerts(warnings(runs)) + figures.pop("comparison", "")
+    why = element("p", WORDS, "note") + layout.bullets(_accuracy(board))
+    streams = [*_streams(runs), *(costs.sentence(runs, host) for host in frames.SOURCES)]
     joules = energy.of_frames(runs), energy.of_kernels(runs)
+    totals = layout.table(listing.provenance(runs)) + layout.bullets(_totals(comparisons))
     parts = [
-        Part("summary", "In short", layout.bullets(_summary(runs))),
+        Part("scoreboard", "Scoreboard", scores + element("p", TERMS, "note"), True),
+        Part("cases", "Case by case", heat and heat + why, True),
         Part(
-            "streams",
-            "Streams",
-            charts.get("streams", "")
-            + layout.table(_streams(runs))
-            + (variants and element("h3", "Every variant, with its latency") + variants),
+            "ceilings",
+            "Ceilings",
+            layout.table(ceilings.table(runs)) + "".join(figures.values()),
+            True,
         ),
+        Part("streams", "Streams", layout.bullets(streams) + layout.table(frames.table(runs))),
         Part("cost", "Cost", _costs(runs)),
         Part("energy", "Energy", "".join(map(layout.table, joules))),
-        Part("kernels", "Kernels", _kernels(runs)),
-        Part("speed-ups", "Speed-ups", charts.get("comparison", "")),
-        Part("ceilings", "Ceilings", layout.table(card.table(runs, labels))),
+        Part("runs", "Runs", totals, not board.scores),
     ]
-    header = layout.table(listing.provenance(runs)) + layout.alerts(
-        [*_warnings(runs), " ".join(_absences(runs))]
-    )
-    return layout.page(LABEL, listed(labels, "or") + "?", header, parts)
+    title = listed((run.name for run in runs), "or") + "?"
+    return layout.page(LABEL, title if len(runs) <= WITH_WORDS else f"{len(runs)} runs", "", parts)

@@ -25,10 +25,10 @@ def state(row: Row | None) -> str:
 
 def caveats(pair: Pair, comparison: Comparison) -> str:
     rows = ((pair.before, comparison.before), (pair.after, comparison.after))
-    held = [run.label for row, run in rows if row.text("throttle") not in ("", "none")]
+    held = [run.name for row, run in rows if row.text("throttle") not in ("", "none")]
     notes = [APPROXIMATE] * pair.approximate + [f"throttled in {name}" for name in held]
     notes += [words.TOO_NOISY] * pair.noisy
-    return "; ".join(notes + [f"contended in {run.label}" for row, run in rows if row.contended])
+    return "; ".join(notes + [f"contended in {run.name}" for row, run in rows if row.contended])
 
 
 def _differences(comparison: Comparison) -> list[str]:
@@ -38,38 +38,25 @@ def _differences(comparison: Comparison) -> list[str]:
 
 def provenance(runs: Sequence[Run]) -> Table:
     columns = ("commit", "driver", "toolkit")
-    lines = [[r.label, r.device, *(r.values(name) or NONE for name in columns)] for r in runs]
+    lines = [[r.name, r.card, *(r.values(name) or NONE for name in columns)] for r in runs]
     _, other_device, other_commit, *_ = (len(set(column)) > 1 for column in zip(*lines))
     notes = ["The device and the commit both differ, so a change may come from either."]
     return Table(["run", "device", *columns], lines, notes * (other_device and other_commit))
 
 
 def _cases(comparison: Comparison) -> Table:
-    labels = [f"{run.label}, us" for run in (comparison.before, comparison.after)]
-    metered = any(pair.energy_ratio for pair in comparison.pairs)
+    labels = [f"{run.name}, us" for run in (comparison.before, comparison.after)]
     lines = [
         [
             str(pair.case),
             *(figure(pair.before.us, 4), figure(pair.after.us, 4)),
-            *(times(pair.speed_up), times(pair.floor_ratio)),
-            *[times(pair.energy_ratio)] * metered,
-            *(pair.verdict, caveats(pair, comparison)),
+            *map(times, (pair.speed_up, pair.floor_ratio, pair.energy_ratio)),
+            *(pair.follows or NONE, pair.verdict, caveats(pair, comparison)),
         ]
         for pair in comparison.pairs
     ]
-    return Table(
-        [
-            "case",
-            *labels,
-            "speed-up",
-            "floor ratio",
-            *["energy ratio"] * metered,
-            "verdict",
-            "note",
-        ],
-        lines,
-        _differences(comparison),
-    )
+    outcome = ["speed-up", "floor ratio", "energy ratio", "follows", "verdict", "note"]
+    return Table(["case", *labels, *outcome], lines, _differences(comparison)).filled()
 
 
 def _gaps(comparison: Comparison, gaps: Sequence[Gap]) -> Table:
@@ -84,7 +71,7 @@ def _gaps(comparison: Comparison, gaps: Sequence[Gap]) -> Table:
             next(filter(None, reasons), ""),
         ]
 
-    labels = comparison.before.label, comparison.after.label
+    labels = comparison.before.name, comparison.after.name
     return Table(["case", "outcome", *labels, "reason"], [line(gap) for gap in gaps])
 
 
@@ -98,7 +85,7 @@ def _means(comparison: Comparison) -> Table:
         ]
         for mean in pairs.means(comparison.pairs)
     ]
-    old, new = comparison.before.label, comparison.after.label
+    old, new = comparison.before.name, comparison.after.name
     return Table(
         ["op", "variant", "speed-up", "floor ratio", *verdicts.VERDICTS],
         lines,
@@ -109,13 +96,13 @@ def _means(comparison: Comparison) -> Table:
     )
 
 
-def _totals(comparison: Comparison) -> str:
+def totals(comparison: Comparison) -> str:
     counts = ", ".join(f"{n:,} {verdict}" for verdict, n in pairs.tally(comparison.pairs).items())
     unmatched = comparison.gaps_of(pairs.UNMATCHED)
     others = {
         **{k: len(comparison.gaps_of(k)) for k in (pairs.BROKEN, pairs.MENDED, pairs.UNTIMED)},
-        f"only in {comparison.before.label}": sum(gap.after is None for gap in unmatched),
-        f"only in {comparison.after.label}": sum(gap.before is None for gap in unmatched),
+        f"only in {comparison.before.name}": sum(gap.after is None for gap in unmatched),
+        f"only in {comparison.after.name}": sum(gap.before is None for gap in unmatched),
     }
     rest = ", ".join(f"{count:,} {kind}" for kind, count in others.items() if count)
     compared = f"{plural(len(comparison.pairs), 'case')} compared: {counts}."
@@ -138,23 +125,23 @@ def _sections(comparison: Comparison, summary: bool) -> Iterator[tuple[str, Tabl
     yield "Runs", provenance(runs)
 
 
-def _title(comparison: Comparison) -> str:
-    return f"{comparison.after.label} against {comparison.before.label}"
+def title(comparison: Comparison) -> str:
+    return f"{comparison.after.name} against {comparison.before.name}"
 
 
 def plain(comparisons: Sequence[Comparison], summary: bool) -> str:
     blocks = []
     for each in comparisons:
-        title = text.one_line(_title(each))
+        heading = text.one_line(title(each))
         tables = (f"{name}\n{t.plain()}" for name, t in _sections(each, summary) if t.rows)
-        blocks += [f"{title}\n{'=' * len(title)}", *tables, text.one_line(_totals(each))]
+        blocks += [f"{heading}\n{'=' * len(heading)}", *tables, text.one_line(totals(each))]
     return "\n\n".join(blocks) + "\n"
 
 
 def markdown(comparisons: Sequence[Comparison], summary: bool) -> str:
     blocks = []
     for each in comparisons:
-        blocks += [f"## {text.markdown(_title(each))}", text.markdown(_totals(each))]
+        blocks += [f"## {text.markdown(title(each))}", text.markdown(totals(each))]
         sections = reversed(list(_sections(each, summary)))
         blocks += [f"### {name}\n\n{table.markdown()}" for name, table in sections if table.rows]
     return "\n\n".join(blocks) + "\n"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pixbench.comparing import verdicts
+from pixbench.comparing.limits import Transfer
 from pixbench.plotting import energy, ranking
 from pixbench.results import Case, Problem, Row, Run
 
@@ -22,6 +23,7 @@ class Pair:
     before: Row
     after: Row
     verdict: str
+    follows: str  # the ceiling that its speed-up does
 
     @property
     def case(self) -> Case:
@@ -158,18 +160,21 @@ def stand_in(run: Run, variant: str, name: str, ops: Collection[str]) -> Run:
         for rows in ranking.by_problem(own).values()
     )
     rows = [replace(row, case=Case(row.problem, name, "auto")) for row in best]
-    return Run(f"{variant} in {run.label}", rows)
+    return Run(f"{variant} in {run.name}", rows)
 
 
 def join(before: Run, after: Run) -> Comparison:
     """By operation and up the ladder, whatever the files' order, with the ceilings last."""
     old, new = ({row.case: row for row in run.rows} for run in (before, after))
     comparison = Comparison(before, after, [], [])
+    transfer = Transfer(before, after)
     rows = ranking.in_order({**old, **new}.values())
     for row in sorted(rows, key=lambda row: (row.role == "probe", row.op)):
         first, second = old.get(row.case), new.get(row.case)
         if first and second and first.timed and second.timed:
-            comparison.pairs.append(Pair(first, second, verdicts.judge(first, second)))
+            comparison.pairs.append(
+                Pair(first, second, verdicts.judge(first, second), transfer.follows(first, second))
+            )
         else:
             comparison.gaps.append(Gap(row, first, second))
     return comparison

@@ -1,4 +1,4 @@
-"""Horizontal bars, in groups."""
+"""Horizontal bars, in groups. Their length is always a speed, so longer is faster."""
 
 from __future__ import annotations
 
@@ -20,8 +20,6 @@ class Bar:
     style: Style
     length: float
     text: str = ""  # at its end
-    start: float = 0
-    mark: float | None = None  # a stroke across the bar's line, at this value
     hollow: bool = False
 
 
@@ -56,22 +54,15 @@ def _block(page: Page, lines: Sequence[str], x: float, middle: float, colour: st
             page.text(line, x, y, colour, GROUP_SIZE, bold=True)
 
 
-def text_edge(start: float, end: float, width: float, lines: Sequence[float]) -> tuple[float, bool]:
-    """Where a bar's text goes so that none of the upright `lines` runs through it.
+def text_edge(start: float, end: float, width: float, line: float) -> tuple[float, bool]:
+    """Where a bar's text goes so that the upright `line` does not run through it.
 
     Gives its right edge and True if it fits in the bar, else its left edge and False.
     """
-    edge = end
-    for line in sorted(lines, reverse=True):
-        if edge - width < line < edge:
-            edge = line
+    edge = line if end - width < line < end else end
     if edge - start > width:
         return edge, True
-    edge = end
-    for line in sorted(lines):
-        if edge < line < edge + width:
-            edge = line
-    return edge, False
+    return line if end < line < end + width else end, False
 
 
 @dataclass(frozen=True)
@@ -90,15 +81,10 @@ class _Plot:
 
     def bar(self, bar: Bar, y: float, reference: Tick | None) -> tuple[str, list[str]]:
         colour, bold = bar.style.colour, bar.style.width > 2
-        start, end = self.x(bar.start), self.x(bar.start + bar.length)
+        start, end = self.left, self.x(bar.length)
         self.page.text(shorten(bar.name), self.left - 8, y, INK, SMALL, bold=bold, align="right")
-        lines = [self.x(reference.value)] if reference else []
-        if bar.mark is not None:
-            mark = self.x(bar.mark)
-            pen = f"front linecolor rgb '{INK}' linewidth 2.5"
-            self.stroke((mark, y - PITCH / 2), (mark, y + PITCH / 2), pen)
-            lines.append(mark)
-        edge, inside = text_edge(start, end, text_width(bar.text, SMALL) + 12, lines)
+        line = self.x(reference.value if reference else 0)
+        edge, inside = text_edge(start, end, text_width(bar.text, SMALL) + 12, line)
         if inside:
             ink = INK if bar.hollow else ink_on(colour)
             self.page.text(bar.text, edge - 6, y, ink, SMALL, bold=bold, align="right")
@@ -106,8 +92,8 @@ class _Plot:
             self.page.text(bar.text, edge + 6, y, INK, SMALL, bold=bold)
         fill = "empty" if bar.hollow else "solid noborder"
         # However small its value, a bar stays visible.
-        stop = bar.start + max(bar.length, self.scale.high / 400)
-        box = (bar.start, y, bar.start, stop, y - THICKNESS / 2, y + THICKNESS / 2)
+        stop = max(bar.length, self.scale.high / 400)
+        box = (0, y, 0, stop, y - THICKNESS / 2, y + THICKNESS / 2)
         clause = f"using 1:2:3:4:5:6 with boxxyerror linecolor rgb '{colour}' fillstyle {fill}"
         return clause, [" ".join(f"{value:.6g}" for value in box)]
 
@@ -115,7 +101,7 @@ class _Plot:
         x, page = self.x(line.value), self.page
         pen = f"front linecolor rgb '{FLOOR.colour}' linewidth {FLOOR.width} dashtype {FLOOR.dash}"
         self.stroke((x, page.top), (x, page.bottom), pen)
-        page.text(line.text, x, page.top - 9, INK, SMALL, bold=True, align="center")
+        page.text(shorten(line.text), x, page.top - 9, INK, SMALL, bold=True, align="center")
 
 
 def chart(
@@ -127,9 +113,7 @@ def chart(
 ) -> Chart:
     """Every group must have a bar, and the axis is linear. `reference` is a line across all."""
     bars = [bar for group in groups for bar in group.bars]
-    values = [max(bar.start + bar.length, bar.mark or 0) for bar in bars]
-    marked = any(bar.mark is not None or bar.start for bar in bars)
-    scale = Scale(axis, [*values, reference.value if reference else 0], 0.16 if marked else 0.02)
+    scale = Scale(axis, [*(bar.length for bar in bars), reference.value if reference else 0], 0.02)
     page = Page(heading, sum(group.height for group in groups), 12 if reference else 0)
     names = max(text_width(shorten(bar.name), SMALL) for bar in bars) + 10
     left = MARGIN + _column_width([group.left for group in groups]) + names

@@ -1,9 +1,8 @@
-"""Line and scatter charts."""
+"""Line charts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from pixbench.drawing.axes import Axis, Scale
@@ -21,12 +20,10 @@ class Point(NamedTuple):
     text: str = ""  # written beside it
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     name: str
     style: Style
     points: Sequence[Point]
-    joined: bool = True
 
 
 def _pen(style: Style) -> str:
@@ -42,9 +39,8 @@ def _key(page: Page, series: Sequence[Series], left: float) -> None:
     """In the order in which the lines end, from the top."""
     for index, each in enumerate(sorted(series, key=lambda each: -max(each.points).y)):
         y = page.top + 10 + KEY_PITCH * index
-        if each.joined:
-            ends = f"from {page.at(left, y)} to {page.at(left + KEY_SAMPLE, y)}"
-            page.commands.append(f"set arrow {ends} nohead {_pen(each.style)}")
+        ends = f"from {page.at(left, y)} to {page.at(left + KEY_SAMPLE, y)}"
+        page.commands.append(f"set arrow {ends} nohead {_pen(each.style)}")
         if each.style.marker != NO_MARKER:
             middle = page.at(left + KEY_SAMPLE / 2, y)
             page.commands.append(f"set label '' at {middle} front point {_marker(each.style)}")
@@ -56,8 +52,7 @@ def _plots(series: Series, x: Scale) -> list[tuple[str, list[str]]]:
     data = [f"{point.x:.6g} {point.y:.6g}" for point in points]
     if series.style.marker == NO_MARKER and len(points) == 1:
         data = [f"{end:.9g} {points[0].y:.6g}" for end in (x.low, x.high)]
-    if series.joined:
-        plots.append((f"with lines {_pen(series.style)}", data))
+    plots.append((f"with lines {_pen(series.style)}", data))
     if series.style.marker != NO_MARKER:
         plots.append((f"with points {_marker(series.style)}", data))
     return plots

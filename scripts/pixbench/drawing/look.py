@@ -1,4 +1,4 @@
-"""The colour and marker of each variant.
+"""The colour and marker of each variant and card.
 
 The colours come from the palettes that Okabe and Ito, and Paul Tol, made for colour-blind readers.
 No chart relies on them alone: lines also differ in their markers, and bars carry names.
@@ -7,7 +7,7 @@ No chart relies on them alone: lines also differ in their markers, and bars carr
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 INK, MUTED, GRID = "#1b1f24", "#59636e", "#e3e6ea"
@@ -51,14 +51,8 @@ VARIANTS = {
     "torch_fp16": Style("#e7298a", DIAMOND - 1),
     "tuned": Style("#d55e00", CIRCLE, width=3),
 }
-# Of a stream of frames: greys while the stages take turns, and colours once they overlap.
-STREAMS = {
-    "pageable": Style("#a8b0b8"),
-    "pinned": Style(MUTED),
-    "overlapped": Style("#0072b2"),
-    "graph": Style("#004488"),
-    "resident": Style("#d55e00"),
-}
+STREAMS = ("pageable", "pinned", "overlapped", "graph", "resident")
+CARD_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #332288 #56b4e9 #882255 #999933 #707070"
 SPARE_COLOURS = ("#000000", "#7b3fe4", "#997700", "#ee3377", "#6699cc")
 SPARE_MARKERS = (DIAMOND - 1, PENTAGON - 1, CROSS, STAR, PLUS, UP - 1, SQUARE - 1)
 
@@ -69,6 +63,12 @@ def styles(names: Iterable[str]) -> dict[str, Style]:
     return {
         name: VARIANTS.get(name) or Style(*next(spares), width=2.4) for name in sorted(set(names))
     }
+
+
+def cards() -> Iterator[Style]:
+    """For runs, in the order in which they were named."""
+    markers = itertools.cycle((CIRCLE, SQUARE, UP, DIAMOND, DOWN, PENTAGON, CROSS))
+    return map(Style, itertools.cycle(CARD_COLOURS.split()), markers)
 
 
 def ink_on(colour: str) -> str:

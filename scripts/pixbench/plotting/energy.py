@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pixbench.plotting import frames, ranking, words
-from pixbench.plotting.headlines import full_size, headlines
+from pixbench.plotting.headlines import at_full_size, headlines
 from pixbench.results import Row, Run
 from pixbench.text import Table, figure, side_by_side
 
@@ -44,7 +44,7 @@ def millijoules(row: Row | None) -> str:
 def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
     """Each headline case by name, at the fullest size that has joules."""
     for case in map(metered, headlines(run)):
-        rows = [row for row in case if row.problem.size == full_size(case)]
+        rows = at_full_size(case)
         meters = Meters(
             ranking.textbook(rows), *(ranking.fastest(rows, r) for r in ("peer", "tuned"))
         )
@@ -54,7 +54,7 @@ def kernels(run: Run) -> Iterator[tuple[str, Meters]]:
 
 def of_kernels(runs: Sequence[Run]) -> Table:
     """The peers have a column only where one was metered."""
-    found = [(run.label, dict(kernels(run))) for run in runs]
+    found = [(run.name, dict(kernels(run))) for run in runs]
     peers = any(meters.peer for _, each in found for meters in each.values())
 
     def cells(meters: Meters) -> list[str]:
@@ -63,9 +63,9 @@ def of_kernels(runs: Sequence[Run]) -> Table:
 
     return side_by_side(
         "case",
-        ["naive, mJ", *["best peer, mJ"] * peers, "tuned, mJ", "tuned, W"],
+        ["textbook, mJ", *["best peer, mJ"] * peers, "tuned, mJ", "tuned, W"],
         [(label, {name: cells(each[name]) for name in each}) for label, each in found],
-        [f"{WHOLE_CARD} Launches run back to back. For histeq, staged stands for naive."],
+        [f"{WHOLE_CARD} Launches run back to back."],
     )
 
 

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from pixbench.drawing import bars, look
-from pixbench.drawing.axes import Axis, Tick
-from pixbench.drawing.bars import Bar, Group
-from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Problem, Row, Run
-from pixbench.text import NONE, Table, figure, percent, plural, side_by_side
+from pixbench.text import NONE, Table, capital, figure, listed, percent, plural, side_by_side
 
 VIDEO_RATE = 60  # frames a second, of one stream
 USUAL_SIZE = "4k"
 # Where frames come from, by `from_host`.
 SOURCES = {True: "from the host", False: "resident"}
-SPARE_STYLE = look.Style(look.SPARE_COLOURS[1])
 
 
 def rate(row: Row) -> float:
@@ -33,10 +27,6 @@ def streams(row: Row) -> int:
 def cost(row: Row, price: float) -> float:
     """Of a million frames, on a card that is kept busy at this price an hour."""
     return price * row.us / 3600
-
-
-def style(row: Row) -> look.Style:
-    return look.STREAMS.get(row.variant, SPARE_STYLE)
 
 
 def by_size(rows: Iterable[Row]) -> list[Row]:
@@ -91,7 +81,7 @@ def lines(
     telling = _telling(rows)
     names = {row: f"{words.only(row.problem, *telling)}, {name(row)}" for row in rows}
     absent = dict.fromkeys(names.values(), [NONE] * len(columns))
-    sides = [(run.label, {**absent, **{names[r]: each[r] for r in each}}) for run, each in found]
+    sides = [(run.name, {**absent, **{names[r]: each[r] for r in each}}) for run, each in found]
     common = words.setting(rows[0].problem, "cache", *telling) if rows else ""
     return side_by_side("frames", columns, sides, [f"{common}. {note}".lstrip(". ")])
 
@@ -109,43 +99,25 @@ def table(runs: Sequence[Run]) -> Table:
         ["frames/s", "of the floor", "floor from", "latency, µs", "p99"],
         lambda run: {row: _cells(row) for row in run.frames},
         "Latency is one frame's, from the host back to the host, or on the card for resident: "
-        "the median and the 99th percentile.",
+        "the median and the 99th percentile. Frames from the host measure its memory and PCIe "
+        "as much as the card. Decoding and encoding are left out.",
     )
 
 
-def _bar(row: Row, length: float) -> Bar:
-    text = f"{figure(rate(row))} frames/s, {plural(streams(row), 'stream')}"
-    return Bar(row.variant, style(row), length, text)
+def standings(runs: Sequence[Run], from_host: bool) -> list[tuple[Run, Row]]:
+    """Each run that has timed the frames in focus, with its fastest variant."""
+    problem = focus(runs)
+    return [(run, row) for run in runs if problem and (row := best(run, problem, from_host))]
 
 
-def rates(plotter: Plotter) -> Iterator[Exhibit]:
-    rows = by_size(row for row in plotter.run.frames if row.timed)
-    if not rows:
-        return
-    scored, telling = all(row.share for row in rows), _telling(rows)
-    groups = []
-    for (problem, from_host), own in ranking.group(
-        rows, lambda r: (r.problem, r.from_host)
-    ).items():
-        first, *more = words.only(problem, *telling).split(", ")
-        floor = f"floor: {own[0].text('floor_kind')}, {words.micros(own[0].floor or 0)}"
-        left = [first, *more, SOURCES[from_host], *[floor] * scored]
-        groups.append(
-            Group([_bar(r, 100 * (r.share or 0) if scored else rate(r)) for r in own], left)
-        )
-    common = words.setting(rows[0].problem, "cache", *telling)
-    heading = Heading(
-        "frames",
-        f"Whole frames on {words.device(rows)}",
-        f"{common}. Longer is faster. A stream is {VIDEO_RATE} frames a second.",
-        words.caveats(plotter.run.frames),
-    )
-    axis = Axis("frames a second")
-    if scored:
-        axis = Axis("speed, as a share of the floor (floor's time / time)", suffix="%")
-    yield Exhibit(
-        bars.chart(heading, axis, groups, Tick(100, "floor") if scored else None),
-        "pageable and pinned upload, compute and download in turn; overlapped and graph keep "
-        "several frames in flight, so only the slowest stage counts. Resident frames never cross "
-        "the link, and have the kernels' floor.",
-    )
+def capacity(runs: Sequence[Run], from_host: bool) -> str:
+    found = standings(runs, from_host)
+    if not found:
+        return ""
+    (first, row), *others = found
+    counts = [
+        f"{first.name if len(runs) > 1 else 'this card'} holds {plural(streams(row), 'stream')} "
+        f"of {row.problem.size} at {VIDEO_RATE} frames a second",
+        *(f"{run.name} holds {streams(own):,}" for run, own in others),
+    ]
+    return f"{capital(SOURCES[from_host])}, {listed(counts)}."

@@ -1,4 +1,4 @@
-"""Bar charts of the variants of one problem: the overview, ladders, inputs and choices."""
+"""Bar charts of the variants of one problem: the overview, and each operation's ladder."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pixbench.drawing.bars import Bar, Group
 from pixbench.drawing.gnuplot import Chart
 from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.operation import Operation, headliners
+from pixbench.plotting.operation import Operation, stages, wholes
 from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Row
 from pixbench.text import percent
@@ -41,9 +41,10 @@ def _group(plotter: Plotter, race: Race, floor: float | None, blocks: bool) -> G
         speed = 100 * floor / row.us if floor else row.problem.pixels / row.us
         name, style = words.name(row, blocks), plotter.style(row)
         share = f", {percent(speed / 100)}" if floor and row.role in ("tuned", "user") else ""
-        return Bar(name, style, speed, words.micros(row.us) + share, hollow=row.approximate)
+        share += f", {row.number('psnr_db'):.0f} dB" if row.approximate else ""
+        return Bar(name, style, speed, words.micros(row.us) + share, row.approximate)
 
-    left = [*race.left, *([f"floor {words.micros(floor)}"] if floor else [])]
+    left = [*filter(None, race.left), *([f"floor {words.micros(floor)}"] if floor else [])]
     return Group([bar(row) for row in race.rows], left, _leads(race.rows))
 
 
@@ -57,7 +58,9 @@ def _chart(
         for race, floor in zip(races, floors)
     ]
     leads = " On the right, how many times as fast tuned is." * any(g.right for g in groups)
-    heading = replace(heading, subtitle=f"{heading.subtitle} Longer is faster.{leads}".strip())
+    heading = replace(
+        heading, subtitle=f"{heading.subtitle.strip()} Longer is faster.{leads}".strip()
+    )
     if not scored:
         return bars.chart(heading, Axis("throughput (megapixels/s)"), groups, zoom=zoom)
     axis = Axis("speed, as a share of the floor (floor's time / time)", suffix="%")
@@ -65,7 +68,7 @@ def _chart(
 
 
 def overview(plotter: Plotter) -> Iterator[Exhibit]:
-    ops = headliners(plotter.operations)
+    ops = wholes([op for op in plotter.operations if not op.on_cpu] or plotter.operations)
     if not ops:
         return
     shared = [
@@ -79,9 +82,8 @@ def overview(plotter: Plotter) -> Iterator[Exhibit]:
     ]
     failed = [row for op in ops for row in op.along() if row.failed]
     notes = words.caveats([*failed, *(row for race in races for row in race.rows)], with_op=True)
-    raced = ((op.name, ranking.peers(op.along())) for op in ops)
-    if peers := "; ".join(f"{name}: {names}" for name, names in raced if names):
-        notes.append(f"Each peer is the fastest of those timed. For {peers}.")
+    raced = any(ranking.peers(race.rows) for race in races)
+    notes += ["Each peer is the fastest of those timed."] * raced
     device = words.device(ops[0].rows)
     title, caption = f"Image operations on {device}", "Each bar ends in its median time."
     if all(ranking.floor(race.rows) for race in races):
@@ -99,39 +101,26 @@ def overview(plotter: Plotter) -> Iterator[Exhibit]:
 
 
 def ladder(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
-    """Every variant and block. Without a radius there is room for each channel count."""
-    free = () if op.focus.radius else ("channels",)
-    problems = ranking.by_problem(row for row in ranking.landmarks(op.along(*free)) if row.timed)
-    if all(len(rows) < 2 for rows in problems.values()):
-        return
+    """Every variant and block on the focus. Then each variant at its fastest block under the other
+    inputs and choices, at the other channel counts where there is no radius, and in each stage."""
+    drawn = {row for values in op.swept().values() for row in values}
+    fields = ["input", "choices", *["channels"] * (not op.focus.radius)]
+    others = [r for f in fields for r in op.along(f) if r.problem != op.focus and r not in drawn]
+    parts = [row for stage in stages(op, plotter.operations) for row in stage.along()]
+    rows = [*op.along(), *others, *parts]
+    telling = words.varying(row.problem for row in rows)
+    timed = [row for row in ranking.landmarks(op.along()) if row.timed]
+    timed += [*ranking.best_blocks(others), *ranking.best_blocks(parts)]
+    problems = ranking.group(timed, lambda row: row.problem)
+    order = [op.focus, *ranking.by_problem(others), *(row.problem for row in parts)]
     races = [
-        Race(rows, [words.channels(problem) if free else f"r={problem.radius}"])
-        for problem, rows in problems.items()
+        Race(problems[p], [words.kernel(p), *words.only(p, *telling).split(", ")])
+        for p in dict.fromkeys(order)
+        if p in problems
     ]
+    heading = plotter.heading(op, "ladder", "every variant", rows, "")
     yield Exhibit(
-        _chart(plotter, plotter.heading(op, "ladder", "every variant", *free), races, blocks=True),
-        "From the top down: the variants of the ladder, each adding one idea, then the vendor's "
+        _chart(plotter, heading, races, blocks=True),
+        "From the top down: the variants of the ladder, each adding one idea, then the peer "
         "libraries and the tuned kernel. Each bar ends in its median time.",
-    )
-
-
-def inputs(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
-    if not op.varies("input"):
-        return
-    problems = ranking.by_problem(ranking.best_blocks(op.along("input")))
-    races = [Race(rows, [problem.input]) for problem, rows in problems.items()]
-    caption = "A variant whose bar is the same in every group does not mind what the image shows."
-    yield Exhibit(
-        _chart(plotter, plotter.heading(op, "inputs", "by input", "input"), races), caption
-    )
-
-
-def choices(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
-    if not op.varies("choices"):
-        return
-    problems = ranking.by_problem(ranking.best_blocks(op.along("choices")))
-    races = [Race(rows, p.choices.split() or ["the defaults"]) for p, rows in problems.items()]
-    heading = plotter.heading(op, "choices", "by definition and layout", "choices")
-    yield Exhibit(
-        _chart(plotter, heading, races), "A variant that lacks a choice has no bar there."
     )

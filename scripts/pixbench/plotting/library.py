@@ -1,24 +1,20 @@
-"""The rows of --library: what a layout, a border or a batch costs the tuned kernels."""
+"""The rows of --library: what a layout, a batch or another choice costs the tuned kernels."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pixbench import catalogue
-from pixbench.drawing import bars
-from pixbench.drawing.axes import Axis, Tick
-from pixbench.drawing.bars import Bar, Group
-from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
-from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import LIBRARY, Problem, Row, Run
+from pixbench.text import NONE, Table, figure, side_by_side
 
 
 class Kernel(NamedTuple):
     """One operation, radius and channel count."""
 
-    usual: Row  # pitched, with the usual border
+    usual: Row  # pitched, with the usual choices
     costs: dict[Problem, float]  # of each choice: its time over that of as many pixels without it
 
     @property
@@ -40,28 +36,20 @@ def kernels(run: Run) -> list[Kernel]:
     return [each for op in catalogue.operations() for each in found if each.problem.op == op]
 
 
-def _name(choice: Problem, kernel: Kernel) -> str:
-    return choice.choices + f" of {choice.size}" * (choice.size != kernel.problem.size)
+def _column(problem: Problem) -> str:
+    """A layout's own name, or else the choice's."""
+    return problem.chosen.get("layout") or next(iter(problem.chosen))
 
 
-def _group(plotter: Plotter, kernel: Kernel) -> Group:
-    style = plotter.style(kernel.usual)
-    return Group(
-        [Bar(_name(p, kernel), style, cost, f"{cost:.2f}×") for p, cost in kernel.costs.items()],
-        [words.setting(kernel.problem, "size", "input", "cache"), words.micros(kernel.usual.us)],
-    )
+def table(runs: Sequence[Run]) -> Table:
+    """Of each kind of choice, the one that costs most."""
+    found = [(run.name, kernels(run)) for run in runs]
+    names = {_column(p) for _, each in found for kernel in each for p in kernel.costs}
+    columns = ["packed", "crop", *sorted(names - {"packed", "crop", "batch"}), "batch"]
 
+    def cells(kernel: Kernel) -> list[str]:
+        costs = ([c for p, c in kernel.costs.items() if _column(p) == name] for name in columns)
+        return [figure(kernel.usual.us), *(f"{max(each):.2f}" if each else NONE for each in costs)]
 
-def costs(plotter: Plotter) -> Iterator[Exhibit]:
-    every = kernels(plotter.run)
-    for op in dict.fromkeys(kernel.problem.op for kernel in every):
-        own = [kernel for kernel in every if kernel.problem.op == op]
-        heading = Heading(
-            f"{op}-library",
-            f"{op}: tuned on other buffers and borders on {words.device([own[0].usual])}",
-            f"{words.setting(own[0].problem, 'radius', 'channels', 'size')}, at "
-            f"{own[0].problem.size} unless a size is named. Shorter is faster.",
-        )
-        axis = Axis("time, over that of one pitched image with the usual border")
-        chart = bars.chart(heading, axis, [_group(plotter, each) for each in own], Tick(1, "same"))
-        yield Exhibit(chart, "A batch is set against one image of as many pixels.")
+    sides = [(name, {words.case(k.problem): cells(k) for k in each}) for name, each in found]
+    return side_by_side("case", ["µs", *columns], sides)

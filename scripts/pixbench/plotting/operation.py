@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 
 from pixbench import catalogue
-from pixbench.plotting import ranking
+from pixbench.plotting import headlines, ranking
 from pixbench.results import Problem, Row, Run
 
 
@@ -16,31 +19,25 @@ def _coverage(rows: Sequence[Row]) -> tuple[int, int]:
     return list(roles.values()).count("user"), len(roles)
 
 
-def _focus(rows: Sequence[Row]) -> Problem:
-    """The problem that most variants ran, users' kernels first.
-
-    Among equals it is cold, has the most radii beside it, is the largest, and is on noise. It has
-    the operation's usual channels, or else the fewest, and the fewest choices. Its radius is the
-    nearest to the usual one, also where some variant skips that.
-    """
+def focus(rows: Sequence[Row]) -> Problem:
+    """The problem that stands for an operation. docs/charts.md gives the order of the rules."""
     facts = catalogue.facts(rows[0].op)
-
-    def merit(scene: Problem) -> tuple[object, ...]:
-        radii = {row.problem.radius for row in scenes[scene] if row.timed}
-        channels = scene.channels == facts.channels[0], -scene.channels
-        cold, noise = scene.cache == "cold", scene.input == "noise"
-        usual = channels, -len(scene.choices.split())
-        return _coverage(scenes[scene]), cold, len(radii), scene.pixels, noise, usual, scene
-
+    wanted = statistics.median_low(facts.headline or [facts.radius])
+    problems = ranking.by_problem(rows)
     scenes = ranking.group(rows, lambda row: row.problem._replace(radius=0))
-    scene = max((each for each in scenes if any(row.timed for row in scenes[each])), key=merit)
-    coverage = {
-        problem: (_coverage(rivals)[0], len({row.variant for row in rivals}))
-        for problem, rivals in ranking.by_problem(scenes[scene]).items()
-        if any(row.timed for row in rivals)
-    }
-    covered = (problem for problem in coverage if coverage[problem] == max(coverage.values()))
-    return min(covered, key=lambda problem: abs(problem.radius - facts.radius))
+
+    def merit(problem: Problem) -> tuple[object, ...]:
+        scene = problem._replace(radius=0)
+        radii = {row.problem.radius for row in scenes[scene] if row.timed}
+        usual = headlines.is_usual(problem) and problem.radius == wanted
+        return (
+            (_coverage(problems[problem])[0], usual and problem.size == headlines.FULL_SIZE),
+            (_coverage(scenes[scene]), scene.cache == "cold", len(radii), scene.pixels),
+            (scene.input == "noise", scene.channels == facts.channels[0], -scene.channels),
+            (-len(scene.chosen), scene, -abs(problem.radius - wanted)),
+        )
+
+    return max((p for p in problems if any(row.timed for row in problems[p])), key=merit)
 
 
 class Operation:
@@ -54,7 +51,7 @@ class Operation:
         self.maps = ranking.maps(rivals)
         self.rows = ranking.comparable(rivals)
         self.cpu_rows = ranking.in_order(row for row in rows if row.role == "cpu")
-        self.focus = _focus(self.rows)
+        self.focus = focus(self.rows)
 
     def along(self, *free: str, cpu: bool = False) -> list[Row]:
         """The rows, of any status, that differ from the focus in the `free` fields only."""
@@ -64,28 +61,46 @@ class Operation:
         fixed = [index for index, name in enumerate(Problem._fields) if name not in free]
         return [row for row in rows if all(row.problem[i] == self.focus[i] for i in fixed)]
 
-    def varies(self, field: str) -> bool:
-        """Whether there are times for more than one value of a field."""
-        return len({getattr(row.problem, field) for row in self.along(field) if row.timed}) > 1
+    def swept(self) -> dict[str, dict[Row, float]]:
+        """Each number that has times for several values: the rows that differ from the focus in it
+        alone, with their values. The numbers are the radius, and any choice or parameter."""
+        found = {"radius": {row: float(row.problem.radius) for row in self.along("radius")}}
+        for row in self.along("choices"):
+            chosen = {"batch": "1", **self.facts.usual, **row.problem.chosen}
+            differing = {
+                name for name, _ in {*row.problem.chosen.items()} ^ {*self.focus.chosen.items()}
+            }
+            for name in (name for name in chosen if differing <= {name}):
+                with contextlib.suppress(ValueError):
+                    if math.isfinite(value := float(chosen[name])):
+                        found.setdefault(name, {})[row] = value
+        return {
+            name: values
+            for name, values in sorted(found.items())
+            if len({value for row, value in values.items() if row.timed}) > 1
+        }
 
 
 def operations(run: Run) -> list[Operation]:
-    swept = (row for row in run.rows if row.is_kernel and not row.problem.sweep)
-    rows = ranking.group(swept, lambda row: row.op)
+    """One that has only rows of the library's sweeps is known by those."""
+    every = ranking.group((row for row in run.rows if row.is_kernel), lambda row: row.op)
+    rows = {op: [r for r in own if not r.problem.sweep] or own for op, own in every.items()}
     known = sorted(catalogue.operations().values(), key=lambda op: (not op.radius, bool(op.stage)))
     names = dict.fromkeys([*(op.name for op in known if op.name in rows), *sorted(rows)])
     return [Operation(rows[name]) for name in names if any(row.timed for row in rows[name])]
 
 
-def headliners(ops: Sequence[Operation]) -> list[Operation]:
-    """Those of one device. Beside a whole, only those of its stages that have a headline."""
-    ops = [op for op in ops if not op.on_cpu] or ops
-    wholes = {op.facts.command for op in ops if not op.facts.stage}
+def stages(whole: Operation, ops: Sequence[Operation]) -> list[Operation]:
+    """Those that are shown with a whole, because they have no headline of their own."""
+    own = (op for op in ops if op.facts.command == whole.facts.command and not whole.facts.stage)
     return [
-        op
-        for op in ops
-        if not op.facts.stage or op.facts.headline or op.facts.command not in wholes
+        op for op in own if op.facts.stage and not op.facts.headline and op.on_cpu == whole.on_cpu
     ]
+
+
+def wholes(ops: Sequence[Operation]) -> list[Operation]:
+    shown = [stage for op in ops for stage in stages(op, ops)]
+    return [op for op in ops if op not in shown]
 
 
 def block_pairs(rows: Sequence[Row]) -> list[tuple[Row, Row]]:

@@ -91,6 +91,11 @@ def noisy(row: Row) -> bool:
     return (row.number("ci_pct") or 0) > NOISY_PCT
 
 
+def steady(*rows: Row) -> bool:
+    """Whether all have times that can give a ratio."""
+    return all(row.timed and not (noisy(row) or row.contended) for row in rows)
+
+
 def peers(rows: Iterable[Row]) -> str:
     """Those that a lead is over."""
     exact = (row for row in rows if row.timed and row.role == "peer" and not row.approximate)
@@ -107,10 +112,15 @@ def fastest(rows: Iterable[Row], role: str = "", variant: str = "") -> Row | Non
     return min(rivals, key=lambda row: row.us, default=None)
 
 
+def baseline(op: str) -> str:
+    """The name of its textbook kernel."""
+    return catalogue.facts(op).baseline
+
+
 def textbook(rows: Iterable[Row]) -> Row | None:
     """Of one problem's rows, the one that speed-ups are measured from."""
     rows = list(rows)
-    return fastest(rows, variant=catalogue.facts(rows[0].op).baseline) if rows else None
+    return fastest(rows, variant=baseline(rows[0].op)) if rows else None
 
 
 def finalists(rows: Iterable[Row]) -> list[Row]:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Sequence
 
 from pixbench.drawing import heat
-from pixbench.drawing.page import Heading
 from pixbench.plotting import ranking, words
 from pixbench.plotting.operation import Operation
 from pixbench.plotting.plotter import Exhibit, Plotter
@@ -22,13 +21,8 @@ def _level(ratio: float) -> float:
     return math.pow(math.log(ratio, STEPS[-1]), 0.75)
 
 
-def fastest(rows: Sequence[Row]) -> Row:
-    """Of one map."""
-    return ranking.best_blocks(rows)[0]
-
-
 def _panel(rows: Sequence[Row]) -> heat.Panel:
-    best = fastest(rows)
+    best = ranking.best_blocks(rows)[0]
     cells = [
         heat.Cell(
             *shape,
@@ -43,37 +37,26 @@ def _panel(rows: Sequence[Row]) -> heat.Panel:
     return heat.Panel(words.name(best), f"best: {best.case.block}, {words.micros(best.us)}", cells)
 
 
-def shown(op: Operation) -> dict[Problem, list[list[Row]]]:
-    """The maps of the problems that are most like the focus."""
-    problems: dict[Problem, list[list[Row]]] = {}
-    for rows in op.maps:
-        problems.setdefault(rows[0].problem, []).append(rows)
-
-    def distance(problem: Problem) -> tuple[int, int, Problem]:
-        unlike = len(words.varying([problem._replace(radius=op.focus.radius), op.focus]))
-        return unlike, abs(problem.radius - op.focus.radius), problem
-
-    return {problem: problems[problem] for problem in sorted(problems, key=distance)[:MOST_MAPS]}
-
-
 def maps(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
     steps = [(_level(step), f"{step:g}×") for step in STEPS]
     key = heat.Key("time, over that of the variant's best shape", steps)
-    cases = len({rows[0].problem for rows in op.maps})
-    for index, (problem, variants) in enumerate(shown(op).items(), 1):
-        rows = [row for each in variants for row in each]
+    mapped = ranking.by_problem(row for rows in op.maps for row in rows)
+
+    def distance(problem: Problem) -> tuple[int, int]:
+        unlike = len(words.varying([problem._replace(radius=op.focus.radius), op.focus]))
+        return unlike, abs(problem.radius - op.focus.radius)
+
+    for index, problem in enumerate(sorted(mapped, key=distance)[:MOST_MAPS], 1):
+        rows, cases = mapped[problem], len(mapped)
         classic = [b for b in ranking.CLASSIC_BLOCKS if any(row.case.block == b for row in rows)]
         marks = f", and black ones {listed(classic)}" if classic else ""
-        heading = Heading(
-            f"{plotter.stem(op)}-map" + f"-{index}" * (index > 1),
-            f"{op.name}: time by block shape on {words.device(rows)}",
-            f"{words.setting(problem)}. Times in µs; lighter is faster. "
-            f"The blue frame is the best{marks}.",
-            words.caveats(rows),
-        )
+        extra = f"Times in µs; lighter is faster. The blue frame is the best{marks}."
+        kind = "map" + f"-{index}" * (index > 1)
+        heading = plotter.heading(op, kind, "time by block shape", rows, extra)
+        panels = [*map(_panel, ranking.maps(rows))]
         more = f" Of {cases} cases with a map, {MOST_MAPS} are drawn." * (cases > MOST_MAPS)
         yield Exhibit(
-            heat.chart(heading, ("block width", "block height"), [*map(_panel, variants)], key),
+            heat.chart(heading, ("block width", "block height"), panels, key),
             "Shapes of as many threads lie on a diagonal. A block narrower than 32 spreads each "
             "warp over several rows, and a flat or thin tile loads more halo than a square one."
             + more,

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pixbench import catalogue
 from pixbench.plotting import ranking
 from pixbench.results import Problem, Row
-from pixbench.text import figure, plural
+from pixbench.text import figure, plural, times
 
 APPROXIMATE = " (approx.)"
 TOO_NOISY = "too noisy to rank"
+LIMITS = {"sm": "the SMs", "l2": "L2", "launch": "the launch", "pcie": "PCIe"}
 VERBS = {"wrong": "was wrong", "error": "failed", "skipped": "was skipped"}
 
 
@@ -20,6 +21,17 @@ def micros(value: float) -> str:
 
 def factor(ratio: float) -> str:
     return (f"{ratio:.2f}" if 0.1 <= ratio < 2 else figure(ratio, 2)) + "×"
+
+
+def precise(ratio: float) -> str:
+    return times(ratio).replace("x", "×")
+
+
+def following(ceilings: str, count: int) -> str:
+    """As in: 3 follow the SMs or L2."""
+    names = (LIMITS.get(name, name) for name in ceilings.split(" or "))
+    what = "no one ceiling" if ceilings == "mixed" else " or ".join(names)
+    return f"{count} follow{'s' * (count == 1)} {what}"
 
 
 def ratio(slow: Row, fast: Row, show: Callable[[float], str] = factor) -> str:
@@ -39,7 +51,7 @@ def name(row: Row, block: bool = False) -> str:
 def device(rows: Sequence[Row]) -> str:
     """What the rows ran on: the card, unless all are the processor's."""
     on_card = [row for row in rows if row.role != "cpu"]
-    text = min(filter(None, (row.text("device") for row in on_card or rows)), default="")
+    text = min(filter(None, (row.card for row in on_card or rows)), default="")
     if on_card:
         return text or "an unnamed card"
     processor = text.partition("CPU:")[2].strip() or text
@@ -81,6 +93,11 @@ def aspects(problem: Problem) -> dict[str, str]:
 def setting(problem: Problem, *free: str) -> str:
     """The problem, less the aspects that a chart varies."""
     return ", ".join(text for key, text in aspects(problem).items() if text and key not in free)
+
+
+def brief(problem: Problem) -> str:
+    """The setting, less what is usual."""
+    return setting(problem, "cache", "mask", *["input"] * (problem.input == "noise"))
 
 
 def varying(problems: Iterable[Problem]) -> list[str]:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from pixbench.plotting import energy, frames, ranking, words
-from pixbench.plotting.gallery import Section
-from pixbench.plotting.plotter import Plotter
-from pixbench.profiling import summary
-from pixbench.profiling.counters import Profile
-from pixbench.report import facts, ideas, layout, reasons, streams
-from pixbench.report.findings import findings
+from pixbench.plotting import ceilings, energy, frames, headlines, library, ranking, words
+from pixbench.plotting.operation import wholes
+from pixbench.plotting.plotter import Exhibit, Plotter
+from pixbench.profiling import stored, summary
+from pixbench.report import facts, ideas, layout
+from pixbench.report.findings import findings, users
 from pixbench.report.layout import Part, element
 from pixbench.report.row_pairs import LEVEL, Finding
+from pixbench.report.summary import answer
 from pixbench.results import UNFINISHED, Run
 from pixbench.text import capital, plural
 from pixbench.tool import warn
@@ -32,6 +32,10 @@ LEVEL_RULE = (
     "card, or when they are not level and the middle halves of their samples come within a tick "
     "of the timer."
 )
+LIBRARY_NOTE = (
+    "The time of tuned on one pitched image, then the most that each kind of choice multiplies it "
+    "by. A batch is set against one image of as many pixels."
+)
 # The parts that a run may lack, and how to get them.
 OPTIONAL = {
     "frames": "Whole frames: it has no rows of pixbench-frames.",
@@ -40,17 +44,11 @@ OPTIONAL = {
 }
 
 
-def _finding(finding: Finding, folder: Path) -> str:
-    text = element("h3", finding.title) + element("p", finding.text) + layout.table(finding.table)
-    if not (row_pairs := finding.examples):
-        return text
-    rows = (row for row_pair in row_pairs for row in row_pair)
-    cases = layout.table(reasons.table(row_pairs)) + ideas.listing(rows, folder)
-    return f'{text}<div class="why">\n{element("h4", "Some cases in figures")}{cases}</div>\n'
-
-
-def _findings(every: Iterable[Finding], folder: Path) -> str:
-    return "".join(_finding(each, folder) for each in every)
+def _findings(every: Iterable[Finding]) -> str:
+    return "".join(
+        element("h3", each.title) + element("p", each.text) + layout.table(each.table)
+        for each in every
+    )
 
 
 def _image(path: Path, caption: str) -> str:
@@ -100,20 +98,18 @@ def _header(run: Run, excuse: str, results: Path) -> str:
             f"Another process was on the card during {plural(contended, 'case')}, whose times may "
             "be too long. They are listed under Caveats, and are not ranked."
         )
-    return layout.definitions(facts.machine(run)) + layout.alerts(alerts)
-
-
-def _frames(run: Run, chart: str) -> str:
-    sentences = [streams.capacity([run], from_host) for from_host in frames.SOURCES]
     return (
-        element("p", " ".join(filter(None, sentences))) + chart + layout.table(frames.table([run]))
+        layout.definitions(ceilings.specification(run))
+        + layout.alerts(alerts)
+        + layout.bullets(answer(run))
     )
 
 
-def _counters(run: Run, profiles: Sequence[Profile]) -> str:
+def _counters(run: Run, results: Path) -> str:
+    profiles = stored.find(results, run)
     commits = {each.row.text("commit") for each in profiles} - {r.text("commit") for r in run.rows}
     text = layout.alerts(
-        f"Some counters are of commit {commit}, and the times are not, so no finding uses those."
+        f"Some counters are of commit {commit}, and the times are not."
         for commit in sorted(commits)
     )
     for title, tables in summary.tables(profiles):
@@ -131,27 +127,45 @@ def _absences(run: Run, parts: Sequence[Part]) -> str:
 
 def page(
     plotter: Plotter,
-    sections: Sequence[Section],
+    exhibits: Mapping[str, Sequence[Exhibit]],
     excuse: str,
     results: Path,
     folder: Path,
-    profiles: Sequence[Profile] = (),
 ) -> str:
-    """The charts of `sections` are in `folder`. `excuse` says why there are none."""
-    run = plotter.run
-    charts = {s.anchor: "".join(layout.figure(e, folder) for e in s.exhibits) for s in sections}
-    answers = _findings(findings(plotter.operations), folder)
+    """The charts have been drawn in `folder`. `excuse` says why there are none."""
+    run, ops = plotter.run, plotter.operations
+
+    def charts(anchor: str) -> str:
+        return "".join(layout.figure(each, folder) for each in exhibits.get(anchor, ()))
+
+    answers, choices = _findings(findings(ops)), library.table([run])
+    choices.notes.append(LIBRARY_NOTE)
+    streams = layout.bullets(frames.capacity([run], from_host) for from_host in frames.SOURCES)
     joules = energy.of_kernels([run]), energy.of_frames([run])
     parts = [
-        Part("failures", "Failures", _findings(facts.failures(run), folder) + _diagnoses(results)),
-        Part("overview", "Overview", charts.pop("overview", "")),
+        Part("failures", "Failures", _findings(facts.failures(run)) + _diagnoses(results), True),
+        Part("yours", "Yours", _findings(users(ops)), True),
+        Part("overview", "Overview", charts("overview"), True),
+        Part("headlines", "Headline cases", layout.table(headlines.table(run, in_full=True))),
+        *(
+            Part(
+                plotter.anchor(op),
+                op.name,
+                charts(plotter.anchor(op))
+                + layout.table(facts.variants(op))
+                + ideas.listing(op.rows),
+            )
+            for op in wholes(ops)
+        ),
+        Part("ceilings", "Ceilings", layout.table(ceilings.table([run])) + charts("ceilings")),
         Part("findings", "Findings", answers and answers + element("p", LEVEL_RULE, "note")),
-        Part("counters", "Counters", _counters(run, profiles)),
-        Part("frames", "Whole frames", _frames(run, charts.pop("frames", ""))),
+        Part("library", "Layouts and batches", layout.table(choices)),
+        Part("counters", "Counters", _counters(run, results)),
+        Part("frames", "Whole frames", streams + layout.table(frames.table([run]))),
         Part("energy", "Energy", "".join(map(layout.table, joules))),
         Part("pictures", "Before and after", _images(results)),
-        *(Part(s.anchor, s.title, charts[s.anchor]) for s in sections if s.anchor in charts),
     ]
-    caveats = _findings(facts.caveats(run), folder) + _absences(run, parts)
-    title, header = f"pixbench on {words.device(run.rows)}", _header(run, excuse, results)
-    return layout.page(run.label, title, header, [*parts, Part("caveats", "Caveats", caveats)])
+    caveats = layout.definitions(facts.provenance(run)) + _findings(facts.caveats(run))
+    parts.append(Part("caveats", "Caveats", caveats + _absences(run, parts)))
+    title = f"pixbench on {words.device(run.rows)}"
+    return layout.page(run.label, title, _header(run, excuse, results), parts)

@@ -1,46 +1,55 @@
-"""What the run was, and which of its rows need care."""
+"""What the run was, what its variants are like, and which of its rows need care."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from pixbench.plotting import card, ranking, words
+from pixbench.plotting import ranking, words
+from pixbench.plotting.operation import Operation
 from pixbench.report.row_pairs import Finding
 from pixbench.results import STATUSES, Row, Run
-from pixbench.text import Table, figure, plural
+from pixbench.text import NONE, Table, figure, percent, plural
 
 
-def _largest(run: Run, column: str, show: Callable[[float], str]) -> str:
-    value = max(row.number(column) or 0 for row in run.rows)
-    return show(value) if value else ""
-
-
-def machine(run: Run) -> dict[str, str]:
-    """Only what the rows tell."""
-    copy = card.ceiling(card.probes(run, "copy"))
-    fma, halves = card.arithmetic(run, "fma"), card.arithmetic(run, "tensor")
+def provenance(run: Run) -> dict[str, str]:
     started = min(filter(None, (row.text("started") for row in run.rows)), default="")
     statuses = Counter(row.status for row in run.rows)
-    facts = {
-        "architecture": run.values("arch"),
-        "multiprocessors": _largest(run, "sms", "{:.0f}".format),
-        "memory": _largest(run, "memory_bytes", lambda count: f"{figure(count / 2**30)} GiB"),
-        "L2 cache": _largest(run, "l2_bytes", lambda count: f"{count / 2**20:.4g} MiB"),
-        "copy bandwidth": f"{figure(copy)} GB/s" if copy else "",
-        "FP32 rate": f"{figure(fma / 1e3)} TFLOP/s" if fma else "",
-        "FP16 tensor rate": f"{figure(halves / 1e3)} TFLOP/s" if halves else "",
-        "empty launch": words.micros(run.launch) if run.launch else "",
+    memory = run.largest("memory_bytes") / 2**30
+    return {
+        "memory": f"{figure(memory)} GiB" * bool(memory),
         "driver": run.values("driver"),
         "CUDA": run.values("toolkit"),
         "commit": run.values("commit"),
         "started": started.replace("T", " ").replace("Z", " UTC"),
         "rows": ", ".join(f"{statuses[s]:,}\xa0{s}" for s in STATUSES if statuses[s]),
     }
-    return {name: value for name, value in facts.items() if value}
 
 
-def _listing(rows: Sequence[Row], column: str, why: str = "") -> Table:
+def _shown(column: str, show: Callable[[float], str]) -> Callable[[Row], str]:
+    return lambda row: NONE if (value := row.number(column)) is None else show(value)
+
+
+COLUMNS: dict[str, Callable[[Row], str]] = {
+    "µs": lambda row: figure(row.us),
+    "of the floor": lambda row: percent(row.share),
+    "limit": lambda row: row.text("limit") or NONE,
+    "µs on half the SMs": _shown("half_sms_us", figure),
+    "registers": _shown("registers", "{:g}".format),
+    "occupancy": _shown("occupancy", percent),
+    "occupancy set by": lambda row: row.text("occupancy_limit") or NONE,
+    "extra loads for the halo": _shown("halo_overhead", percent),
+}
+
+
+def variants(op: Operation) -> Table:
+    """Of the focus, in the columns that some row fills."""
+    rows = [row for row in ranking.landmarks(op.along()) if row.timed]
+    lines = [[words.name(row, True), *(cell(row) for cell in COLUMNS.values())] for row in rows]
+    return Table([op.name, *COLUMNS], lines, [f"{words.setting(op.focus)}."]).filled()
+
+
+def _listing(rows: Sequence[Row], column: str) -> Table:
     """A line for each variant and cause. Of failures, the first stands for all."""
 
     def kind(row: Row) -> str:
@@ -51,12 +60,12 @@ def _listing(rows: Sequence[Row], column: str, why: str = "") -> Table:
         [
             f"{op} {words.name(each[0])}",
             str(len(each)),
-            words.setting(each[0].problem, "cache", "mask"),
-            why or each[0].text(column) or each[0].status,
+            words.brief(each[0].problem),
+            *[each[0].text(column) or each[0].status] * bool(column),
         ]
         for (op, _, _), each in sorted(groups.items())
     ]
-    return Table(["", "cases", "such as", "why"], lines)
+    return Table(["", "cases", "such as", *["why"] * bool(column)], lines)
 
 
 def failures(run: Run) -> Iterator[Finding]:
@@ -69,31 +78,25 @@ def failures(run: Run) -> Iterator[Finding]:
         )
 
 
+def _marked(column: str) -> Callable[[Row], bool]:
+    return lambda row: (
+        row.timed and row.text(column) not in ("", "none") and row.number(column) != 0
+    )
+
+
+# Each title, what it means, which rows have it, and the column that says why.
+CAVEATS: Sequence[tuple[str, str, Callable[[Row], bool], str]] = (
+    ("Contended", "Another process was on the card.", lambda row: row.contended, ""),
+    ("Host time", "These times include waits for the host.", _marked("includes_host"), ""),
+    ("Noisy", f"These medians are not known to {ranking.NOISY_PCT}%.", ranking.noisy, ""),
+    ("Weak inputs", "On these inputs a wrong kernel could pass too.", _marked("reason"), "reason"),
+    ("Skipped", "These cases could not run here.", lambda row: row.status == "skipped", "reason"),
+    ("Throttled", "The card held its clock back.", _marked("throttle"), "throttle"),
+    ("Differences", "These depart from the definition as stated.", _marked("differs"), "differs"),
+)
+
+
 def caveats(run: Run) -> Iterator[Finding]:
-    timed = [row for row in run.rows if row.timed]
-    skipped = [row for row in run.rows if row.status == "skipped"]
-    throttled = [row for row in timed if row.text("throttle") not in ("", "none")]
-    if contended := [row for row in timed if row.contended]:
-        text = "Another process was on the card while these cases or their floors were timed."
-        yield Finding("Contended", text, _listing(contended, "contended", "may be too slow"))
-    if waiting := [row for row in timed if row.number("includes_host")]:
-        text = "These wait for the card, or launch too slowly to be queued ahead of it."
-        yield Finding("Host time", text, _listing(waiting, "includes_host", "includes the host's"))
-    if noisy := [row for row in timed if ranking.noisy(row)]:
-        text = f"These medians are not known to {ranking.NOISY_PCT}%."
-        yield Finding("Noisy", text, _listing(noisy, "status", words.TOO_NOISY))
-    differing = [row for row in timed if row.text("differs")]
-    unsure = [row for row in timed if row.text("reason")]
-    for title, text, rows, column in (
-        ("Weak inputs", "On these inputs a wrong kernel could pass too.", unsure, "reason"),
-        ("Skipped", "These cases could not run here.", skipped, "reason"),
-        ("Throttled", "The card held its clock back during these cases.", throttled, "throttle"),
-        (
-            "Differences",
-            "These results depart from the definition as stated.",
-            differing,
-            "differs",
-        ),
-    ):
-        if rows:
+    for title, text, has, column in CAVEATS:
+        if rows := list(filter(has, run.rows)):
             yield Finding(title, text, _listing(rows, column))

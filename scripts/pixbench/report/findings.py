@@ -6,15 +6,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from pixbench.plotting import ranking, words
-from pixbench.plotting.operation import Operation
-from pixbench.report.blocks import best_shapes, blocks
+from pixbench.plotting.operation import Operation, block_pairs
 from pixbench.report.row_pairs import (
     Finding,
     RowPair,
     between,
     extremes,
     mean,
-    profiled,
     steady,
     tally,
 )
@@ -61,12 +59,6 @@ def _technique(ops: Sequence[Operation], base: str, rival: str) -> dict[str, lis
     return {name: each for name, each in row_pairs.items() if each}
 
 
-def _examples(ops: Sequence[Operation], row_pairs: Sequence[RowPair]) -> list[RowPair]:
-    """The best and the worst pairs of two variants, and those whose rows have counters."""
-    names = ({"variant": row.variant} for row in row_pairs[0])
-    return list(dict.fromkeys([*extremes(row_pairs), *between(profiled(ops), *names)]))
-
-
 def _extremes(row_pairs: Sequence[RowPair]) -> str:
     def effect(row_pair: RowPair) -> str:
         verb = "saves" if row_pair.saving >= 0 else "adds"
@@ -89,7 +81,7 @@ def _lead(op: str, names: str, row_pairs: Sequence[RowPair]) -> list[str]:
         names,
         str(len(row_pairs)),
         *leads,
-        words.setting(least.base.problem, "cache", "mask"),
+        words.brief(least.base.problem),
     ]
 
 
@@ -134,7 +126,7 @@ def shared_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
         text += f"that in {beyond or 'none'} of these cases."
     note = "Time saved by shared over naive, each at its faster block. Below 0 it is slower."
     table = _by_radius(row_pairs, _saving, note)
-    yield Finding("Does shared memory pay?", text, table, _examples(ops, judged))
+    yield Finding("Does shared memory pay?", text, table)
 
 
 def constant_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
@@ -149,7 +141,22 @@ def constant_memory(ops: Sequence[Operation]) -> Iterator[Finding]:
         "What constant memory buys",
         f"Against shared, constant is {tally(every)}.{_extremes(every)}",
         _by_radius(row_pairs, _saving, note),
-        _examples(ops, every),
+    )
+
+
+def blocks(ops: Sequence[Operation]) -> Iterator[Finding]:
+    pairs = block_pairs([row for op in ops for row in op.along("radius")])
+    if not pairs:
+        return
+    first, second = (row.case.block for row in pairs[0])
+    lines: dict[str, list[RowPair]] = {}
+    for rival, base in pairs:
+        lines.setdefault(f"{base.op} {words.name(base)}", []).append(RowPair(base, rival))
+    every = [row_pair for each in lines.values() for row_pair in each]
+    yield Finding(
+        f"{first} against {second}",
+        f"Against {second}, {first} is {tally(every)}.",
+        _by_radius(lines, _saving, f"Time saved by {first} over {second}. Below 0 it is slower."),
     )
 
 
@@ -172,11 +179,12 @@ def _standing(row: Row, rivals: Sequence[Row]) -> list[str]:
     )
     return [
         f"{row.op} {words.name(row, block=True)}",
-        words.setting(row.problem, "cache", "mask"),
+        words.brief(row.problem),
         words.micros(row.us),
         NONE if row.approximate else place,
         *(words.ratio(other, row) if other else NONE for other in others),
         percent(row.share),
+        row.text("limit") or NONE,
     ]
 
 
@@ -184,7 +192,9 @@ def users(ops: Sequence[Operation]) -> Iterator[Finding]:
     lines = [
         _standing(row, rivals)
         for op in ops
-        for rivals in ranking.by_problem(ranking.best_blocks(op.along("radius"))).values()
+        for rivals in ranking.by_problem(
+            ranking.best_blocks({*op.along("radius"), *op.along("choices")})
+        ).values()
         for row in rivals
         if row.role == "user"
     ]
@@ -197,16 +207,16 @@ def users(ops: Sequence[Operation]) -> Iterator[Finding]:
         "Your kernel",
         f"It was right in {plural(timed, 'case')}, and wrong or failed in {failed or 'none'}.",
         Table(
-            ["", "case", "time", "place", "naive", "best peer", "tuned", "floor"],
+            ["", "case", "time", "place", "naive", "best peer", "tuned", "floor", "limit"],
             lines,
             [
-                "The last four columns give its speed over theirs: above 1× it is the faster.",
+                "Under a rival or the floor stands your speed over theirs: above 1× is faster.",
                 *words.differences(rivals, with_op=True),
             ],
-        ),
+        ).filled(),
     )
 
 
 def findings(ops: Sequence[Operation]) -> list[Finding]:
-    questions = (users, peers, shared_memory, constant_memory, blocks, best_shapes)
+    questions = (peers, shared_memory, constant_memory, blocks)
     return [finding for question in questions for finding in question(ops)]

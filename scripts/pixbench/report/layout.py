@@ -14,7 +14,7 @@ from pixbench.plotting.plotter import Exhibit
 from pixbench.text import Table, one_line
 
 FILE = "index.html"
-LONG_TABLE = 16  # lines; a longer one starts folded
+LONG_TABLE = 32  # lines; a longer one starts folded
 SVG_UNQUOTED = " !$'()*+,/:;<=>?@"  # in a data URL between double quotes
 
 
@@ -22,6 +22,7 @@ class Part(NamedTuple):
     anchor: str
     title: str
     body: str  # HTML
+    is_open: bool = False  # the rest are a click away
 
 
 def element(tag: str, text: str, kind: str = "") -> str:
@@ -40,7 +41,11 @@ def alerts(sentences: Iterable[str]) -> str:
 
 
 def definitions(facts: Mapping[str, str]) -> str:
-    cells = (f"<div>{element('dt', name)}{element('dd', facts[name])}</div>\n" for name in facts)
+    cells = (
+        f"<div>{element('dt', name)}{element('dd', facts[name])}</div>\n"
+        for name in facts
+        if facts[name]
+    )
     return f"<dl>\n{''.join(cells)}</dl>\n"
 
 
@@ -57,18 +62,20 @@ def figure(exhibit: Exhibit, folder: Path) -> str:
     chart = exhibit.chart
     svg = quote((folder / f"{chart.name}.svg").read_bytes(), SVG_UNQUOTED)
     return (
-        f'<figure><div class="chart"><img alt="{escape(chart.title)}" '
+        f'<figure><div class="chart scroll"><img alt="{escape(chart.title)}" '
         f'width="{WIDTH}" height="{chart.height}" src="data:image/svg+xml,{svg}"></div>'
         f"{element('figcaption', exhibit.caption)}</figure>\n"
     )
 
 
 def page(label: str, title: str, header: str, parts: Sequence[Part]) -> str:
-    """`header` is HTML. Parts without a body are left out."""
+    """`header` is HTML. Parts without a body are left out. A link opens its part, because it
+    points inside it."""
     parts = [part for part in parts if part.body]
     links = "".join(f'<a href="#{part.anchor}">{escape(part.title)}</a>\n' for part in parts)
     body = "".join(
-        f'<section id="{part.anchor}">\n{element("h2", part.title)}{part.body}</section>\n'
+        f'<details class="part"{" open" * part.is_open}><summary>{element("h2", part.title)}'
+        f'</summary><div id="{part.anchor}">\n{part.body}</div></details>\n'
         for part in parts
     )
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")

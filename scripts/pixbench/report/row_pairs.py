@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pixbench.plotting import ranking, words
-from pixbench.plotting.operation import Operation
-from pixbench.profiling.stored import has_counters
 from pixbench.results import Row
 from pixbench.text import NONE, Table, listed, plural
 
@@ -50,14 +48,13 @@ class RowPair(NamedTuple):
     @property
     def place(self) -> str:
         problem = self.base.problem
-        return f"{problem.op}, {words.setting(problem, 'cache', 'mask')}"
+        return f"{problem.op}, {words.brief(problem)}"
 
 
 class Finding(NamedTuple):
     title: str
     text: str
     table: Table
-    examples: Sequence[RowPair] = ()  # whose figures stand beside it
 
 
 def between(rows: Sequence[Row], base: dict[str, str], rival: dict[str, str]) -> list[RowPair]:
@@ -67,10 +64,6 @@ def between(rows: Sequence[Row], base: dict[str, str], rival: dict[str, str]) ->
         for each in ranking.by_problem(rows).values()
     )
     return [RowPair(first, second) for first, second in pairs if first and second]
-
-
-def profiled(ops: Sequence[Operation]) -> list[Row]:
-    return [row for op in ops for row in op.rows if row.timed and has_counters(row)]
 
 
 def steady(row_pairs: Sequence[RowPair]) -> list[RowPair]:

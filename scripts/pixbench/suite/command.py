@@ -143,6 +143,8 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
         ending = "was interrupted" if runner.stopped_by else failure
         warn(f"the run {ending}; its rows are in {folder.path}")
     plot = [sys.executable, str(places.TOOLS / "plot"), str(folder.path), str(folder.plots)]
+    # A user's own kernel, or a failure, keeps the last screen.
+    plot += ["--summary"] * (status == OK and not args.kernel)
     return max(status, min(runner.run(plot, show=True, anyway=True).status, FAILED))
 
 
