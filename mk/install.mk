@@ -1,6 +1,6 @@
 # Installation, the source tarball, and publishing a run.
 
-TOOLS := bench plot compare profile py
+TOOLS := bench plot compare profile timeline py
 INSTALL_ROOT := $(call quote,$(call path,$(DESTDIR))$(or $(call path,$(PREFIX)),/usr/local))
 SCRIPT_FILES = $(TOOLS) $(shell cd scripts && find */ -name __pycache__ -prune -o -type f -print)
 PUBLISHED_FILES = $(wildcard results/published.txt $(foreach run,$(shell cat results/published.txt 2>/dev/null), \

@@ -107,7 +107,7 @@ class Contents(ToolTest):
             "FP16 tensor, 600 TFLOP/s",
         }
         self.assertLessEqual(roofs, set(labels(chart)))
-        self.assertEqual(line(chart, look.FLOOR)[0], (100, 600))
+        self.assertEqual(line(chart, look.FLOOR)[1], (100, 600))
 
     def test_bandwidth_and_latency_go_by_the_working_set(self):
         charts, style = self.charts(list(probes())), next(look.cards())

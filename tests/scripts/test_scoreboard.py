@@ -10,6 +10,12 @@ import sys
 
 from result_fixtures import ROOT, Parsed, ToolTest, probes, row, streams, sweep, write
 
+# isort: split
+from pixbench import results
+from pixbench.comparing import charts, guide, pairs
+from pixbench.comparing.scoreboard import Board
+from pixbench.report import summary
+
 FACTS = {"arch": "sm_90", "sms": 132, "card_sms": 132, "max_clock_mhz": 1980, "pcie": "5.0 x16"}
 
 
@@ -89,6 +95,33 @@ class Ranking(BoardTest):
             self.assertLessEqual(len(lines), 60)
             places = [line.split()[1] for line in lines if re.match(r"\d+\. ", line)]
             self.assertEqual(places, labels[:count][::-1])
+
+    def test_any_parts_of_runs_have_a_board(self):
+        rng = random.Random(2)
+        pool = [
+            r for r in sweep(ops=("blur", "gray")) if r["radius"] in (0, 4) and r["width"] > 3000
+        ]
+        changes = [{"status": "wrong"}, {"status": "skipped"}, {"median_us": ""}, {"floor_us": ""}]
+        changes += [{"ci_pct": 99}, {"role": "user"}, {"bytes": "", "flops": ""}, {"psnr_db": 30}]
+        changes += [
+            {"limit": limit, "half_sms_us": 1} for limit in ("sm", "memory", "l2", "?", "")
+        ] * 3
+        for _ in range(60):
+            runs = []
+            for label in "abcde"[: rng.choice((2, 3, 5))]:
+                rows = [*pool, *probes(rng.uniform(0.1, 3), rng.uniform(0.1, 3))]
+                rows = rng.sample(rows, rng.choice((1, 10, len(rows))))
+                path = self.run_of(label, [{**each, **rng.choice(changes)} for each in rows])
+                runs.append(results.read_run(path))
+            board, joined = Board(runs), [pairs.join(runs[0], run) for run in runs[1:]]
+            for scores in board.scores.values():
+                self.assertEqual(scores[board.base.label], (1, True))
+            self.assertLessEqual(guide.terminal(board, joined).count("\n"), 60)
+            self.assertIn("compared", guide.page(board, joined, [], self.folder))
+            self.assertEqual(
+                bool(board.scores), "comparison" in {e.chart.name for e in charts.exhibits(board)}
+            )
+            self.assertNotIn("None", summary.screen(runs[0], runs[1:]))
 
     def test_part_of_a_card_is_labelled_everywhere(self):
         self.run_of("a", [row(), *probes(), *streams()], **FACTS)

@@ -186,7 +186,7 @@ class Board:
         if not (counts and {"sm", "memory"} <= gains.keys()):
             return ""
         return (
-            f"Its memory is {words.precise(gains['memory'])} as fast and its SMs "
+            f"Its memory is {words.precise(gains['memory'])} as fast, and its SMs together "
             f"{words.precise(gains['sm'])}. Of {plural(sum(counts.values()), 'speed-up')}, "
             f"{listed(words.following(name, count) for name, count in counts.most_common())}."
         )

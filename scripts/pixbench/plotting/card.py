@@ -14,6 +14,7 @@ from pixbench.results import Row, Run
 from pixbench.text import figure
 
 SLOPES, LEVELS = {"copy": "DRAM", "l2": "L2"}, {"fma": "FP32", "tensor": "FP16 tensor"}
+LEVEL = look.Style("#8a949e", look.NO_MARKER, width=2)
 
 
 def _levels(
@@ -62,9 +63,9 @@ def _roofs(run: Run, intensities: Sequence[float]) -> Iterator[Series]:
     for (name, slope), dash in zip(slopes.items(), (look.SOLID, look.DASHED)):
         ends = [Point(left, left * slope), Point(top / slope, top)]
         yield Series(f"{name}, {figure(slope)} TB/s", look.FLOOR._replace(dash=dash), ends)
-    for (name, level), dash in zip(levels.items(), (look.DOTTED, look.DASH_DOT)):
+    for (name, level), dash in zip(levels.items(), (look.DASH_DOT, look.SOLID)):
         ends = [Point(level / steepest, level), Point(right, level)]
-        yield Series(f"{name}, {figure(level)} TFLOP/s", look.FLOOR._replace(dash=dash), ends)
+        yield Series(f"{name}, {figure(level)} TFLOP/s", LEVEL._replace(dash=dash), ends)
 
 
 def roofline(plotter: Plotter) -> Iterator[Exhibit]:

@@ -43,7 +43,8 @@ def _by_value(
     counts = Counter(Tick(place[row.problem], f"{value:g}") for row, value in values.items())
     unit = f" ({op.facts.radius_unit})" * (name == "radius")
     axis = Axis(name + unit, log=log, ticks=sorted(counts, key=lambda t: (-counts[t], t)))
-    heading = plotter.heading(op, kind, f"time by {name}", [*values], "Lower is faster.")
+    subject = "every radius" if kind == "range" else f"time by {name}"
+    heading = plotter.heading(op, kind, subject, [*values], "Lower is faster.")
     series = _series(plotter, [*values], lambda problem, us: Point(place[problem], us))
     return Exhibit(lines.chart(heading, axis, TIME, series), caption)
 

@@ -62,7 +62,7 @@ def figure(exhibit: Exhibit, folder: Path) -> str:
     chart = exhibit.chart
     svg = quote((folder / f"{chart.name}.svg").read_bytes(), SVG_UNQUOTED)
     return (
-        f'<figure><div class="chart scroll"><img alt="{escape(chart.title)}" '
+        f'<figure><div class="chart"><img alt="{escape(chart.title)}" '
         f'width="{WIDTH}" height="{chart.height}" src="data:image/svg+xml,{svg}"></div>'
         f"{element('figcaption', exhibit.caption)}</figure>\n"
     )
