@@ -52,8 +52,8 @@ static __device__ __forceinline__ int pb_thread_y() {
 
 // For a kernel that knows nothing of batches: calls launch(in, out) for each image.
 template <typename Launch> static void pb_for_each_image(const pb_job *job, Launch launch) {
-    for (int i = 0; i < job->in.planes; i++) {
-        launch(pb_plane(job->in, i), pb_plane(job->out, i));
+    for (int i = 0; i < job->in.batch; i++) {
+        launch(pb_nth_image(job->in, i), pb_nth_image(job->out, i));
     }
 }
 

@@ -77,3 +77,15 @@ const pb_variant *pb_variant_at(int index) {
 const char *pb_registry_problem(void) {
     return *problem ? problem : NULL;
 }
+
+unsigned pb_choices_followed(const pb_variant *variant, pb_choices choices) {
+    const bool own = variant->own_border && !pb_deviation_under(variant, choices).border;
+    return variant->follows | (own ? PB_ANY_BORDER : 0);
+}
+
+pb_deviation pb_deviation_under(const pb_variant *variant, pb_choices choices) {
+    pb_deviation differs = variant->differs;
+    differs.border &= !variant->own_border || variant->own_border != choices.border;
+    differs.unclamped &= choices.clamp != PB_CLAMP_OFF;
+    return differs;
+}

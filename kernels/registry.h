@@ -13,4 +13,9 @@ void pb_unregister(const pb_variant *variant);
 /* What is wrong with the first variant that could not be registered, or NULL. */
 const char *pb_registry_problem(void);
 
+/* The variant's `follows`, with what its own border adds under these choices. */
+unsigned pb_choices_followed(const pb_variant *variant, pb_choices choices);
+/* Those of the variant's declared differences that are differences under these choices. */
+pb_deviation pb_deviation_under(const pb_variant *variant, pb_choices choices);
+
 #endif

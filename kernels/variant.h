@@ -34,10 +34,11 @@ typedef struct {
     int block_x, block_y;   /* from --block, for a variant that sets takes_block */
     struct CUstream_st *stream;
     pb_card card;
-    void *state;        /* the variant's own, from setup to teardown */
-    int way;            /* for a variant with a way_name: the way that launch takes */
-    pb_choices choices; /* from the flags, with the usual values filled in */
-    bool checking;      /* nothing will be timed, and any way may be asked for */
+    void *state;                      /* the variant's own, from setup to teardown */
+    int way;                          /* for a variant with a way_name: the way that launch takes */
+    pb_choices choices;               /* from the flags, with the usual values filled in */
+    bool checking;                    /* nothing will be timed, and any way may be asked for */
+    pb_setting params[PB_MAX_PARAMS]; /* all of the operation's, for pb_number and pb_value */
 } pb_job;
 
 typedef enum {
@@ -97,8 +98,8 @@ typedef struct {
      * one, or NULL past the last. The harness races them and times the fastest. --check tries all.
      */
     const char *(*way_name)(const pb_job *job, int way);
-    /* The set of choices that it has, such as PB_ANY_BORDER. A case with any other is skipped,
-     * unless the variant is a user's: that is held to whatever the flags say. */
+    /* The set of choices that it has, such as PB_ANY_BORDER. --check tries those. A case with any
+     * other is skipped, unless the variant is a user's: that is held to whatever the flags say. */
     unsigned follows;
     pb_border own_border; /* what `differs.border` stands for, where it is one that can be chosen */
     /* A set such as PB_UNTOLD_RADIUS. Unless a flag says otherwise, the run keeps to the

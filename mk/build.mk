@@ -32,8 +32,10 @@ CORE := $(BUILD)/obj/core.a
 LIBRARY_VERSION := 1
 STATIC_LIBRARY := $(if $(NVCC),$(OUT)/lib/libpixbench.a)
 SHARED_LIBRARY := $(if $(NVCC),$(OUT)/lib/libpixbench.so.$(LIBRARY_VERSION))
-# Variants register themselves from constructors, which a linker would not fetch from an archive.
-parts = $(call objects,$(DEVICE_LAYER) $(DEVICE_KERNELS) $1) $(CORE) $(STATIC_LIBRARY) \
+# Operations and variants register themselves from constructors, which a linker would not fetch from
+# an archive.
+OPERATIONS := $(wildcard ref/*.c)
+parts = $(call objects,$(OPERATIONS) $(DEVICE_LAYER) $(DEVICE_KERNELS) $1) $(CORE) $(STATIC_LIBRARY) \
     $(BUILD)/flags/link $(PARTS)
 # What a user's kernel is built with: a CUDA file is linked with harness.a by the commands in
 # `compile` and `link`, and Python loads harness.so.

@@ -21,12 +21,13 @@ $(BUILD)/tests/core.a: $(call test_objects,$(CORE_SOURCES)) $(BUILD)/flags/tests
 	$(archive)
 
 $(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
-    $$(call test_objects,$$(wildcard tests/*/$$*.c) $(TEST_SUPPORT)) $(BUILD)/tests/core.a
+    $$(call test_objects,$$(wildcard tests/*/$$*.c) $(TEST_SUPPORT) $(OPERATIONS)) $(BUILD)/tests/core.a
 	$(call link,$(TEST_CC),-lcmocka)
 
 # Python is not built with the sanitizers, so its harness on the fake device is built without.
 FAKE_HARNESS := $(if $(CMOCKA),$(BUILD)/tests/fake/lib/pixbench/harness.so)
-$(FAKE_HARNESS): tests/hosting/fake_harness.c $(wildcard tests/fake/*) tests/support/testing.c $(CORE)
+$(FAKE_HARNESS): tests/hosting/fake_harness.c $(wildcard tests/fake/*) tests/support/testing.c \
+    $(call objects,$(OPERATIONS)) $(CORE)
 	$(call link,$(CC) -shared $(C_FLAGS) $(CFLAGS) -Wno-deprecated-declarations -u pb_hosted_main \
 	    $(filter %.c,$^),-lcmocka)
 
@@ -116,7 +117,7 @@ $(FUZZ_OBJECTS): $(BUILD)/fuzz/bin/%.o: % $(BUILD)/flags/fuzz
 $(BUILD)/fuzz/bin/core.a: $(call fuzz_objects,$(FUZZ_SOURCES))
 	$(archive)
 
-$(FUZZERS:%=$(BUILD)/fuzz/bin/%): $(BUILD)/fuzz/bin/%: $(call fuzz_objects,tests/fuzz/%.c) \
+$(FUZZERS:%=$(BUILD)/fuzz/bin/%): $(BUILD)/fuzz/bin/%: $(call fuzz_objects,tests/fuzz/%.c $(OPERATIONS)) \
     $(BUILD)/fuzz/bin/core.a
 	$(call link,$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer)
 

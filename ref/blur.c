@@ -54,7 +54,7 @@ static void finish_row(const int32_t *restrict columns, pb_image out, int y, int
 }
 
 static bool blur_band(const pb_args *args, int top) {
-    const pb_choices choices = pb_settled(&pb_op_blur, args->choices);
+    const pb_choices choices = args->choices;
     const int radius = args->radius;
     const size_t margin = (size_t)radius * (size_t)args->in.channels;
     int32_t *memory = calloc(pb_row_bytes(args->in) + 2 * margin, sizeof *memory);
@@ -88,13 +88,14 @@ static double tolerance(const pb_args *args) {
     return args->choices.like ? 1 : 0;
 }
 
-const pb_op pb_op_blur = {
-    .name = "blur",
+static const pb_param params[] = {
+    PB_BORDER_PARAM(PB_BORDERS ",clip", "clip"), PB_ROUNDING_PARAM, PB_LIKE_PARAM(false), {0}};
+
+PB_OPERATION_NAMED(
+    pb_op_blur, .name = "blur",
     .summary = "box blur: the mean of the window's pixels inside the image, rounded down",
-    .channels = "1,3,4",
-    .max_radius = PB_MAX_BLUR_RADIUS,
-    .reference = reference,
-    .tolerance = tolerance,
-    .choices = PB_ANY_BORDER | PB_ANY_ROUNDING | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
-    .border = PB_BORDER_CLIP,
-};
+    .channels = "1,3,4", .batches = true,
+    .radius = {PB_MAX_BLUR_RADIUS, .usual = 2, .shown = 4, .swept = "1,2,4,8,16,32",
+               .extra = "3,5,11,27,127"},
+    .params = params, .reference = reference, .tolerance = tolerance, .rank = 10,
+    .headline = "1,4,32", .maps_blocks = true)

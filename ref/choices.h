@@ -1,8 +1,8 @@
-/* The definitions and layouts that a user can choose. Zero always means the operation's usual. */
+/* The parameters that the built-in operations share, and their values as a kernel wants them. */
 #ifndef PB_CHOICES_H
 #define PB_CHOICES_H
 
-#include "ref/image.h"
+#include "ref/params.h"
 
 typedef enum {
     PB_BORDER_USUAL,
@@ -20,16 +20,22 @@ typedef enum { PB_LIKE_PIXBENCH, PB_LIKE_OPENCV } pb_like;
 /* Only pitched rows are aligned, and have padding that may be read. */
 typedef enum { PB_PITCHED, PB_PACKED, PB_CROP } pb_layout;
 
+/* Zero where the operation has no such choice. */
 typedef struct {
     pb_border border;
     pb_rounding rounding;
     pb_clamp clamp;
     pb_like like;
     pb_layout layout;
-    int batch;        /* images in one call, which are the planes of its input and output */
+    int batch;        /* images in one call */
     double sigma;     /* of gauss */
     uint64_t weights; /* of gray, for pb_weight */
 } pb_choices;
+
+#ifndef __cplusplus
+/* All but the layout and the batch, which are no parameters. */
+pb_choices pb_choices_of(const pb_setting *settings);
+#endif
 
 /* For sets of choices. */
 enum {
@@ -41,9 +47,38 @@ enum {
     PB_ANY_BATCH = 1 << 5,
     PB_ANY_SIGMA = 1 << 6,
     PB_ANY_WEIGHTS = 1 << 7,
-    PB_ANY_RANGE = 1 << 8, /* an operation's wider radii and more channels */
-    PB_ALL_CHOICES = (1 << 9) - 1
+    PB_ANY_TYPE = 1 << 8,
+    PB_ANY_ORDER = 1 << 9,
+    PB_ALL_CHOICES = (1 << 10) - 1
 };
+
+#define PB_BORDERS "zero,replicate,reflect,reflect101"
+#define PB_BORDER_PARAM(all, its_usual)                                                            \
+    {.name = "border",                                                                             \
+     .help = "what a window finds outside the image",                                              \
+     .values = (all),                                                                              \
+     .usual = (its_usual),                                                                         \
+     .opencv = "reflect101",                                                                       \
+     .choice = PB_ANY_BORDER,                                                                      \
+     .at_edges = true,                                                                             \
+     .suspects = (all)}
+#define PB_ROUNDING_PARAM                                                                          \
+    {.name = "rounding",                                                                           \
+     .help = "of a result to a whole level",                                                       \
+     .values = "down,nearest",                                                                     \
+     .usual = "down",                                                                              \
+     .checked = "nearest",                                                                         \
+     .opencv = "nearest",                                                                          \
+     .choice = PB_ANY_ROUNDING,                                                                    \
+     .suspects = "down,nearest"}
+/* A diagnosis need not suspect it where other parameters can say all that it stands for. */
+#define PB_LIKE_PARAM(suspected)                                                                   \
+    {.name = "like",                                                                               \
+     .help = "take the defaults of another library",                                               \
+     .values = "opencv",                                                                           \
+     .checked = "opencv",                                                                          \
+     .choice = PB_ANY_LIKE,                                                                        \
+     .suspects = (suspected) ? "opencv" : NULL}
 
 /* The three weights are millionths, red in the lowest bits. */
 enum { PB_WEIGHT_PARTS = 1000000, PB_WEIGHT_BITS = 20 };

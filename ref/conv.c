@@ -2,7 +2,6 @@
  * doubles, so that the whole tolerance is left to the kernels. */
 #include "ref/conv.h"
 
-#include "ref/noise.h"
 #include "ref/vectors.h"
 
 #include <float.h>
@@ -13,6 +12,10 @@ enum { STRETCH = 1024, MAX_CHANNELS = 4, PARALLEL_FLOPS = 1 << 22 };
 static double flops(const pb_args *args) {
     return 2.0 * pb_mask_weights(args->radius) * args->in.width * (double)pb_row_count(args->in) *
            args->in.channels;
+}
+
+static void cost(const pb_args *args, pb_cost *cost) {
+    cost->flops = flops(args);
 }
 
 static float sample_outside(const pb_args *args, const float *row, int i) {
@@ -76,34 +79,12 @@ static void convolve_stretch(const pb_args *args, int y, int first, int count) {
     }
 }
 
-static bool reference(const pb_args *given) {
-    pb_args settled = *given;
-    settled.choices = pb_settled(&pb_op_conv, given->choices);
-    const pb_args *args = &settled;
+static bool reference(const pb_args *args) {
     const int samples = args->in.width * args->in.channels;
 #pragma omp parallel for schedule(guided) if (flops(args) > PARALLEL_FLOPS)
     for (int y = 0; y < args->in.height; y++) {
         for (int first = 0; first < samples; first += STRETCH) {
             convolve_stretch(args, y, first, samples - first < STRETCH ? samples - first : STRETCH);
-        }
-    }
-    return true;
-}
-
-static void shapes(pb_image image, pb_args *args) {
-    args->in = pb_shape(PB_F32, image.width, image.height, image.channels);
-    args->out = args->in;
-}
-
-static bool derive(pb_image image, const pb_args *args) {
-    const int samples = image.width * image.channels;
-#pragma omp parallel for if (pb_image_bytes(image) > 1 << 20)
-    for (int y = 0; y < (int)pb_row_count(image); y++) {
-        const uint8_t *bytes = pb_row_u8(image, y);
-        float *floats = pb_row_f32(args->in, y);
-#pragma omp simd
-        for (int i = 0; i < samples; i++) {
-            floats[i] = (float)bytes[i] / 255;
         }
     }
     return true;
@@ -157,19 +138,22 @@ void pb_seeded_mask(int radius, float *weights) {
     }
 }
 
-const pb_op pb_op_conv = {
-    .name = "conv",
+static const pb_param params[] = {PB_BORDER_PARAM(PB_BORDERS, "zero"),
+                                  {.name = "clamp",
+                                   .help = "whether results are limited to [0, 1]",
+                                   .values = "on,off",
+                                   .usual = "on",
+                                   .checked = "off",
+                                   .opencv = "off",
+                                   .choice = PB_ANY_CLAMP,
+                                   .suspects = "on,off"},
+                                  PB_LIKE_PARAM(false),
+                                  {0}};
+
+PB_OPERATION_NAMED(
+    pb_op_conv, .name = "conv",
     .summary = "convolution of floats with a square mask, zero outside, clamped to [0, 1]",
-    .channels = "3",
-    .max_radius = PB_MAX_MASK_RADIUS,
-    .has_mask = true,
-    .shapes = shapes,
-    .derive = derive,
-    .reference = reference,
-    .tolerance = tolerance,
-    .flops = flops,
-    .choices = PB_ANY_BORDER | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
-    .border = PB_BORDER_ZERO,
-    .more_channels = "1,4",
-    .refine = pb_jitter_levels,
-};
+    .types = "f32", .channels = "3,1,4", .batches = true,
+    .radius = {PB_MAX_MASK_RADIUS, .usual = 2, .shown = 2, .swept = "1,2,3,4,7", .extra = "6,15"},
+    .mask = pb_seeded_mask, .params = params, .reference = reference, .tolerance = tolerance,
+    .cost = cost, .rank = 20, .swept_channels = "3", .headline = "2,7", .maps_blocks = true)

@@ -5,47 +5,21 @@
 #include "ref/vectors.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { TILE_PIXELS = 1024, TILE_ROWS = 64, MAX_CHANNELS = 4, PARALLEL_TAPS = 1 << 20 };
-enum { LINE_SAMPLES = (TILE_PIXELS + 2 * PB_WIDER_GAUSS_RADIUS) * MAX_CHANNELS };
+enum { LINE_SAMPLES = (TILE_PIXELS + 2 * PB_MAX_GAUSS_RADIUS) * MAX_CHANNELS };
 
 static double bell(int offset, double sigma) {
     const double sigmas = offset == 0 ? 0 : offset / sigma;
     return exp(-sigmas * sigmas / 2);
 }
 
-static double bell_total(double sigma, int radius) {
-    double total = 0;
-    for (int i = -radius; i <= radius; i++) {
-        total += bell(i, sigma);
-    }
-    return total;
-}
-
-void pb_bell_weights(double sigma, int radius, float *weights) {
-    const double total = bell_total(sigma, radius);
-    for (int i = -radius; i <= radius; i++) {
-        weights[i + radius] = (float)(bell(i, sigma) / total);
-    }
-}
-
-void pb_gauss_weights(int radius, float *weights) {
-    pb_bell_weights(radius / 3.0, radius, weights);
-}
-
 /* OpenCV filters bytes with whole 256ths: from tables for small windows, and otherwise the steps of
  * the bell's running total, rounded. */
-void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights) {
+static void round_like_opencv(int radius, bool tabled, double sigma, double total, float *weights) {
     static const int tails[][4] = {{0}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}};
-    const bool tabled = choices.sigma == 0 && radius <= 4;
-    const double usual = choices.like ? 0.3 * (radius - 1) + 0.8 : radius / 3.0;
-    const double sigma = choices.sigma > 0 ? choices.sigma : usual;
-    if (!choices.like) {
-        pb_bell_weights(sigma, radius, weights);
-        return;
-    }
-    const double total = bell_total(sigma, radius);
     double exact = 0;
     double given = 0;
     int i = 0;
@@ -56,6 +30,21 @@ void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights) {
         given += step;
     }
     weights[i] = (float)(1 - 2 * given / 256);
+}
+
+void pb_gauss_weights(int radius, pb_choices choices, float *weights) {
+    const double usual = choices.like ? 0.3 * (radius - 1) + 0.8 : radius / 3.0;
+    const double sigma = choices.sigma > 0 ? choices.sigma : usual;
+    double total = 0;
+    for (int i = -radius; i <= radius; i++) {
+        total += bell(i, sigma);
+    }
+    for (int i = -radius; i <= radius; i++) {
+        weights[i + radius] = (float)(bell(i, sigma) / total);
+    }
+    if (choices.like) {
+        round_like_opencv(radius, choices.sigma == 0 && radius <= 4, sigma, total, weights);
+    }
 }
 
 static const uint8_t *row_from(const pb_args *args, int y, int first) {
@@ -130,12 +119,9 @@ static void blur_stretch(const pb_args *args, const float *weights, int y, int l
                 pixels * args->in.channels);
 }
 
-static bool reference(const pb_args *given) {
-    pb_args settled = *given;
-    settled.choices = pb_settled(&pb_op_gauss, given->choices);
-    const pb_args *args = &settled;
-    float weights[PB_WIDER_GAUSS_TAPS] = {0};
-    pb_chosen_gauss_weights(args->radius, args->choices, weights);
+static bool reference(const pb_args *args) {
+    float weights[PB_MAX_GAUSS_TAPS] = {0};
+    pb_gauss_weights(args->radius, args->choices, weights);
 #pragma omp parallel for schedule(dynamic) if (pb_image_bytes(args->in) * (args->radius + 1U) >    \
                                                    PARALLEL_TAPS)
     for (int top = 0; top < args->in.height; top += TILE_ROWS) {
@@ -153,14 +139,36 @@ static double tolerance(const pb_args *args) {
     return 1;
 }
 
-const pb_op pb_op_gauss = {
-    .name = "gauss",
+static const char *refuses_sigma(const char *sigma) {
+    return pb_nth_number(sigma, 0) > 0 ? NULL : "is not a positive number";
+}
+
+static int three_sigmas(const char *sigma) {
+    return (int)fmin(ceil(3 * pb_nth_number(sigma, 0)), INT32_MAX);
+}
+
+static void guess_sigma(const pb_args *args, pb_image got, char *list, size_t size) {
+    (void)got;
+    const double radius = fmax(args->radius, 1);
+    snprintf(list, size, "%g,%g,0.5,1,1.5,2,3", radius / 2, radius);
+}
+
+static const pb_param params[] = {PB_BORDER_PARAM(PB_BORDERS, "replicate"),
+                                  {.name = "sigma",
+                                   .help = "of the bell; without --radius, that is 3 sigma",
+                                   .kind = PB_KIND_REAL,
+                                   .checked = "0.6,25",
+                                   .choice = PB_ANY_SIGMA,
+                                   .refuses = refuses_sigma,
+                                   .radius = three_sigmas,
+                                   .guess = guess_sigma},
+                                  PB_LIKE_PARAM(true),
+                                  {0}};
+
+PB_OPERATION_NAMED(
+    pb_op_gauss, .name = "gauss",
     .summary = "Gaussian blur with a sigma of a third of the radius, edge pixels repeated",
-    .channels = "1,3,4",
-    .max_radius = PB_MAX_GAUSS_RADIUS,
-    .reference = reference,
-    .tolerance = tolerance,
-    .choices = PB_ANY_BORDER | PB_ANY_SIGMA | PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
-    .border = PB_BORDER_REPLICATE,
-    .wider_radius = PB_WIDER_GAUSS_RADIUS,
-};
+    .channels = "1,3,4", .batches = true,
+    .radius = {PB_MAX_GAUSS_RADIUS, .usual = 2, .shown = 4, .swept = "1,2,4,8,16,32",
+               .extra = "127"},
+    .params = params, .reference = reference, .tolerance = tolerance, .rank = 50, .headline = "4")

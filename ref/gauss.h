@@ -8,8 +8,7 @@
 extern "C" {
 #endif
 
-enum { PB_MAX_GAUSS_RADIUS = 127, PB_MAX_GAUSS_TAPS = 2 * PB_MAX_GAUSS_RADIUS + 1 };
-enum { PB_WIDER_GAUSS_RADIUS = 1000, PB_WIDER_GAUSS_TAPS = 2 * PB_WIDER_GAUSS_RADIUS + 1 };
+enum { PB_MAX_GAUSS_RADIUS = 1000, PB_MAX_GAUSS_TAPS = 2 * PB_MAX_GAUSS_RADIUS + 1 };
 
 /* The position in [0, extent) that is nearest to `at`. */
 PB_INLINE int pb_nearest_inside(int at, int extent) {
@@ -17,12 +16,8 @@ PB_INLINE int pb_nearest_inside(int at, int extent) {
     return last > 0 ? last : 0;
 }
 
-/* Writes the 2 * radius + 1 weights along one axis, which sum to 1. */
-void pb_gauss_weights(int radius, float *weights);
-/* The same for any sigma. */
-void pb_bell_weights(double sigma, int radius, float *weights);
-/* The same under `sigma` and `like`. */
-void pb_chosen_gauss_weights(int radius, pb_choices choices, float *weights);
+/* Writes the 2 * radius + 1 weights along one axis, under `sigma` and `like`. They sum to 1. */
+void pb_gauss_weights(int radius, pb_choices choices, float *weights);
 
 extern const pb_op pb_op_gauss;
 

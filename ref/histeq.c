@@ -8,9 +8,8 @@
 
 enum { PARALLEL_BYTES = 100000 };
 
-static pb_image bins_shape(void) {
-    return pb_shape(PB_U32, PB_BINS, 1, 1);
-}
+static const pb_image bins = {
+    .width = PB_BINS, .height = 1, .channels = 1, .type = PB_U32, .order = PB_TABLE, .batch = 1};
 
 static pb_image values_shape(pb_image image) {
     return pb_shape(PB_F32, image.width, image.height, 1);
@@ -27,14 +26,14 @@ static uint8_t level_at(pb_image image, int x, int y) {
 
 /* A NaN is in no bin. */
 static void count_levels(pb_image image, uint32_t *counts) {
-    uint32_t bins[PB_BINS] = {0};
-#pragma omp parallel for reduction(+ : bins) if (pb_image_bytes(image) > PARALLEL_BYTES)
+    uint32_t sums[PB_BINS] = {0};
+#pragma omp parallel for reduction(+ : sums) if (pb_image_bytes(image) > PARALLEL_BYTES)
     for (int y = 0; y < image.height; y++) {
         for (int x = 0; x < image.width; x++) {
-            bins[level_at(image, x, y)] += image.type != PB_F32 || !isnan(pb_row_f32(image, y)[x]);
+            sums[level_at(image, x, y)] += image.type != PB_F32 || !isnan(pb_row_f32(image, y)[x]);
         }
     }
-    memcpy(counts, bins, sizeof bins);
+    memcpy(counts, sums, sizeof sums);
 }
 
 /* May work in place. */
@@ -52,7 +51,8 @@ static void rank_levels(pb_image image, uint32_t *ranks) {
 }
 
 /* Writes the image's levels to a plane of bytes, or its values to a plane of floats. */
-static void extract_plane(pb_image image, pb_image plane) {
+static void extract_plane(pb_image image, const pb_args *args) {
+    const pb_image plane = args->in;
 #pragma omp parallel for if (pb_image_bytes(image) > PARALLEL_BYTES)
     for (int y = 0; y < image.height; y++) {
         for (int x = 0; x < image.width; x++) {
@@ -63,16 +63,15 @@ static void extract_plane(pb_image image, pb_image plane) {
             }
         }
     }
+    if (args->noise) {
+        pb_jitter_levels(plane);
+    }
 }
 
-static void histogram_shapes(pb_image image, pb_args *args) {
-    args->in = pb_shape(image.channels == 1 ? PB_U8 : PB_F32, image.width, image.height, 1);
-    args->out = bins_shape();
-}
-
-static bool histogram_derive(pb_image image, const pb_args *args) {
-    extract_plane(image, args->in);
-    return true;
+static const char *histogram_formats(pb_args *args) {
+    args->in = args->in.channels == 1 ? args->in : values_shape(args->in);
+    args->out = bins;
+    return NULL;
 }
 
 static bool histogram(const pb_args *args) {
@@ -80,25 +79,20 @@ static bool histogram(const pb_args *args) {
     return true;
 }
 
-const pb_op pb_op_histogram = {
-    .name = "histogram",
+PB_OPERATION_NAMED(
+    pb_op_histogram, .name = "histogram",
     .summary = "256 bins of a byte plane (1 channel) or of a colour image's V plane (3)",
-    .channels = "1,3",
-    .shapes = histogram_shapes,
-    .derive = histogram_derive,
-    .reference = histogram,
-    .choices = PB_ANY_LAYOUT,
-    .refine = pb_jitter_levels,
-};
+    .channels = "1,3", .formats = histogram_formats, .derive = extract_plane,
+    .reference = histogram, .command = "histeq", .rank = 41, .patterns = "noise,flat,smooth",
+    .channel_names = "bytes,floats", .headline = "0", .stage = "tuned")
 
-static void cdf_shapes(pb_image image, pb_args *args) {
-    (void)image;
-    args->in = args->out = bins_shape();
+static const char *cdf_formats(pb_args *args) {
+    args->in = args->out = bins;
+    return NULL;
 }
 
-static bool cdf_derive(pb_image image, const pb_args *args) {
+static void cdf_derive(pb_image image, const pb_args *args) {
     count_levels(image, args->in.data);
-    return true;
 }
 
 static bool cdf(const pb_args *args) {
@@ -106,25 +100,20 @@ static bool cdf(const pb_args *args) {
     return true;
 }
 
-const pb_op pb_op_cdf = {
-    .name = "cdf",
-    .summary = "the inclusive scan of 256 bins",
-    .channels = "3",
-    .shapes = cdf_shapes,
-    .derive = cdf_derive,
-    .reference = cdf,
-    .choices = PB_ANY_LAYOUT,
-};
+PB_OPERATION_NAMED(pb_op_cdf, .name = "cdf", .summary = "the inclusive scan of 256 bins",
+                   .channels = "3", .formats = cdf_formats, .derive = cdf_derive, .reference = cdf,
+                   .command = "histeq", .rank = 42, .channel_names = "256 bins",
+                   .baseline = "shared", .stage = "shuffle")
 
-static void equalize_shapes(pb_image image, pb_args *args) {
-    args->in = args->out = values_shape(image);
-    args->aux = bins_shape();
+static const char *equalize_formats(pb_args *args) {
+    args->in = args->out = values_shape(args->in);
+    args->aux = bins;
+    return NULL;
 }
 
-static bool equalize_derive(pb_image image, const pb_args *args) {
-    extract_plane(image, args->in);
+static void equalize_derive(pb_image image, const pb_args *args) {
+    extract_plane(image, args);
     rank_levels(image, args->aux.data);
-    return true;
 }
 
 static bool equalize(const pb_args *args) {
@@ -145,17 +134,11 @@ static double equalize_tolerance(const pb_args *args) {
     return 1e-6;
 }
 
-const pb_op pb_op_equalize = {
-    .name = "equalize",
+PB_OPERATION_NAMED(
+    pb_op_equalize, .name = "equalize",
     .summary = "each value becomes 255/256 of the share of pixels that are no brighter",
-    .channels = "3",
-    .shapes = equalize_shapes,
-    .derive = equalize_derive,
-    .reference = equalize,
-    .tolerance = equalize_tolerance,
-    .choices = PB_ANY_LAYOUT,
-    .refine = pb_jitter_levels,
-};
+    .channels = "3", .formats = equalize_formats, .derive = equalize_derive, .reference = equalize,
+    .tolerance = equalize_tolerance, .command = "histeq", .rank = 43, .stage = "shared")
 
 /* What each channel becomes in a pixel of this level, whose largest channel becomes `top`. */
 static void tabulate(uint8_t *results, int level, double top) {
@@ -205,12 +188,17 @@ static double histeq_tolerance(const pb_args *args) {
     return 1;
 }
 
-const pb_op pb_op_histeq = {
-    .name = "histeq",
-    .summary = "histogram equalization of the value, keeping hue and saturation",
-    .channels = "3,1",
-    .reference = histeq,
-    .tolerance = histeq_tolerance,
-    .reads_twice = true,
-    .choices = PB_ANY_LIKE | PB_ANY_LAYOUT | PB_ANY_BATCH,
-};
+/* It counts the levels, and then reads the image again. */
+static void histeq_cost(const pb_args *args, pb_cost *cost) {
+    (void)args;
+    cost->bytes += cost->read;
+    cost->read *= 2;
+}
+
+static const pb_param histeq_params[] = {PB_LIKE_PARAM(true), {0}};
+
+PB_OPERATION_NAMED(pb_op_histeq, .name = "histeq",
+                   .summary = "histogram equalization of the value, keeping hue and saturation",
+                   .channels = "3,1", .batches = true, .params = histeq_params, .reference = histeq,
+                   .tolerance = histeq_tolerance, .cost = histeq_cost, .rank = 45, .headline = "0",
+                   .baseline = "staged", .all_colours = true)

@@ -3,9 +3,9 @@
 #include "ref/noise.h"
 
 pb_image pb_hsv_shape(pb_image image) {
-    pb_image planes = pb_shape(PB_F32, image.width, image.height, 1);
-    planes.planes = PB_HSV_PLANES;
-    return planes;
+    image.type = PB_F32;
+    image.order = PB_CHW;
+    return pb_packed(image);
 }
 
 static int smallest(const uint8_t *rgb) {
@@ -75,27 +75,23 @@ static bool to_hsv(const pb_args *args) {
     return true;
 }
 
-static void to_hsv_shapes(pb_image image, pb_args *args) {
-    args->in = pb_shape(PB_U8, image.width, image.height, 3);
-    args->out = pb_hsv_shape(image);
+static const char *to_hsv_formats(pb_args *args) {
+    args->out = pb_hsv_shape(args->in);
+    return NULL;
 }
 
-static void to_rgb_shapes(pb_image image, pb_args *args) {
-    args->in = pb_hsv_shape(image);
-    args->out = pb_shape(PB_U8, image.width, image.height, 3);
+static const char *to_rgb_formats(pb_args *args) {
+    args->in = pb_hsv_shape(args->out);
+    return NULL;
 }
 
-static bool derive_planes(pb_image image, const pb_args *args) {
+/* On noise each plane moves a channel by up to 0.15 levels, so no result comes near a tie. */
+static void derive_planes(pb_image image, const pb_args *args) {
+    const double reach = 0.15 / 255;
     split(image, args->in);
-    return true;
-}
-
-/* Each plane moves a channel by up to 0.15 levels, so no result comes near a tie. */
-static void refine_planes(pb_image planes) {
-    const float reach = 0.15F / 255;
-    pb_jitter(pb_plane(planes, PB_HUE), 60 * reach, 360);
-    pb_jitter(pb_plane(planes, PB_SATURATION), reach, 1);
-    pb_jitter(pb_plane(planes, PB_VALUE), reach, 1);
+    for (int p = 0; p < PB_HSV_PLANES && args->noise; p++) {
+        pb_jitter(pb_plane(args->in, p), p == PB_HUE ? 60 * reach : reach, p == PB_HUE ? 360 : 1);
+    }
 }
 
 /* A few float roundings. The closest two hues or saturations of 8-bit colours are further apart. */
@@ -104,24 +100,14 @@ static double tolerance(const pb_args *args) {
     return 1e-6;
 }
 
-const pb_op pb_op_rgb2hsv = {
-    .name = "rgb2hsv",
-    .summary = "RGB bytes to float planes of hue, saturation and value",
-    .channels = "3",
-    .shapes = to_hsv_shapes,
-    .reference = to_hsv,
-    .tolerance = tolerance,
-    .period = 360,
-    .choices = PB_ANY_LAYOUT,
-};
+PB_OPERATION_NAMED(pb_op_rgb2hsv, .name = "rgb2hsv",
+                   .summary = "RGB bytes to float planes of hue, saturation and value",
+                   .channels = "3", .formats = to_hsv_formats, .reference = to_hsv,
+                   .tolerance = tolerance, .period = 360, .command = "histeq", .rank = 40,
+                   .stage = "tuned", .all_colours = true)
 
-const pb_op pb_op_hsv2rgb = {
-    .name = "hsv2rgb",
+PB_OPERATION_NAMED(
+    pb_op_hsv2rgb, .name = "hsv2rgb",
     .summary = "planes of hue, saturation and value to RGB bytes, rounded to nearest",
-    .channels = "3",
-    .shapes = to_rgb_shapes,
-    .derive = derive_planes,
-    .reference = to_rgb,
-    .choices = PB_ANY_LAYOUT,
-    .refine = refine_planes,
-};
+    .channels = "3", .formats = to_rgb_formats, .derive = derive_planes, .reference = to_rgb,
+    .command = "histeq", .rank = 44, .stage = "tuned", .all_colours = true)

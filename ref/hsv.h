@@ -26,7 +26,7 @@ PB_INLINE uint8_t pb_pixel_level(const uint8_t *pixel, int channels) {
     return level;
 }
 
-/* The shape of an image's three planes. */
+/* The format of an image's planes of floats. */
 pb_image pb_hsv_shape(pb_image image);
 
 extern const pb_op pb_op_rgb2hsv, pb_op_hsv2rgb;

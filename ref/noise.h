@@ -13,9 +13,10 @@ PB_INLINE uint64_t pb_noise(uint64_t index) {
 }
 
 #ifndef __cplusplus
-/* Moves each float of an image at random by up to `reach`, and keeps it within [0, top]. */
-void pb_jitter(pb_image image, float reach, float top);
-/* The same for levels over 255, each of which stays nearest to its own. */
+/* Moves each sample at random by up to `reach`, and keeps it within [0, top]. */
+void pb_jitter(pb_image image, double reach, double top);
+/* For samples that were bytes: gives them all the bits of their type. Each stays nearest to its own
+ * level. */
 void pb_jitter_levels(pb_image image);
 #endif
 

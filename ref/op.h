@@ -1,4 +1,5 @@
-/* An operation as data: what it computes, on what, how exactly, and at what compulsory cost. */
+/* An operation as data: what it computes, on what, how exactly, at what compulsory cost, and which
+ * cases of it are run. It is one file that ends in PB_OPERATION. Zero is every field's default. */
 #ifndef PB_OP_H
 #define PB_OP_H
 
@@ -10,60 +11,119 @@ extern "C" {
 
 enum { PB_MAX_MASK_RADIUS = 31 };
 
+/* What pixbench-frames streams unless --chain names others. */
+#define PB_USUAL_CHAIN "gauss,gray"
+
+typedef struct pb_op pb_op;
+
 /* One application of an operation, in host memory. */
-typedef struct {
+typedef struct pb_args {
     pb_image in;
     pb_image aux; /* a second input; its height is 0 where the operation has none */
     pb_image out;
     int radius;
     const float *mask; /* (2 * radius + 1)^2 weights, row by row, where the operation has a mask */
     pb_choices choices;
+    pb_setting params[PB_MAX_PARAMS]; /* for pb_number and pb_value */
+    const pb_op *op;
+    bool noise; /* the image is noise, from which `derive` should give every bit of its inputs */
 } pb_args;
 
-/* Every case starts from an 8-bit image of the size and channels that the row names. */
+/* The compulsory work. */
 typedef struct {
-    const char *name;
-    const char *summary;
+    size_t read, written;
+    size_t bytes;     /* as throughput counts them */
+    size_t footprint; /* inputs and output, each counted once */
+    double flops;     /* two a multiply-add. 0: memory alone is the floor. */
+} pb_cost;
 
-    const char *channels; /* the counts that it accepts, with commas; the first is the usual one */
-    int max_radius;       /* 0 where it has no radius */
-    bool has_mask;
+/* The radius of an operation's window. */
+typedef struct {
+    int most;          /* 0: it has no window */
+    int usual;         /* of --output, and of a kernel that is not told it */
+    int shown;         /* by --showcase and --previews: large enough to see */
+    const char *swept; /* by the default sweep */
+    const char *extra; /* also swept at 8k by tuned kernels and peers */
+    const char *unit;  /* NULL: pixels */
+} pb_radii;
 
-    /* Sets the shapes of in, aux and out. NULL: in and out are shaped like the image. */
-    void (*shapes)(pb_image image, pb_args *args);
-    /* Fills in and aux. NULL: in is the image. False: out of memory. */
-    bool (*derive)(pb_image image, const pb_args *args);
-    /* Fills out, for one image. False: out of memory. */
+/* Lists are written as their flags take them, with the usual value first. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which files say it */
+struct pb_op {
+    const char *name;    /* lower-case letters, digits and underscores */
+    const char *summary; /* its definition, in one line */
+
+    /* The image that a case starts from. */
+    const char *types;    /* NULL: u8 */
+    const char *orders;   /* NULL: hwc */
+    const char *channels; /* NULL: 1 */
+    bool batches;         /* it takes --batch */
+    pb_radii radius;
+    /* Writes the weights that stand in for --mask. NULL: it has no mask. */
+    void (*mask)(int radius, float *weights);
+    const pb_param *params; /* ends in one without a name */
+
+    /* `in` and `out` come with the format of that image. Changes them, and gives `aux` one. Returns
+     * NULL, or why there is no result for such an image. */
+    const char *(*formats)(pb_args *args);
+    /* For an input that is not the image itself: fills `in` and `aux` from the image, in bytes. */
+    void (*derive)(pb_image image, const pb_args *args);
+    /* Fills `out`, for one image of the batch. False: it failed. */
     bool (*reference)(const pb_args *args);
+    /* Why it failed. NULL: for lack of memory. */
+    const char *(*failure)(void);
 
-    /* The largest difference from the reference that is still right. NULL: exact. */
+    /* The largest difference from `out` that is still right. NULL: integers are exact, and floats
+     * have the precision of their type, relative to the largest result. */
     double (*tolerance)(const pb_args *args);
-    /* Where it is not 0, output plane 0 is an angle in [0, period), compared on the circle and in
-     * units of a whole turn. */
+    /* Where it is not 0, channel 0 of a planar result is an angle in [0, period), compared on the
+     * circle and in units of a whole turn. */
     double period;
+    /* Amends the cost of reading the inputs and writing the output once. */
+    void (*cost)(const pb_args *args, pb_cost *cost);
 
-    bool reads_twice; /* the compulsory bytes count the input twice */
-    bool crosses_bus; /* a host transfer: the bytes read are the bytes written, counted once */
-    /* Compulsory floating-point operations, two a multiply-add. NULL: memory alone is the floor. */
-    double (*flops)(const pb_args *args);
+    const char *command;        /* pixbench-COMMAND runs it. NULL: its name. */
+    int rank;                   /* operations run in this order. 0: last. */
+    const char *sizes;          /* that are swept. NULL: 720p,1080p,4k,8k. */
+    const char *patterns;       /* NULL: noise */
+    const char *swept_channels; /* NULL: all that it takes */
+    const char *channel_names;  /* for each of those, where the count would mislead */
+    const char *headline;       /* the radii in the README's table, 0 for none. NULL: not there. */
+    const char *baseline;       /* the variant that speed-ups start from. NULL: naive. */
+    /* For a stage of its command's last operation: the variant that the baseline of that runs. */
+    const char *stage;
+    bool maps_blocks; /* the default sweep tries all block shapes at one case */
+    bool all_colours; /* --check adds an image of all 2^24 colours */
 
-    bool ignores_pixels; /* `derive` takes only the image's size, so none is drawn */
+    /* It measures the card itself: `derive` gets only the image's size, and it has no cpu variant
+     * and no floor. */
+    bool probe;
+    bool crosses_pcie;   /* the bytes that it reads are those that it writes, and count once */
     bool starts_on_host; /* setup takes the input to the host, so it cannot be shown a decoy */
+    /* For a chain of other operations, which has their references in place of its own. Ends in
+     * NULL. */
+    const pb_op *const *stages;
+};
 
-    unsigned choices; /* the set that it has */
-    pb_border border; /* its usual one */
-    /* Its range beyond max_radius and `channels`, which users' kernels meet only when asked to. */
-    int wider_radius;
-    const char *more_channels;
-    /* Gives floats that `derive` made from noise all of their bits. */
-    void (*refine)(pb_image in);
-} pb_op;
+/* The reference, for each image of the batch. Returns NULL, or the cause. */
+const char *pb_compute(const pb_args *args);
+double pb_tolerance(const pb_args *args);
 
-/* The choices with each zero filled in that stands for a value of the operation's. */
-pb_choices pb_settled(const pb_op *op, pb_choices choices);
+void pb_register_op(const pb_op *op);
+/* For a host that runs more than once. */
+void pb_unregister_op(const pb_op *op);
+/* In the order in which they run. NULL past the last. */
+const pb_op *pb_op_at(int index);
 
-/* The reference, for each image of the batch. */
-bool pb_compute(const pb_op *op, const pb_args *args);
+#define PB_OPERATION_NAMED(id, ...)                                                                \
+    extern const pb_op id;                                                                         \
+    const pb_op id = {__VA_ARGS__};                                                                \
+    __attribute__((constructor)) static void id##_register(void) {                                 \
+        pb_register_op(&(id));                                                                     \
+    }
+
+/* Takes designated initialisers, which C++ wants in the order of the fields. */
+#define PB_OPERATION(...) PB_OPERATION_NAMED(pb_your_op, __VA_ARGS__)
 
 #ifdef __cplusplus
 }

@@ -4,19 +4,28 @@
 
 #include <math.h>
 
+/* From 1 MB to an 8k frame of RGB floats, by way of 8k frames of grey and of RGB bytes. */
+#define DEVICE_SIZES "1024x1024,2048x2048,4096x4096,7680x4320,23040x4320,92160x4320"
+#define HOST_SIZES "1024x1024,7680x4320,23040x4320"
+
+/* What every probe has. */
+#define PROBE .derive = fill_with_noise, .command = "device", .probe = true
+
 static pb_image planes_like(pb_image image, int planes) {
     const size_t rows = (pb_image_bytes(image) + PB_PROBE_ROW_BYTES - 1) / PB_PROBE_ROW_BYTES;
     pb_image shape = pb_shape(PB_U32, PB_PROBE_WORDS, (int)rows, 1);
-    shape.planes = planes;
+    shape.batch = planes;
     return shape;
 }
 
-static void mover_shapes(pb_image image, pb_args *args, int reads, int writes) {
+static const char *mover_formats(pb_args *args, int reads, int writes) {
+    const pb_image image = args->in;
     args->in = planes_like(image, reads);
     args->out = writes ? planes_like(image, writes) : pb_shape(PB_U32, args->in.height, 1, 1);
+    return NULL;
 }
 
-static bool fill_with_noise(pb_image image, const pb_args *args) {
+static void fill_with_noise(pb_image image, const pb_args *args) {
     (void)image;
     uint32_t *words = args->in.data;
     const size_t count = pb_image_bytes(args->in) / sizeof *words;
@@ -24,7 +33,6 @@ static bool fill_with_noise(pb_image image, const pb_args *args) {
     for (size_t i = 0; i < count; i++) {
         words[i] = (uint32_t)pb_noise(i);
     }
-    return true;
 }
 
 static bool add_planes(const pb_args *args) {
@@ -58,36 +66,55 @@ static bool add_rows(const pb_args *args) {
     return true;
 }
 
-#define MOVER(id, reads, writes, ...)                                                              \
-    static void id##_shapes(pb_image image, pb_args *args) {                                       \
-        mover_shapes(image, args, reads, writes);                                                  \
-    }                                                                                              \
-    const pb_op pb_op_##id = {.name = #id,                                                         \
-                              .summary = __VA_ARGS__,                                              \
-                              .channels = "1",                                                     \
-                              .shapes = id##_shapes,                                               \
-                              .derive = fill_with_noise,                                           \
-                              .ignores_pixels = true,                                              \
-                              .reference = (writes) ? add_planes : add_rows};
+#define MOVER(id, reads, writes)                                                                   \
+    static const char *id##_formats(pb_args *args) {                                               \
+        return mover_formats(args, reads, writes);                                                 \
+    }
 
-MOVER(copy, 1, 1, "read and write the card's memory")
-MOVER(read, 1, 0, "read the card's memory")
-MOVER(write, 0, 1, "write the card's memory")
-MOVER(upload, 1, 1, "copy from the host to the card", .crosses_bus = true, .starts_on_host = true)
-MOVER(download, 1, 1, "copy from the card to the host", .crosses_bus = true)
-MOVER(move_2_1, 2, 1, "read two bytes for each one written")
-MOVER(move_3_1, 3, 1, "read three bytes for each one written")
-MOVER(move_4_1, 4, 1, "read four bytes for each one written")
-MOVER(move_1_4, 1, 4, "write four bytes for each one read")
+MOVER(copy, 1, 1)
+MOVER(read, 1, 0)
+MOVER(write, 0, 1)
 
-const pb_mover pb_movers[] = {
-    {&pb_op_read, 1, 0}, {&pb_op_move_4_1, 4, 1}, {&pb_op_move_3_1, 3, 1}, {&pb_op_move_2_1, 2, 1},
-    {&pb_op_copy, 1, 1}, {&pb_op_move_1_4, 1, 4}, {&pb_op_write, 0, 1},    {NULL, 0, 0}};
+PB_OPERATION_NAMED(pb_op_upload, PROBE, .name = "upload",
+                   .summary = "copy from the host to the card", .formats = copy_formats,
+                   .reference = add_planes, .rank = 130, .sizes = HOST_SIZES, .crosses_pcie = true,
+                   .starts_on_host = true)
+PB_OPERATION_NAMED(pb_op_download, PROBE, .name = "download",
+                   .summary = "copy from the card to the host", .formats = copy_formats,
+                   .reference = add_planes, .rank = 131, .sizes = HOST_SIZES, .crosses_pcie = true)
+PB_OPERATION_NAMED(pb_op_read, PROBE, .name = "read", .summary = "read the card's memory",
+                   .formats = read_formats, .reference = add_rows, .rank = 140,
+                   .sizes = DEVICE_SIZES)
+PB_OPERATION_NAMED(pb_op_write, PROBE, .name = "write", .summary = "write the card's memory",
+                   .formats = write_formats, .reference = add_planes, .rank = 141,
+                   .sizes = DEVICE_SIZES)
+PB_OPERATION_NAMED(pb_op_copy, PROBE, .name = "copy", .summary = "read and write the card's memory",
+                   .formats = copy_formats, .reference = add_planes, .rank = 142,
+                   .sizes = DEVICE_SIZES)
 
-static void fma_shapes(pb_image image, pb_args *args) {
-    args->in = planes_like(image, 0);
-    args->out = planes_like(image, 1);
+/* These only measure floors, so they are not registered. */
+#define FLOOR_MOVER(id, reads, writes)                                                             \
+    MOVER(id, reads, writes)                                                                       \
+    static const pb_op id = {PROBE, .name = #id, .formats = id##_formats, .reference = add_planes};
+
+FLOOR_MOVER(move_2_1, 2, 1)
+FLOOR_MOVER(move_3_1, 3, 1)
+FLOOR_MOVER(move_4_1, 4, 1)
+FLOOR_MOVER(move_1_4, 1, 4)
+
+const pb_mover pb_movers[] = {{&pb_op_read, 1, 0},  {&move_4_1, 4, 1},   {&move_3_1, 3, 1},
+                              {&move_2_1, 2, 1},    {&pb_op_copy, 1, 1}, {&move_1_4, 1, 4},
+                              {&pb_op_write, 0, 1}, {NULL, 0, 0}};
+
+static const char *fma_formats(pb_args *args) {
+    mover_formats(args, 0, 1);
     args->out.type = PB_F32;
+    return NULL;
+}
+
+static double exact(const pb_args *args) {
+    (void)args;
+    return 0;
 }
 
 static bool run_chains(const pb_args *args) {
@@ -108,20 +135,13 @@ static bool run_chains(const pb_args *args) {
     return true;
 }
 
-static double fma_flops(const pb_args *args) {
-    return 2.0 * PB_FMA_CHAINS * PB_FMA_STEPS * args->out.width * args->out.height;
+static void fma_cost(const pb_args *args, pb_cost *cost) {
+    cost->flops = 2.0 * PB_FMA_CHAINS * PB_FMA_STEPS * args->out.width * args->out.height;
 }
 
-const pb_op pb_op_fma = {
-    .name = "fma",
-    .summary = "FP32 multiply-adds in registers",
-    .channels = "1",
-    .shapes = fma_shapes,
-    .derive = fill_with_noise,
-    .ignores_pixels = true,
-    .reference = run_chains,
-    .flops = fma_flops,
-};
+PB_OPERATION_NAMED(pb_op_fma, PROBE, .name = "fma", .summary = "FP32 multiply-adds in registers",
+                   .formats = fma_formats, .reference = run_chains, .tolerance = exact,
+                   .cost = fma_cost, .rank = 110, .sizes = "4096x4096")
 
 static bool add_products(const pb_args *args) {
     for (int y = 0; y < args->out.height; y++) {
@@ -132,24 +152,22 @@ static bool add_products(const pb_args *args) {
     return true;
 }
 
-static double tensor_flops(const pb_args *args) {
-    return 2.0 * PB_TENSOR_MADDS * args->out.width * args->out.height;
+static void tensor_cost(const pb_args *args, pb_cost *cost) {
+    cost->flops = 2.0 * PB_TENSOR_MADDS * args->out.width * args->out.height;
 }
 
-const pb_op pb_op_tensor = {
-    .name = "tensor",
-    .summary = "multiply-adds of halves on the tensor cores, summed in FP32",
-    .channels = "1",
-    .shapes = fma_shapes,
-    .derive = fill_with_noise,
-    .ignores_pixels = true,
-    .reference = add_products,
-    .flops = tensor_flops,
-};
+PB_OPERATION_NAMED(pb_op_tensor, PROBE, .name = "tensor",
+                   .summary = "FP16 multiply-adds on the tensor cores, summed in FP32",
+                   .formats = fma_formats, .reference = add_products, .tolerance = exact,
+                   .cost = tensor_cost, .rank = 111, .sizes = "4096x2048")
 
-static void launch_shapes(pb_image image, pb_args *args) {
-    args->in = planes_like(image, 0);
+/* FP32's accuracy takes three FP16 products. */
+const pb_multiplier pb_multipliers[] = {{&pb_op_fma, 1}, {&pb_op_tensor, 3}, {NULL, 0}};
+
+static const char *launch_formats(pb_args *args) {
+    args->in = planes_like(args->in, 0);
     args->out = pb_shape(PB_U32, 1, 1, 1);
+    return NULL;
 }
 
 static bool write_one(const pb_args *args) {
@@ -157,12 +175,6 @@ static bool write_one(const pb_args *args) {
     return true;
 }
 
-const pb_op pb_op_launch = {
-    .name = "launch",
-    .summary = "a kernel that does nothing but show that it ran",
-    .channels = "1",
-    .shapes = launch_shapes,
-    .derive = fill_with_noise,
-    .ignores_pixels = true,
-    .reference = write_one,
-};
+PB_OPERATION_NAMED(pb_op_launch, PROBE, .name = "launch",
+                   .summary = "a kernel that does nothing but show that it ran",
+                   .formats = launch_formats, .reference = write_one, .rank = 100, .sizes = "1x1")

@@ -31,6 +31,15 @@ typedef struct {
 /* Ends in an entry without an operation. */
 extern const pb_mover pb_movers[];
 
+/* A probe of arithmetic, and how many of its multiply-adds stand for one of FP32. */
+typedef struct {
+    const pb_op *op;
+    int products;
+} pb_multiplier;
+
+/* Likewise. */
+extern const pb_multiplier pb_multipliers[];
+
 extern const pb_op pb_op_copy, pb_op_read, pb_op_write, pb_op_fma, pb_op_tensor, pb_op_launch,
     pb_op_upload, pb_op_download;
 

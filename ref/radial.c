@@ -87,12 +87,11 @@ static double tolerance(const pb_args *args) {
     return 1;
 }
 
-const pb_op pb_op_radial = {
-    .name = "radial",
+PB_OPERATION_NAMED(
+    pb_op_radial, .name = "radial",
     .summary = "zoom blur: the mean of 2r+1 bilinear samples over r% of the way to the centre",
-    .channels = "1,3,4",
-    .max_radius = PB_MAX_RADIAL_RADIUS,
-    .reference = reference,
-    .tolerance = tolerance,
-    .choices = PB_ANY_LAYOUT | PB_ANY_BATCH,
-};
+    .channels = "1,3,4", .batches = true,
+    .radius = {PB_MAX_RADIAL_RADIUS, .usual = 8, .shown = 8, .swept = "2,8,32",
+               .unit = "percent of the way to the centre"},
+    .reference = reference, .tolerance = tolerance, .rank = 60, .sizes = "720p,1080p,4k",
+    .headline = "8")

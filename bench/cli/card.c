@@ -1,6 +1,7 @@
-#include "bench/cli/card.h"
+/* Choosing the GPU, and telling the user what stands between it and a true time. */
+#include "bench/cli/cli.h"
 
-#include "bench/report/messages.h"
+#include "bench/report/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,9 @@
-/* Every string comes from the catalogue or is a checked name, so none needs escaping. */
-#include "bench/cli/describe.h"
+/* --describe. Every string is a checked name or an item of a list, but for those that are quoted.
+ */
+#include "bench/cli/cli.h"
 
-#include "bench/plan/choices.h"
-#include "bench/plan/labels.h"
+#include "bench/plan/case.h"
+#include "bench/report/rows.h"
 
 #include <stdio.h>
 
@@ -10,77 +11,87 @@ static const char *truth(bool value) {
     return value ? "true" : "false";
 }
 
-static void print_names(const char *key, const pb_names *names) {
+static void print_text(const char *key, const char *text) {
+    printf("\"%s\": ", key);
+    pb_print_json_string(stdout, text ? text : "");
+}
+
+static void print_list(const char *key, const pb_list *list) {
     printf("\"%s\": [", key);
-    for (int i = 0; i < names->count; i++) {
-        printf("%s\"%s\"", i ? ", " : "", names->items[i]);
+    for (int i = 0; i < list->count; i++) {
+        fputs(i ? ", " : "", stdout);
+        pb_print_json_string(stdout, list->items[i]);
     }
     putchar(']');
 }
 
-static void print_swept(const pb_operation *operation) {
+static void print_axes(const pb_op *op) {
+    const pb_list choices = pb_axis_names(PB_CHOICES);
     for (int axis = 0; axis < PB_CHOICES; axis++) {
-        const pb_values values = pb_swept_values(axis, operation);
-        pb_names labels = {0};
-        for (int i = 0; i < values.count; i++) {
-            pb_add_name(&labels, pb_label_value(axis, values.items[i]).text);
-        }
+        const pb_list values = pb_swept_values(op, axis);
         fputs(axis ? ", " : "\"swept\": {", stdout);
-        print_names(pb_axes[axis].name, &labels);
+        print_list(pb_axis(op, axis).name, &values);
+    }
+    for (int i = 0; i < choices.count; i++) {
+        const int axis = pb_find_axis(op, choices.items[i]);
+        fputs(i ? ", " : "}, \"usual\": {", stdout);
+        print_text(choices.items[i], axis < 0 ? NULL : pb_axis(op, axis).usual);
+    }
+    static const char *const kinds[] = {"name", "whole", "real", "triple", "size", "block"};
+    fputs("}, \"params\": {", stdout);
+    for (const pb_param *param = op->params; param && param->name; param++) {
+        printf("%s\"%s\": \"%s\"", param == op->params ? "" : ", ", param->name,
+               kinds[param->kind]);
     }
     putchar('}');
 }
 
-static void print_usual(const pb_op *op) {
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        printf("%s\"%s\": \"%s\"", axis > PB_CHOICES ? ", " : ", \"usual\": {", pb_axes[axis].name,
-               pb_label_choice(axis, &(pb_problem){.op = op}).text);
+/* The types are those of the first planned case, on an image that is large enough for any window
+ * but not slow for a reference. */
+static void print_plan(const pb_op *op, const pb_plan *plan) {
+    pb_problem first = pb_usual_problem(op, (pb_extent){0});
+    pb_list roles = {0};
+    for (const pb_case *item = plan->cases; item < plan->cases + plan->count; item++) {
+        if (item->problem.op == op) {
+            first = roles.count ? first : item->problem;
+            pb_add_item(&roles, pb_role_name(item->variant->role));
+        }
     }
-    putchar('}');
+    first.size = (pb_extent){96 + 2 * first.radius, 64 + 2 * first.radius};
+    const pb_args args = pb_args_of(&first);
+    printf(", \"types\": [\"%s\", \"%s\"], ", pb_types[args.in.type].name,
+           pb_types[args.out.type].name);
+    print_list("planned", &roles);
 }
 
-/* Of the input and the output, with the usual channels. */
-static void print_types(const pb_operation *operation) {
-    static const char *const names[] = {[PB_U8] = "u8", [PB_F32] = "f32", [PB_U32] = "u32"};
-    const int channels = pb_swept_values(PB_CHANNELS, operation).items[0].x;
-    const pb_args args =
-        pb_problem_shapes(&(pb_problem){operation->op, .size = {1, 1}, .channels = channels});
-    printf(", \"types\": [\"%s\", \"%s\"]", names[args.in.type], names[args.out.type]);
-}
-
-static void print_operation(const pb_operation *each, const pb_plan *plan) {
-    const pb_op *op = each->op;
+static void print_operation(const pb_op *op, const pb_plan *plan) {
+    const pb_list channel_names = pb_names_of(op->channel_names);
     printf(
         "  {\"name\": \"%s\", \"command\": \"%s\", \"probe\": %s, \"on_host\": %s, \"mask\": %s, "
-        "\"radius\": %d, \"radius_unit\": \"%s\", \"channels\": [%s], \"baseline\": \"%s\", "
-        "\"stage\": \"%s\", \"headline\": [%s], ",
-        op->name, each->command, truth(each->probe), truth(op->crosses_bus), truth(op->has_mask),
-        each->radius, each->radius_unit ? each->radius_unit : "pixels", op->channels,
-        pb_baseline_of(each), each->stage ? each->stage : "", each->headline ? each->headline : "");
-    pb_names names = pb_names_of(each->channel_names);
-    print_names("channel_names", &names);
-    fputs(", ", stdout);
-    print_swept(each);
-    print_usual(op);
-    print_types(each);
-    names.count = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->cases[i].problem.op == op) {
-            pb_add_name(&names, pb_role_name(plan->cases[i].variant->role));
-        }
+        "\"radius\": %d, \"channels\": [%s], \"headline\": [%s], ",
+        op->name, pb_command(op), truth(op->probe), truth(op->crosses_pcie), truth(op->mask),
+        op->radius.usual, pb_axis(op, PB_CHANNELS).swept, op->headline ? op->headline : "");
+    const char *const texts[][2] = {{"radius_unit", op->radius.unit ? op->radius.unit : "pixels"},
+                                    {"baseline", pb_baseline_of(op)},
+                                    {"stage", op->stage}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        print_text(texts[i][0], texts[i][1]);
+        fputs(", ", stdout);
     }
+    print_list("channel_names", &channel_names);
     fputs(", ", stdout);
-    print_names("planned", &names);
+    print_axes(op);
+    print_plan(op, plan);
     putchar('}');
 }
 
 void pb_describe(const pb_request *request, const pb_plan *plan) {
     putchar('{');
-    print_names("given", &request->given);
+    print_list("given", &request->given);
     printf(", \"cases\": %zu,\n \"operations\": [", plan->count);
-    PB_FOR_EACH_OPERATION(each, request->command) {
-        puts(each == pb_next_operation(request->command, NULL) ? "" : ",");
-        print_operation(each, plan);
+    PB_FOR_EACH_OP(op, request) {
+        puts(op == pb_next_op(request, NULL) ? "" : ",");
+        print_operation(op, plan);
     }
     puts("\n ]}");
 }

@@ -1,7 +1,5 @@
-#include "bench/cli/flags.h"
-
-#include "bench/plan/axes.h"
-#include "bench/plan/numbers.h"
+/* The command line. */
+#include "bench/cli/cli.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -12,7 +10,7 @@ typedef struct {
     const char *name;
     const char *value;
     kind kind;
-    size_t target; /* where in the request; or the axis, or the mode */
+    size_t target; /* where in the request; or the mode */
     const char *help;
 } flag;
 
@@ -25,7 +23,7 @@ static const flag flags[] = {
      "what each of the frames passes through (" PB_USUAL_CHAIN ")"},
     {"--input", "FILE", TEXT, AT(input),
      "PNG, JPEG, TIFF, WebP, BMP, PGM or PPM; tiled to fill --size"},
-    {"--mask", "FILE", TEXT, AT(mask), "the convolution mask, as rows of numbers"},
+    {"--mask", "FILE", TEXT, AT(mask), "the mask, as rows of numbers"},
     {"--output", "FILE", TEXT, AT(output), "the result of one case: .png, .pgm, .ppm or .raw"},
     {"--csv", "FILE", TEXT, AT(csv), "a row for each case; - is standard output"},
     {"--json", "FILE", TEXT, AT(json), "the same rows with every sample, once the run ends"},
@@ -55,39 +53,109 @@ static const flag flags[] = {
 
 enum { FLAGS = sizeof flags / sizeof *flags };
 
-/* The flags above, with those of the axes after the first two. */
-static flag flag_at(int index, char name[PB_ITEM_BYTES]) {
-    const int axis = index - 2;
-    if (axis < 0 || axis >= pb_axis_count) {
-        return flags[axis < 0 ? index : index - pb_axis_count];
+/* All that some operation takes under this name. A user's operation comes last, and decides the
+ * rest. */
+static pb_param declaration_of(const char *name, pb_list *values) {
+    pb_param found = {0};
+    for (int i = 0; pb_op_at(i); i++) {
+        const int axis = pb_find_axis(pb_op_at(i), name);
+        if (axis >= 0) {
+            found = pb_axis(axis < PB_PARAMS ? NULL : pb_op_at(i), axis);
+            const pb_list own = pb_list_of(found.kind, found.values);
+            for (int v = 0; v < own.count; v++) {
+                pb_add_item(values, own.items[v]);
+            }
+        }
     }
-    snprintf(name, PB_ITEM_BYTES, "--%s", pb_axes[axis].name);
-    return (flag){name, pb_axes[axis].form ? pb_axes[axis].form : "LIST", AXIS, (size_t)axis,
-                  pb_axes[axis].help};
+    return found;
+}
+
+static void print_flag(FILE *to, const char *name, const char *value, const char *help) {
+    const int width = fprintf(to, "  --%s %s ", name, value ? value : "");
+    fprintf(to, "%*s%s\n", width < 20 ? 20 - width : 0, "", help ? help : "");
 }
 
 void pb_print_flags(FILE *to) {
-    for (int i = 0; i < FLAGS + pb_axis_count; i++) {
-        char name[PB_ITEM_BYTES];
-        const flag f = flag_at(i, name);
-        const int width = fprintf(to, "  %s %s", f.name, f.value ? f.value : "");
-        fprintf(to, "%*s%s\n", 20 - width, "", f.help);
-        if (f.kind == AXIS && pb_axes[f.target].names) {
-            fprintf(to, "%20s(%s)\n", "", pb_axes[f.target].names);
+    const pb_list axes = pb_axis_names(0);
+    for (int i = 0; i < FLAGS; i++) {
+        for (int a = 0; a < axes.count && flags[i].kind == CHAIN; a++) {
+            pb_list values = {0};
+            const pb_param param = declaration_of(axes.items[a], &values);
+            print_flag(to, param.name, param.kind == PB_KIND_TRIPLE ? "A,B,C" : "LIST", param.help);
+            for (int v = 0; v < values.count; v++) {
+                fprintf(to, "%*s%s%s", v ? 1 : 21, v ? "," : "(", values.items[v],
+                        v + 1 < values.count ? "" : ")\n");
+            }
         }
+        print_flag(to, flags[i].name + 2, flags[i].value, flags[i].help);
     }
 }
 
-static bool find_flag(const char *word, char name[PB_ITEM_BYTES], flag *found) {
-    word = strcmp(word, "-h") == 0 ? "--help" : word;
-    const size_t length = strcspn(word, "=");
-    for (int i = 0; i < FLAGS + pb_axis_count; i++) {
-        *found = flag_at(i, name);
-        if (strlen(found->name) == length && strncmp(found->name, word, length) == 0) {
+bool pb_is_flag(const char *name) {
+    bool found = false;
+    for (int i = 0; i < FLAGS; i++) {
+        found |= strcmp(flags[i].name + 2, name) == 0;
+    }
+    return found;
+}
+
+/* An axis's flag may have a dash for each underscore of its name. */
+static bool find_flag(const char *word, flag *found) {
+    char name[PB_ITEM_BYTES];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    for (int i = 0; i < FLAGS; i++) {
+        *found = flags[i];
+        if (strcmp(found->name, strcmp(word, "-h") == 0 ? "--help" : name) == 0) {
             return true;
         }
     }
-    return false;
+    if (strncmp(name, "--", 2) != 0) {
+        return false;
+    }
+    for (char *dash = name + 2; (dash = strchr(dash, '-'));) {
+        *dash = '_';
+    }
+    const pb_param param = declaration_of(name + 2, &(pb_list){0});
+    *found = (flag){pb_item("%s", name), "LIST", AXIS, 0, param.help ? param.help : "a list"};
+    return param.name != NULL;
+}
+
+/* Whether any operation could take the value. One that has other channels or radii is passed over
+ * later, as --lenient may allow. */
+static bool is_possible(const char *name, const char *value, pb_error *error) {
+    pb_list known = {0};
+    const pb_param param = declaration_of(name, &known);
+    for (int i = 0; pb_op_at(i); i++) {
+        const int axis = pb_find_axis(pb_op_at(i), name);
+        if (axis >= 0 && pb_takes(axis < PB_PARAMS ? NULL : pb_op_at(i), axis, value, error)) {
+            return true;
+        }
+    }
+    return param.values && pb_require_item(&known, value, error);
+}
+
+static bool set_axis(const char *name, const char *text, pb_request *request, pb_error *error) {
+    const pb_param param = declaration_of(name, &(pb_list){0});
+    pb_list items;
+    if (request->axes.count == PB_MAX_NAMED) {
+        return pb_fail(error, "at most %d axes can be named", PB_MAX_NAMED);
+    }
+    pb_add_item(&request->axes, param.name);
+    pb_list *values = &request->named[pb_find_item(&request->axes, name)];
+    values->count = 0;
+    bool right = pb_parse_list(param.kind == PB_KIND_BLOCK ? PB_KIND_NAME : param.kind, text, false,
+                               &items, error);
+    for (int i = 0; right && i < items.count; i++) {
+        const bool all = param.kind == PB_KIND_BLOCK && strcmp(items.items[i], "all") == 0;
+        pb_list own;
+        right = pb_parse_list(param.kind, all ? PB_ALL_BLOCKS : items.items[i], false, &own, error);
+        for (int v = 0; right && v < own.count; v++) {
+            right = is_possible(name, own.items[v], error) &&
+                    (pb_add_item(values, own.items[v]) ||
+                     pb_fail(error, "with `all`, that is more than %d items", PB_MAX_ITEMS));
+        }
+    }
+    return right;
 }
 
 static bool set_mode(pb_request *request, pb_mode mode, pb_error *error) {
@@ -100,32 +168,34 @@ static bool set_mode(pb_request *request, pb_mode mode, pb_error *error) {
     return true;
 }
 
-static bool set_number(const char *value, int *number, pb_error *error) {
-    pb_names items;
-    pb_extent first;
-    if (!pb_parse_names(value, &items, error) || !pb_parse_number(items.items[0], &first, error)) {
+static bool set_number(kind sort, const char *value, void *target, pb_error *error) {
+    pb_list items;
+    if (!pb_parse_list(sort == REAL ? PB_KIND_REAL : PB_KIND_WHOLE, value, true, &items, error)) {
         return false;
     }
-    *number = first.x;
-    return items.count == 1 || pb_fail(error, "'%s' is more than one number", value);
-}
-
-static bool set_real(const char *value, double *real, pb_error *error) {
-    pb_extent parsed = {0};
-    const bool right = pb_parse_real(value, &parsed, error);
-    *real = pb_real_of(parsed);
-    return right;
+    const double number = pb_nth_number(items.items[0], 0);
+    if (sort == REAL) {
+        *(double *)target = number;
+    } else {
+        *(int *)target = (int)number;
+    }
+    if (items.count > 1) {
+        return pb_fail(error, "'%s' is more than one number; decimals take a point", value);
+    }
+    return number > 0 || (number == 0 && sort == NUMBER) ||
+           pb_fail(error, "'%s' is %s", value, sort == REAL ? "not a positive number" : "negative");
 }
 
 /* No name has a space in it, so spaces part them too. */
-static bool set_names(const char *value, pb_names *names, pb_error *error) {
-    pb_names items;
-    const bool parsed = pb_parse_names(value, &items, error);
+static bool set_names(const char *value, pb_list *names, pb_error *error) {
+    pb_list items;
+    const bool parsed = pb_parse_list(PB_KIND_NAME, value, false, &items, error);
     names->count = 0;
     for (int i = 0; parsed && i < items.count; i++) {
-        char *rest = items.items[i];
-        for (const char *name = NULL; (name = strtok_r(name ? NULL : rest, " ", &rest));) {
-            pb_add_name(names, name);
+        for (const char *name = items.items[i]; *name; name += strspn(name, " ")) {
+            const size_t length = strcspn(name, " ");
+            pb_add_item(names, pb_item("%.*s", (int)length, name));
+            name += length;
         }
     }
     return parsed;
@@ -137,13 +207,12 @@ static bool apply(const flag *f, const char *value, pb_request *request, pb_erro
     case NAMES:
         return set_names(value, target, error);
     case AXIS:
-        return pb_parse_values((int)f->target, value, &request->named[f->target], error);
+        return set_axis(f->name + 2, value, request, error);
     case CHAIN:
         return pb_parse_chain(value, target, error);
     case NUMBER:
-        return set_number(value, target, error);
     case REAL:
-        return set_real(value, target, error);
+        return set_number(f->kind, value, target, error);
     case TEXT:
         *(const char **)target = value;
         return true;
@@ -159,10 +228,9 @@ static bool apply(const flag *f, const char *value, pb_request *request, pb_erro
 /* Reads the flag at argv[*at], and moves on past its value. */
 static bool read_flag(int argc, char **argv, int *at, pb_request *request, pb_error *error) {
     const char *word = argv[(*at)++];
-    char name[PB_ITEM_BYTES];
     flag found;
     const flag *f = &found;
-    if (!find_flag(word, name, &found)) {
+    if (!find_flag(word, &found)) {
         return word[0] == '-' ? pb_fail(error, "unknown flag '%s'; see --help", word)
                               : pb_fail(error,
                                         "unexpected '%s': a list takes commas and no spaces, and "
@@ -180,18 +248,18 @@ static bool read_flag(int argc, char **argv, int *at, pb_request *request, pb_er
     if (f->value && !*value) {
         return pb_fail(error, "%s needs a value: %s", f->name, f->help);
     }
-    pb_add_name(&request->given, f->name);
+    pb_add_item(&request->given, f->name);
     return apply(f, value, request, error) || pb_fail(error, "%s: %s", f->name, error->text);
 }
 
 /* `own`: a sweep's flag, and those that go with it besides the ones that go with any. */
 static bool goes_alone(const pb_request *request, const char *own, pb_error *error) {
-    const pb_names flags = pb_names_of(own);
-    const pb_names others = pb_names_of("--op,--channels,--csv,--json,--diagnosis,--device,--quick,"
-                                        "--energy,--lenient,--describe,--help");
+    const pb_list flags = pb_names_of(own);
+    const pb_list others = pb_names_of("--op,--channels,--csv,--json,--diagnosis,--device,--quick,"
+                                       "--energy,--lenient,--describe,--help");
     for (int i = 0; i < request->given.count; i++) {
         const char *given = request->given.items[i];
-        if (pb_find_name(&flags, given) < 0 && pb_find_name(&others, given) < 0) {
+        if (!pb_has_item(&flags, given) && !pb_has_item(&others, given)) {
             return pb_fail(error, "%s has its own cases, so %s does not go with it", flags.items[0],
                            given);
         }
@@ -200,7 +268,7 @@ static bool goes_alone(const pb_request *request, const char *own, pb_error *err
 }
 
 static bool check_together(const pb_request *request, pb_error *error) {
-    if (request->input && request->named[PB_PATTERN].count) {
+    if (request->input && pb_is_named(request, PB_PATTERN)) {
         return pb_fail(error, "--input and --pattern both choose the image: give one of them");
     }
     if (request->csv && request->json && strcmp(request->csv, request->json) == 0) {

@@ -1,9 +1,8 @@
-#include "bench/cli/previews.h"
+/* The report's images of before and after each operation. */
+#include "bench/cli/cli.h"
 
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 #include "bench/data/operands.h"
-#include "bench/plan/axes.h"
-#include "ref/blur.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -11,40 +10,54 @@
 
 enum { LONGEST_SIDE = 720 }; /* The report embeds every preview. */
 
-/* By a whole factor: a box blur, and then every nth pixel. */
-static bool shrink(pb_image *image) {
-    const int step =
-        ((image->width > image->height ? image->width : image->height) - 1) / LONGEST_SIDE + 1;
-    pb_args args = {.in = *image, .out = *image, .radius = step / 2};
-    args.radius = args.radius < PB_MAX_BLUR_RADIUS ? args.radius : PB_MAX_BLUR_RADIUS;
-    const bool blurred = pb_image_alloc(&args.out) && pb_op_blur.reference(&args);
-    const size_t channels = (size_t)image->channels;
-    image->width = (image->width + step - 1) / step;
-    image->height = (image->height + step - 1) / step;
-    for (int y = 0; blurred && y < image->height; y++) {
-        for (int x = 0; x < image->width; x++) {
-            memcpy(pb_row_u8(*image, y) + x * channels,
-                   pb_row_u8(args.out, y * step) + x * channels * step, channels);
+static uint8_t mean_of_square(pb_image image, int left, int top, int side, int channel) {
+    uint64_t sum = 0;
+    uint64_t count = 0;
+    for (int y = top; y < top + side && y < image.height; y++) {
+        for (int x = left; x < left + side && x < image.width; x++, count++) {
+            sum += pb_row_u8(image, y)[x * image.channels + channel];
         }
     }
-    pb_image_free(&args.out);
-    return blurred;
+    return (uint8_t)(count ? sum / count : 0);
 }
 
-static bool write_one(const char *folder, const char *name, const pb_op *op, int radius,
-                      pb_choices choices, const pb_inputs *inputs, pb_error *error) {
-    choices.batch = 0;
-    const pb_values channels = pb_values_of(PB_CHANNELS, op->channels);
+/* By a whole factor, in place. */
+static void shrink(pb_image *image) {
+    const pb_image whole = *image;
+    const int step =
+        ((whole.width > whole.height ? whole.width : whole.height) - 1) / LONGEST_SIDE + 1;
+    image->width = (whole.width + step - 1) / step;
+    image->height = (whole.height + step - 1) / step;
+    for (int y = 0; y < image->height; y++) {
+        for (int i = 0; i < pb_row_samples(*image); i++) {
+            pb_row_u8(*image, y)[i] = mean_of_square(whole, i / whole.channels * step, y * step,
+                                                     step, i % whole.channels);
+        }
+    }
+}
+
+static bool copy(const pb_args *args) {
+    pb_convert(args->in, args->out);
+    return true;
+}
+
+static bool write_one(const char *folder, pb_problem problem, const pb_inputs *inputs,
+                      pb_error *error) {
+    const pb_op *op = problem.op;
     const pb_image *own = &inputs->image;
-    const pb_problem problem = {
-        .op = op,
-        .pattern = inputs->image_path ? PB_FROM_FILE : PB_PATTERN_testcard,
-        .size = inputs->image_path ? (pb_extent){own->width, own->height} : (pb_extent){480, 270},
-        .channels = pb_has_value(&channels, (pb_extent){3, 0}) ? 3 : channels.items[0].x,
-        .radius = op->has_mask && inputs->mask_path ? inputs->mask.radius : radius,
-        .choices = choices};
+    problem.pattern = inputs->image_path ? PB_FROM_FILE : PB_PATTERN_testcard;
+    problem.size =
+        inputs->image_path ? (pb_extent){own->width, own->height} : (pb_extent){480, 270};
+    problem.channels = op->rank && pb_takes(op, PB_CHANNELS, "3", error) ? 3 : problem.channels;
+    problem.radius = op->mask && inputs->mask_path ? inputs->mask.radius
+                     : op->radius.shown            ? op->radius.shown
+                                                   : problem.radius;
+    problem.batch = 1;
+    if (pb_args_of(&problem).out.order == PB_TABLE) {
+        return true;
+    }
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.png", folder, name);
+    snprintf(path, sizeof path, "%s/%s.png", folder, op->name);
     pb_operands operands = {.inputs = inputs};
     const char *cause = pb_operands_load(&operands, &problem, false);
     const bool written =
@@ -53,35 +66,31 @@ static bool write_one(const char *folder, const char *name, const pb_op *op, int
     return written;
 }
 
-static bool has_cases(const pb_plan *plan, const char *command) {
-    for (size_t i = 0; i < plan->count; i++) {
-        if (strcmp(pb_operation_of(plan->cases[i].problem.op)->command, command) == 0) {
-            return true;
-        }
+/* Its own first planned problem or, where only its stages are planned, its usual one. */
+static bool find_problem(const pb_plan *plan, const pb_op *op, pb_problem *problem) {
+    *problem = pb_usual_problem(op, (pb_extent){0});
+    bool planned = false;
+    for (size_t i = plan->count; i-- > 0;) {
+        const pb_problem *each = &plan->cases[i].problem;
+        planned |= strcmp(pb_command(each->op), pb_command(op)) == 0;
+        *problem = each->op == op ? *each : *problem;
     }
-    return false;
-}
-
-static pb_choices first_choices(const pb_plan *plan, const pb_op *op) {
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->cases[i].problem.op == op) {
-            return plan->cases[i].problem.choices;
-        }
-    }
-    return (pb_choices){0};
+    return planned;
 }
 
 bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *inputs,
                        pb_error *error) {
-    bool written =
-        !inputs->image_path || shrink(&inputs->image) || pb_fail(error, PB_OUT_OF_MEMORY);
+    static const pb_op before = {.name = "before", .channels = "3", .reference = copy};
+    bool written = true;
     bool first = true;
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        if (written && pb_has_images(each) && !each->stage && has_cases(plan, each->command)) {
-            written = (!first || write_one(folder, "before", &pb_op_blur, 0, (pb_choices){0},
+    shrink(&inputs->image);
+    for (int i = 0; pb_op_at(i) && written; i++) {
+        const pb_op *op = pb_op_at(i);
+        pb_problem problem;
+        if (pb_has_images(op) && !op->stage && find_problem(plan, op, &problem)) {
+            written = (!first || write_one(folder, pb_usual_problem(&before, (pb_extent){0}),
                                            inputs, error)) &&
-                      write_one(folder, each->op->name, each->op, each->showcase_radius,
-                                first_choices(plan, each->op), inputs, error);
+                      write_one(folder, problem, inputs, error);
             first = false;
         }
     }

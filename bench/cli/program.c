@@ -1,14 +1,11 @@
 #include "bench/cli/program.h"
 
-#include "bench/cli/describe.h"
-#include "bench/cli/flags.h"
-#include "bench/cli/listings.h"
-#include "bench/cli/previews.h"
+#include "bench/cli/cli.h"
 #include "bench/cli/run.h"
 #include "bench/device/device.h"
 #include "bench/plan/plan.h"
-#include "bench/report/messages.h"
-#include "bench/report/row.h"
+#include "bench/report/rows.h"
+#include "bench/report/terminal.h"
 #include "kernels/registry.h"
 
 #include <errno.h>
@@ -40,14 +37,14 @@ static void note_conversions(const pb_inputs *inputs, const pb_plan *plan) {
         pb_say("%s has more than 8 bits a sample, scaled to 8", inputs->image_path);
     }
     const int own = inputs->image.channels;
-    pb_values noted = pb_one_value(own, 0);
+    pb_list noted = pb_one_item(pb_item("%d", own));
     for (size_t i = 0; i < plan->count; i++) {
         const pb_problem *problem = &plan->cases[i].problem;
-        const pb_extent channels = {problem->channels, 0};
-        if (problem->pattern == PB_FROM_FILE && !pb_has_value(&noted, channels)) {
+        const char *channels = pb_item("%d", problem->channels);
+        if (problem->pattern == PB_FROM_FILE && !pb_has_item(&noted, channels)) {
             pb_say("%s has %d channel%s, converted to %d: %s", inputs->image_path, own,
                    own == 1 ? "" : "s", problem->channels, pb_conversion(own, problem->channels));
-            noted.items[noted.count++] = channels;
+            pb_add_item(&noted, channels);
         }
     }
 }
@@ -59,12 +56,9 @@ static void note_gain(const pb_inputs *inputs, const pb_plan *plan) {
     for (int i = 0; i < side * side; i++) {
         sum += inputs->mask.weights[i];
     }
-    if (fmin(fabs(sum), fabs(sum - 1)) > 0.01 && plan->count &&
-        plan->cases[0].problem.op->has_mask) {
-        pb_say("%s sums to %.4g, not 1. It is applied as written%s", inputs->mask_path, sum,
-               plan->cases[0].problem.choices.clamp == PB_CLAMP_ON
-                   ? ", and the result is clamped to [0, 1]"
-                   : "");
+    if (fmin(fabs(sum), fabs(sum - 1)) > 0.01 && plan->count && plan->cases[0].problem.op->mask) {
+        pb_say("%s sums to %.4g, not 1. It is applied as written: %s", inputs->mask_path, sum,
+               pb_label_definition(&plan->cases[0].problem).text);
     }
 }
 
@@ -77,13 +71,13 @@ static void note_untold(const pb_request *request, const pb_plan *plan) {
             continue;
         }
         noted = variant;
-        if (variant->untold & PB_UNTOLD_CHANNELS && !request->named[PB_CHANNELS].count &&
-            pb_all_channels(problem->op).count > 1) {
+        if (variant->untold & PB_UNTOLD_CHANNELS && !pb_is_named(request, PB_CHANNELS) &&
+            pb_names_of(problem->op->channels).count > 1) {
             pb_say("%s is not told the channels, so it gets %d; --channels names another count",
                    variant->name, problem->channels);
         }
-        if (variant->untold & PB_UNTOLD_RADIUS && !request->named[PB_RADIUS].count &&
-            problem->op->max_radius) {
+        if (variant->untold & PB_UNTOLD_RADIUS && !pb_is_named(request, PB_RADIUS) &&
+            problem->op->radius.most) {
             pb_say("%s is not told the radius, so it is held to %d; --radius names another",
                    variant->name, problem->radius);
         }
@@ -126,7 +120,7 @@ static int read_and_run(pb_request *request, int argc, char **argv) {
     }
     request->input_shape = inputs.image;
     request->mask_radius = inputs.mask.radius;
-    if (pb_has_images(pb_next_operation(request->command, NULL))) {
+    if (pb_has_images(pb_next_op(request, NULL))) {
         draw_on_cpu_without_gpu(request);
     }
     const int status = plan_and_run(request, &inputs, argc, argv);
@@ -140,19 +134,19 @@ static int dispatch(const char *name, const char *command, int argc, char **argv
     if (pb_registry_problem()) {
         return refuse(pb_registry_problem());
     }
-    if (!pb_parse_flags(argc, argv, &request, &error)) {
+    if (!pb_operations_are_sound(&error) || !pb_parse_flags(argc, argv, &request, &error)) {
         return refuse(error.text);
     }
     request.command = command;
     switch (request.describe ? PB_MODE_TIME : request.mode) {
     case PB_MODE_HELP:
-        pb_print_help(name, command);
+        pb_print_help(name, &request);
         return PB_EXIT_OK;
     case PB_MODE_VERSION:
         printf("%s %s\nbuilt with %s\n", name, pb_commit, pb_build);
         return PB_EXIT_OK;
     case PB_MODE_LIST:
-        pb_print_variants(command);
+        pb_print_variants(&request);
         return PB_EXIT_OK;
     case PB_MODE_CARDS:
         return pb_print_cards();
@@ -162,7 +156,7 @@ static int dispatch(const char *name, const char *command, int argc, char **argv
 }
 
 int pb_main(const char *command, int argc, char **argv) {
-    static char name[PB_ITEM_BYTES];
+    static char name[2 * PB_ITEM_BYTES];
     snprintf(name, sizeof name, "pixbench%s%s", command ? "-" : "", command ? command : "");
     pb_speak_as(name);
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size then fails a write, like a full disk. */
@@ -178,10 +172,15 @@ const char *pb_command_of(const char *program) {
     static const char prefix[] = "pixbench-";
     const char *slash = strrchr(program, '/');
     const char *name = slash ? slash + 1 : program;
-    const pb_operation *first = strncmp(name, prefix, strlen(prefix)) == 0
-                                    ? pb_next_operation(name + strlen(prefix), NULL)
-                                    : NULL;
-    return first ? first->command : NULL;
+    if (strncmp(name, prefix, strlen(prefix)) != 0) {
+        return NULL;
+    }
+    name += strlen(prefix);
+    bool known = strcmp(name, PB_FRAMES_NAME) == 0;
+    for (int i = 0; pb_op_at(i); i++) {
+        known |= strcmp(name, pb_command(pb_op_at(i))) == 0;
+    }
+    return known ? name : NULL;
 }
 
 /* A library that starts during a run may keep the stream that it finds. So this one is never

@@ -1,25 +1,14 @@
+/* Carries out a plan: the card, the cases and their floors, and then the tables and diagnoses. */
 #include "bench/cli/run.h"
 
-#include "bench/cli/card.h"
-#include "bench/data/files/image_file.h"
-#include "bench/device/clock.h"
-#include "bench/measure/floor.h"
+#include "bench/cli/cli.h"
 #include "bench/measure/frames.h"
-#include "bench/measure/timeout.h"
-#include "bench/measure/watchdog.h"
-#include "bench/report/csv.h"
-#include "bench/report/diagnose.h"
-#include "bench/report/json.h"
-#include "bench/report/messages.h"
-#include "bench/report/outcomes.h"
-#include "bench/report/quoting.h"
-#include "bench/report/tables.h"
+#include "bench/measure/measure.h"
+#include "bench/measure/timing.h"
+#include "bench/report/rows.h"
+#include "bench/report/terminal.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const pb_inputs *inputs;
@@ -27,9 +16,7 @@ typedef struct {
     const pb_plan *plan;
     const char *binary;
     pb_goal goal;
-    pb_provenance provenance;
-    pb_csv csv;
-    pb_draft json;
+    pb_outputs files;
     pb_device device;
     pb_operands operands;
     pb_frames frames;
@@ -39,35 +26,9 @@ typedef struct {
     bool failed, crashed, contended;
 } run;
 
-enum { SAME_SIGNAL_US = 500000, PATIENCE_MS = 5000 };
+enum { PATIENCE_MS = 5000 };
 /* Over less time, a fast kernel can read well above the card's power limit. */
 enum { ENERGY_MS = 2000 };
-
-static volatile sig_atomic_t stop_signal;
-
-/* A second signal ends a kernel that never would. One Ctrl-C may arrive twice, from the terminal
- * and from a parent that passes it on, so signals in quick succession count as one. */
-static void note_signal(int number) {
-    static volatile double first_us;
-    const double now_us = pb_now_us();
-    if (!stop_signal) {
-        first_us = now_us;
-        stop_signal = number;
-    } else if (now_us - first_us > SAME_SIGNAL_US) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-static struct sigaction catch_signal(int number) {
-    struct sigaction before;
-    sigaction(number, NULL, &before);
-    if (before.sa_handler != SIG_IGN) {
-        const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-        sigaction(number, &action, NULL);
-    }
-    return before;
-}
 
 static pb_goal goal_of(const pb_request *request) {
     if (request->mode == PB_MODE_PROFILE) {
@@ -75,14 +36,6 @@ static pb_goal goal_of(const pb_request *request) {
     }
     const bool only_output = request->output && !request->csv && !request->json;
     return request->mode == PB_MODE_CHECK || only_output ? PB_GOAL_VERIFY : PB_GOAL_TIME;
-}
-
-static bool is_stdout(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
-static bool rows_take_stdout(const pb_request *request) {
-    return is_stdout(request->csv) || is_stdout(request->json);
 }
 
 /* An empty plan comes from a build without CUDA, and opening the card says so. */
@@ -119,9 +72,8 @@ static void note_failure(run *r, const pb_result *result) {
 static bool find_floors(run *r, size_t end) {
     for (size_t i = r->done; i < end; i++) {
         const pb_case *item = &r->plan->cases[i];
-        const bool has_floor = r->goal == PB_GOAL_TIME &&
-                               !pb_operation_of(item->problem.op)->probe &&
-                               item->variant->role != PB_CPU;
+        const bool has_floor =
+            r->goal == PB_GOAL_TIME && !item->problem.op->probe && item->variant->role != PB_CPU;
         pb_result failure;
         if (has_floor &&
             !pb_floor_of(&r->floors, &r->operands, item, &r->results[i].floor, &failure)) {
@@ -155,7 +107,7 @@ static bool run_next_case(run *r) {
                               .energy_ms = request->energy ? ENERGY_MS : 0};
     pb_progress_show(r->done, r->plan->count, item);
     pb_result result = {*item, PB_SKIPPED, PB_TIMEOUT_REASON, .halo = -1};
-    if (item->problem.chain.count) {
+    if (item->variant->role == PB_FRAMES) {
         result = pb_measure_frames(&r->frames, item, r->goal, effort);
     } else if (!r->device.has_timeout || !pb_may_time_out(item, r->results, r->done)) {
         result = pb_measure(&r->operands, item, r->goal, effort);
@@ -167,11 +119,11 @@ static bool run_next_case(run *r) {
     }
     note_contention(r, &result);
     r->results[r->done++] = result;
-    if (rows_take_stdout(request)) {
+    if (pb_rows_take_stdout(request)) {
         pb_progress_clear();
     }
     pb_error error;
-    if (request->csv && !pb_csv_add(&r->csv, &r->provenance, &result, &error)) {
+    if (request->csv && !pb_csv_add(&r->files.csv, &r->files.provenance, &result, &error)) {
         pb_say("%s", error.text);
         r->failed = true;
         return false;
@@ -190,7 +142,7 @@ static size_t end_of_problem(const pb_plan *plan, size_t first) {
 
 static void run_cases(run *r) {
     bool going = true;
-    for (size_t end = 0; going && !stop_signal && r->done < r->plan->count;) {
+    for (size_t end = 0; going && !pb_is_interrupted() && r->done < r->plan->count;) {
         if (r->done == end) {
             end = end_of_problem(r->plan, r->done);
             going = find_floors(r, end);
@@ -199,34 +151,24 @@ static void run_cases(run *r) {
     }
     pb_progress_clear();
     if (r->done < r->plan->count) {
-        pb_say("%s after %zu of %zu cases", stop_signal ? "interrupted" : "stopped", r->done,
-               r->plan->count);
+        pb_say("%s after %zu of %zu cases", pb_is_interrupted() ? "interrupted" : "stopped",
+               r->done, r->plan->count);
         r->failed = true;
     }
 }
 
-static bool write_output(run *r, pb_error *error) {
-    const pb_result *result = &r->results[0];
-    const char *path = r->request->output;
-    pb_image image;
-    const char *cause = result->status == PB_OK
-                            ? pb_operands_result(&r->operands, result->item.variant, &image)
-                            : result->reason;
-    return cause ? pb_fail(error, "%s was not written: %s", path, cause)
-                 : pb_image_write(path, image, error);
-}
-
 static void report(run *r) {
-    FILE *to = rows_take_stdout(r->request) ? stderr : stdout;
+    FILE *to = pb_rows_take_stdout(r->request) ? stderr : stdout;
     pb_error error;
-    if (r->request->output && write_output(r, &error)) {
+    if (r->request->output &&
+        pb_write_result(r->request->output, &r->operands, r->results, &error)) {
         fprintf(to, "Wrote %s: %s\n", r->request->output, pb_label_case(&r->plan->cases[0]).text);
     } else if (r->request->output) {
         pb_say("%s", error.text);
         r->failed = true;
     }
     if (r->goal == PB_GOAL_TIME) {
-        fprintf(to, "%s\n", r->operands.device ? r->device.name : r->provenance.processor);
+        fprintf(to, "%s\n", r->operands.device ? r->device.name : r->files.provenance.processor);
         pb_print_times(to, r->inputs, r->results, r->done);
     } else if (!r->request->output) {
         pb_print_verdicts(to, r->results, r->done);
@@ -238,8 +180,9 @@ static void report(run *r) {
 static void diagnose_failures(run *r) {
     pb_diagnosis diagnosis = {stderr, r->binary, r->request, {&r->operands, r->crashed}};
     pb_outcome outcome;
-    for (size_t at = 0; !stop_signal && pb_next_outcome(r->results, r->done, &at, &outcome);) {
-        if (outcome.failure && outcome.op != &pb_op_frames) {
+    for (size_t at = 0;
+         !pb_is_interrupted() && pb_next_outcome(r->results, r->done, &at, &outcome);) {
+        if (outcome.failure && outcome.variant->role != PB_FRAMES) {
             pb_diagnose(&diagnosis, outcome.failure);
         }
     }
@@ -249,13 +192,12 @@ static void diagnose_failures(run *r) {
 static int run_on_card(run *r) {
     const char *cause = NULL;
     if (needs_card(r->plan)) {
-        const int status =
-            pb_card_open(r->request->device,
-                         pb_has_images(pb_next_operation(r->request->command, NULL)), &r->device);
+        const int status = pb_card_open(r->request->device,
+                                        pb_has_images(pb_next_op(r->request, NULL)), &r->device);
         if (status != PB_EXIT_OK) {
             return status;
         }
-        r->operands.device = r->frames.device = r->provenance.device = &r->device;
+        r->operands.device = r->frames.device = r->files.provenance.device = &r->device;
         if (r->goal == PB_GOAL_TIME) {
             pb_warn_of_disturbances(&r->device, r->request->energy);
             cause = pb_prepare_timing(&r->device);
@@ -284,97 +226,19 @@ static int run_on_card(run *r) {
     return r->failed || cause ? PB_EXIT_FAILED : PB_EXIT_OK;
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat x;
-    struct stat y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && S_ISREG(x.st_mode) &&
-           x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
-/* Once the files of rows are open, every file that two flags could both name exists. */
-static bool files_are_distinct(const pb_request *request, pb_error *error) {
-    const char *const flags[] = {"--csv", "--json", "--output", "--input", "--mask"};
-    const char *const paths[] = {is_stdout(request->csv) ? NULL : request->csv,
-                                 is_stdout(request->json) ? NULL : request->json, request->output,
-                                 request->input, request->mask};
-    for (int written = 0; written < 3; written++) {
-        for (int other = written + 1; other < 5; other++) {
-            if (same_file(paths[written], paths[other])) {
-                return pb_fail(error, "%s and %s name the same file, %s", flags[written],
-                               flags[other], paths[other]);
-            }
-        }
-    }
-    return true;
-}
-
-static bool can_start(run *r, pb_error *error) {
-    const pb_request *request = r->request;
+static int run_into_files(void *context) {
+    run *r = context;
     if (r->goal == PB_GOAL_TIME && pb_profiler_name()) {
-        return pb_fail(error, "times taken under %s would include its overhead: add --profile",
-                       pb_profiler_name());
+        pb_say("times taken under %s would include its overhead: add --profile",
+               pb_profiler_name());
+        return PB_EXIT_USAGE;
     }
-    if (request->output && r->plan->count > 0 &&
-        !pb_image_writable(request->output, pb_problem_shapes(&r->plan->cases[0].problem).out,
-                           error)) {
-        return false;
-    }
-    if (request->json && !pb_draft_open(request->json, &r->json, error)) {
-        return false;
-    }
-    const bool opened = !request->csv || pb_csv_open(request->csv, &r->csv, error);
-    if (!opened && request->json) {
-        pb_draft_withdraw(&r->json);
-    }
-    return opened;
-}
-
-static int run_into_files(run *r) {
-    pb_error error;
-    errno = 0;
-    if (!can_start(r, &error)) {
-        const bool disk_failed =
-            errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
-        pb_say("%s", error.text);
-        return disk_failed ? PB_EXIT_FAILED : PB_EXIT_USAGE;
-    }
-    int status = PB_EXIT_USAGE;
-    if (files_are_distinct(r->request, &error)) {
+    int status = pb_outputs_open(&r->files, r->plan);
+    if (status == PB_EXIT_OK) {
+        pb_watchdog_start(PATIENCE_MS);
         status = run_on_card(r);
-    } else {
-        pb_say("%s", error.text);
-    }
-    const bool succeeded = status == PB_EXIT_OK;
-    if (r->request->csv && !pb_csv_close(&r->csv, succeeded, &error)) {
-        pb_say("%s", error.text);
-        status = PB_EXIT_FAILED;
-    }
-    if (r->request->json &&
-        !pb_json_close(&r->json, &r->provenance, r->results, r->done, succeeded, &error)) {
-        pb_say("%s", error.text);
-        status = PB_EXIT_FAILED;
-    }
-    return status;
-}
-
-/* SIGPIPE waits until the CSV is closed, so a reader that leaves during the table costs no rows. */
-static int run_until_signalled(run *r) {
-    sigset_t held;
-    sigset_t held_before;
-    sigemptyset(&held);
-    sigaddset(&held, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &held, &held_before);
-    stop_signal = 0;
-    const struct sigaction on_interrupt = catch_signal(SIGINT);
-    const struct sigaction on_terminate = catch_signal(SIGTERM);
-    pb_watchdog_start(PATIENCE_MS);
-    const int status = run_into_files(r);
-    pb_watchdog_stop();
-    sigaction(SIGINT, &on_interrupt, NULL);
-    sigaction(SIGTERM, &on_terminate, NULL);
-    pthread_sigmask(SIG_SETMASK, &held_before, NULL);
-    if (stop_signal) {
-        raise(stop_signal);
+        pb_watchdog_stop();
+        status = pb_outputs_close(&r->files, r->results, r->done, status);
     }
     return status;
 }
@@ -390,13 +254,13 @@ int pb_run(const pb_request *request, const pb_inputs *inputs, const pb_plan *pl
                  .plan = plan,
                  .binary = argv[0],
                  .goal = goal_of(request),
-                 .provenance = pb_provenance_now(inputs, command),
+                 .files = {request, .provenance = pb_provenance_now(inputs, command)},
                  .operands = {.inputs = inputs},
                  .frames = {.inputs = inputs},
                  .floors = {.quick = request->quick},
                  .results = results};
-        r.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;
-        status = run_until_signalled(&r);
+        r.files.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;
+        status = pb_until_signalled(run_into_files, &r);
     } else {
         pb_say("%s", PB_OUT_OF_MEMORY);
     }

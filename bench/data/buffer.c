@@ -1,4 +1,5 @@
-#include "bench/data/buffer.h"
+/* Memory that is kept from case to case, since mapping a frame takes longer than filling it. */
+#include "bench/data/device_image.h"
 
 #include <stdlib.h>
 #include <unistd.h>

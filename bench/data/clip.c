@@ -1,7 +1,7 @@
 #include "bench/data/clip.h"
 
-#include "bench/data/poison.h"
-#include "bench/plan/frames.h"
+#include "bench/data/device_image.h"
+#include "bench/plan/plan.h"
 
 enum { TIMES_L2 = 3 };
 
@@ -43,7 +43,7 @@ static void vary(pb_image first, pb_image frame, int index) {
 const char *pb_clip_draw(pb_clip *clip, const pb_inputs *inputs, const pb_problem *problem,
                          size_t l2_bytes) {
     clip->frame = pb_problem_image(problem);
-    clip->result = pb_chain_result(problem);
+    clip->result = pb_args_of(problem).out;
     clip->count = PB_LEAST_FRAMES;
     while (clip->count < PB_MOST_FRAMES &&
            all_of(clip, clip->frame) + all_of(clip, clip->result) < TIMES_L2 * l2_bytes) {

@@ -3,7 +3,7 @@
 #ifndef PB_CLIP_H
 #define PB_CLIP_H
 
-#include "bench/data/buffer.h"
+#include "bench/data/device_image.h"
 #include "bench/data/input.h"
 
 /* All zero: empty. */

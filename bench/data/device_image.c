@@ -1,6 +1,6 @@
+/* An image on the device, in one of the layouts, between two bands of guard rows. Functions that
+ * return `const char *` return NULL, or the cause. */
 #include "bench/data/device_image.h"
-
-#include "bench/data/poison.h"
 
 #include <string.h>
 
@@ -18,14 +18,14 @@ static size_t round_up(size_t bytes, size_t step) {
     return (bytes + step - 1) / step * step;
 }
 
-/* Tables of counts are no images, and stay as they are. */
+/* Tables are no images, and stay as they are. */
 static pb_layout layout_of(pb_image shape, pb_layout layout) {
-    return shape.type == PB_U32 ? PB_PITCHED : layout;
+    return shape.order == PB_TABLE ? PB_PITCHED : layout;
 }
 
 static size_t crop_offset(pb_image shape, pb_layout layout) {
     return layout_of(shape, layout) == PB_CROP
-               ? CROP_PIXELS * (size_t)shape.channels * pb_sample_bytes(shape.type)
+               ? CROP_PIXELS * (size_t)pb_pixel_samples(shape) * pb_sample_bytes(shape.type)
                : 0;
 }
 

@@ -1,9 +1,43 @@
-/* An image on the device, in one of the layouts, between two bands of guard rows. Functions that
- * return `const char *` return NULL, or the cause. */
+/* Images on the device, the memory that holds them, and what an output holds before a launch. */
 #ifndef PB_DEVICE_IMAGE_H
 #define PB_DEVICE_IMAGE_H
 
-#include "bench/data/buffer.h"
+#include "bench/device/device.h"
+#include "ref/image.h"
+
+/* buffer.c */
+
+typedef enum { PB_HOST, PB_PINNED, PB_DEVICE } pb_place;
+
+/* All zero: empty. */
+typedef struct {
+    void *memory;
+    size_t bytes;
+    pb_place place;
+} pb_buffer;
+
+/* Makes it hold at least `bytes`, or with `exact` just that many. The contents survive only if the
+ * request is the same as the last. Returns NULL, or the cause. */
+const char *pb_buffer_reserve(pb_buffer *buffer, pb_place place, size_t bytes, bool exact);
+void pb_buffer_free(pb_buffer *buffer);
+
+/* malloc grants more than there is, and the process is killed when it comes to use it. */
+bool pb_host_holds(double bytes);
+
+/* poison.c */
+
+/* The bits in which each byte of a poisoned integer differs from the right one, and how far that
+ * takes it at the least. The top bit alone would make a 0 in place of 128, as from an overflow,
+ * look unwritten. */
+enum { PB_POISON_FLIP = 0x93, PB_POISON_DISTANCE = 0x80 - 0x13 };
+
+void pb_poison_row(pb_image expected, int row, void *to);
+/* For an image on the host. */
+void pb_poison_image(pb_image expected, pb_image to);
+/* Whether sample `index` of a row still is poison. */
+bool pb_is_poison(pb_type type, const void *right, const void *got, int index);
+
+/* device_image.c */
 
 /* Around an input lie the largest bytes, which as floats are NaNs, so that a kernel that depends on
  * them goes wrong. */

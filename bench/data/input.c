@@ -1,8 +1,7 @@
 #include "bench/data/input.h"
 
-#include "bench/data/files/image_file.h"
-#include "bench/data/pattern.h"
-#include "ref/conv.h"
+#include "bench/data/files/files.h"
+#include "bench/plan/case.h"
 
 #include <string.h>
 
@@ -59,12 +58,12 @@ void pb_draw_image(const pb_inputs *inputs, const pb_problem *problem, pb_image 
     }
 }
 
-void pb_choose_mask(const pb_inputs *inputs, int radius, pb_mask *mask) {
+void pb_choose_mask(const pb_inputs *inputs, const pb_problem *problem, pb_mask *mask) {
     if (inputs->mask_path) {
         *mask = inputs->mask;
     } else {
-        mask->radius = radius;
-        pb_seeded_mask(radius, mask->weights);
+        mask->radius = problem->radius;
+        problem->op->mask(problem->radius, mask->weights);
     }
 }
 
@@ -74,14 +73,12 @@ static const char *without_folder(const char *path) {
 }
 
 const char *pb_image_name(const pb_inputs *inputs, const pb_problem *problem) {
-#define NAME(name) #name,
-    static const char *const names[] = {PB_PATTERNS(NAME)};
     return problem->pattern == PB_FROM_FILE ? without_folder(inputs->image_path)
-                                            : names[problem->pattern];
+                                            : pb_problem_value(PB_PATTERN, problem);
 }
 
 const char *pb_mask_name(const pb_inputs *inputs, const pb_problem *problem) {
-    if (!problem->op->has_mask) {
+    if (!problem->op->mask) {
         return "";
     }
     return inputs->mask_path ? without_folder(inputs->mask_path) : "seeded";

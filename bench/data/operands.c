@@ -1,7 +1,8 @@
 #include "bench/data/operands.h"
 
-#include "bench/data/pattern.h"
-#include "bench/plan/axes.h"
+#include "bench/data/input.h"
+#include "bench/plan/case.h"
+#include "ref/noise.h"
 
 void pb_operands_distrust(pb_operands *operands) {
     operands->has.device_input = false;
@@ -31,27 +32,28 @@ void pb_operands_free(pb_operands *operands) {
     *operands = (pb_operands){.inputs = operands->inputs, .device = operands->device};
 }
 
-static void turn_to(pb_operands *operands, const pb_problem *problem) {
+static const char *turn_to(pb_operands *operands, const pb_problem *problem) {
     const bool same_input =
         pb_same_input(&operands->problem, problem) &&
         (problem->pattern != PB_PATTERN_noise ||
          pb_noise_cell(operands->problem.radius) == pb_noise_cell(problem->radius));
     const bool same_guards = operands->problem.unguarded == problem->unguarded &&
-                             operands->problem.choices.layout == problem->choices.layout;
-    operands->problem.choices.layout = problem->choices.layout; /* The host's images have none. */
+                             operands->problem.layout == problem->layout;
+    operands->problem.layout = problem->layout; /* The host's images have none. */
     const bool same_problem = pb_same_problem(&operands->problem, problem);
     operands->has.input &= same_input;
     operands->has.reference &= same_problem;
     operands->has.device_input &= same_input && same_guards;
     operands->has.device_poison &= same_problem && same_guards;
     operands->problem = *problem;
-    operands->args = pb_problem_shapes(problem);
-    if (problem->op->has_mask) {
+    PB_TRY(pb_problem_args(problem, &operands->args));
+    if (problem->op->mask) {
         if (!same_problem) {
-            pb_choose_mask(operands->inputs, problem->radius, &operands->mask);
+            pb_choose_mask(operands->inputs, problem, &operands->mask);
         }
         operands->args.mask = operands->mask.weights;
     }
+    return NULL;
 }
 
 /* The weights as one row, so that they are guarded like any input. */
@@ -64,7 +66,7 @@ static pb_image mask_image(pb_operands *operands) {
 
 static const char *reserve_device(pb_operands *operands) {
     const bool guarded = !operands->problem.unguarded;
-    const pb_layout layout = operands->problem.choices.layout;
+    const pb_layout layout = operands->problem.layout;
     PB_TRY(pb_device_image_reserve(&operands->card.in, operands->args.in, layout, guarded));
     PB_TRY(pb_device_image_reserve(&operands->card.aux, operands->args.aux, layout, guarded));
     PB_TRY(pb_device_image_reserve(&operands->card.real_in, operands->args.in, layout, guarded));
@@ -83,12 +85,25 @@ static const char *place(pb_image *image, pb_buffer *buffer) {
     return NULL;
 }
 
+/* The image that the problem starts from, as it is drawn. */
+static pb_image in_bytes(const pb_problem *problem) {
+    pb_image image = pb_problem_image(problem);
+    image.type = PB_U8;
+    image.order = PB_HWC;
+    return pb_packed(image);
+}
+
+static bool is_drawn_in_place(const pb_problem *problem) {
+    return !problem->op->derive && problem->type == PB_U8 && problem->order == PB_HWC;
+}
+
 static bool fits_in_host(const pb_operands *operands, bool with_result) {
     const pb_problem *problem = &operands->problem;
     const pb_cost cost = pb_problem_cost(problem);
-    const pb_image start = pb_problem_image(problem);
-    const double image = problem->op->derive ? (double)pb_image_bytes(start) : 0;
-    return pb_row_count(start) < INT32_MAX / 2 &&
+    const double image = is_drawn_in_place(problem) ? 0 : (double)pb_image_bytes(in_bytes(problem));
+    return (double)problem->size.y * problem->batch *
+                   (problem->order == PB_CHW ? problem->channels : 1) <
+               INT32_MAX / 2.0 &&
            pb_host_holds(image + (double)(cost.footprint + (with_result ? cost.written : 0)));
 }
 
@@ -100,35 +115,35 @@ static const char *reserve_host(pb_operands *operands) {
 
 static const char *make_input(pb_operands *operands, const pb_problem *problem,
                               const pb_args *args) {
-    if (!problem->op->derive) {
-        pb_draw_image(operands->inputs, problem, args->in);
-        return NULL;
-    }
-    pb_image image = pb_problem_image(problem);
-    if (!problem->op->ignores_pixels) {
-        PB_TRY(place(&image, &operands->host.image));
+    pb_image image = is_drawn_in_place(problem) ? args->in : in_bytes(problem);
+    if (!problem->op->probe) {
+        PB_TRY(image.data ? NULL : place(&image, &operands->host.image));
         pb_draw_image(operands->inputs, problem, image);
     }
-    if (!problem->op->derive(image, args)) {
-        return PB_OUT_OF_MEMORY;
-    }
-    if (problem->op->refine && problem->pattern == PB_PATTERN_noise && args->in.type == PB_F32) {
-        problem->op->refine(args->in);
+    if (problem->op->derive) {
+        problem->op->derive(image, args);
+    } else if (!is_drawn_in_place(problem)) {
+        pb_convert(image, args->in);
+        if (args->noise) {
+            pb_jitter_levels(args->in);
+        }
     }
     return NULL;
 }
 
 static const char *compute(pb_operands *operands) {
+    const char *cause = NULL;
     if (!operands->has.input) {
         PB_TRY(make_input(operands, &operands->problem, &operands->args));
         operands->has.input = true;
     }
     if (!operands->has.reference) {
         pb_range_push("reference");
-        operands->has.reference = pb_compute(operands->problem.op, &operands->args);
+        cause = pb_compute(&operands->args);
+        operands->has.reference = !cause;
         pb_range_pop();
     }
-    return operands->has.reference ? NULL : PB_OUT_OF_MEMORY;
+    return cause;
 }
 
 static const char *sum_inputs(const pb_device_image *in, const pb_device_image *aux,
@@ -173,8 +188,8 @@ static const char *load(pb_operands *operands, bool on_device) {
 }
 
 const char *pb_operands_load(pb_operands *operands, const pb_problem *problem, bool on_device) {
-    turn_to(operands, problem);
-    const char *cause = load(operands, on_device);
+    const char *cause = turn_to(operands, problem);
+    cause = cause ? cause : load(operands, on_device);
     if (cause) {
         pb_operands_free(operands);
     }
@@ -229,7 +244,8 @@ const char *pb_operands_decoy_reference(pb_operands *operands, pb_args *args) {
     PB_TRY(pb_operands_show_decoy(operands));
     PB_TRY(pb_device_image_download(&operands->card.in, args->in, &operands->host.staging));
     PB_TRY(pb_device_image_download(&operands->card.aux, args->aux, &operands->host.staging));
-    return pb_compute(operands->problem.op, args) ? NULL : PB_OUT_OF_MEMORY;
+    args->noise = false;
+    return pb_compute(args);
 }
 
 const char *pb_operands_show_new_noise(pb_operands *operands, pb_args *args) {
@@ -238,10 +254,9 @@ const char *pb_operands_show_new_noise(pb_operands *operands, pb_args *args) {
     problem.pattern = PB_PATTERN_noise;
     problem.seed = ++seeds;
     PB_TRY(place_other(operands, args));
+    args->noise = true;
     PB_TRY(make_input(operands, &problem, args));
-    if (!pb_compute(problem.op, args)) {
-        return PB_OUT_OF_MEMORY;
-    }
+    PB_TRY(pb_compute(args));
     pb_buffer *staging = &operands->host.staging;
     PB_TRY(pb_device_image_upload(&operands->card.in, args->in, PB_INPUT_GUARD, staging));
     PB_TRY(pb_device_image_upload(&operands->card.aux, args->aux, PB_INPUT_GUARD, staging));

@@ -1,4 +1,5 @@
-#include "bench/data/pattern.h"
+/* Synthetic images. They are the same on every machine. */
+#include "bench/data/input.h"
 
 #include "ref/noise.h"
 
@@ -9,7 +10,7 @@ static uint64_t pixel_index(const pb_image *image, int x, int y) {
 }
 
 static uint8_t noise(const pb_image *image, int x, int y, int channel) {
-    return (uint8_t)(pb_noise(pixel_index(image, x, y)) >> (8 * channel));
+    return (uint8_t)(pb_noise(pixel_index(image, x, y)) >> (8 * (channel % 8)));
 }
 
 static uint8_t impulse(const pb_image *image, int x, int y, int channel) {
@@ -24,7 +25,7 @@ static uint8_t greys(const pb_image *image, int x, int y, int channel) {
 
 /* Counts through RGB, so 4096x4096 holds every colour once. */
 static uint8_t colours(const pb_image *image, int x, int y, int channel) {
-    return (uint8_t)(pixel_index(image, x, y) >> (8 * channel));
+    return (uint8_t)(pixel_index(image, x, y) >> (8 * (channel % 8)));
 }
 
 /* A wave of period 1 between -1 and 1, made of two parabolas. */
@@ -106,14 +107,14 @@ static int cell_at(int at, int extent, int cell, double shift) {
  * first few, half of the cells are left as they are. */
 static void shade_row(pb_image image, int row, int channel, int cell, unsigned seed) {
     const uint64_t key = pb_noise(((uint64_t)seed << 32) + (unsigned)(row / image.height));
-    const double shift = channel / 32.0 + (double)(key >> 56) / 2048;
+    const double shift = channel % 4 / 32.0 + (double)(key >> 56) / 2048;
     const int down = cell_at(row % image.height, image.height, cell, shift);
     uint8_t *samples = pb_row_u8(image, row) + channel;
     for (int across = 0, x = 0; x < image.width; across++) {
         const int end = cell_start(across + 1, image.width, cell, shift);
         const uint64_t place = (uint64_t)down << 32 | (unsigned)across;
         const bool fixed = down < FIXED_CELLS && across < FIXED_CELLS;
-        if (fixed || pb_noise(key + place) >> channel & 1) {
+        if (fixed || pb_noise(key + place) >> channel % 64 & 1) {
             const int top = __builtin_parityll(place ^ key) ? TOP_BITS : 0;
             for (ptrdiff_t i = x; i < end; i++) {
                 uint8_t *sample = samples + i * image.channels;
@@ -131,9 +132,10 @@ void pb_draw_noise(pb_image image, int cell, unsigned seed) {
         const uint64_t first = ((uint64_t)seed << 40) + pixel_index(&image, 0, row);
         uint8_t *next = pb_row_u8(image, row);
         for (int x = 0; x < image.width; x++) {
-            const uint64_t bits = pb_noise(first + (unsigned)x);
-            for (int c = 0; c < image.channels; c++) {
-                *next++ = (uint8_t)(bits >> (8 * c));
+            uint64_t bits = 0;
+            for (int c = 0; c < image.channels; c++, bits >>= 8) {
+                bits = c % 8 ? bits : pb_noise(first + (unsigned)x + ((uint64_t)c << 53));
+                *next++ = (uint8_t)bits;
             }
         }
         for (int c = 0; c < image.channels && cell > 0; c++) {

@@ -25,16 +25,18 @@ template <typename Word> static __device__ size_t odd_byte(size_t bytes) {
     return bytes - bytes % sizeof(Word) + first_item();
 }
 
+// A decoy holds no NaN and no huge sample. Without the top bit of its exponent, a 16-bit float is
+// below 2.
 static __global__ void fill_decoy(uint32_t *words, size_t bytes, pb_type type) {
     for (size_t i = first_item(); i < bytes / sizeof *words; i += all_threads()) {
         const auto bits = (uint32_t)pb_noise(~i);
         const uint32_t level = bits % 256;
-        words[i] = type == PB_U8    ? bits
-                   : type == PB_F32 ? __float_as_uint((float)level / 255)
-                                    : level;
+        const uint32_t whole = type == PB_F32 ? __float_as_uint((float)level / 255) : level;
+        const uint32_t mask = type == PB_U8 || type == PB_U16 ? ~0U : 0x3fff3fffU;
+        words[i] = pb_sample_bytes(type) == sizeof whole ? whole : bits & mask;
     }
     if (const size_t i = odd_byte<uint32_t>(bytes); i < bytes) {
-        ((uint8_t *)words)[i] = (uint8_t)pb_noise(~i);
+        ((uint8_t *)words)[i] = (uint8_t)pb_noise(~i) & 0x3fU;
     }
 }
 

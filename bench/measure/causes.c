@@ -1,6 +1,7 @@
-#include "bench/measure/causes.h"
+/* Experiments that find why a variant fails. What they report, they have seen. */
+#include "bench/measure/measure.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/case.h"
 
 /* A search may compute references of this many pixels in all. */
 static const double most_pixels = 2e8;
@@ -56,32 +57,37 @@ static bool try_case(pb_lab *lab, const pb_case *item, double *budget, pb_match 
 static const int settings[] = {PB_RADIUS, PB_CHANNELS, PB_LAYOUT, PB_BLOCK};
 enum { SETTINGS = sizeof settings / sizeof *settings, MOST_CHANGES = 2 };
 
-static pb_values other_values(const pb_lab *lab, int axis, const pb_case *item) {
+static const char *other_values(const pb_lab *lab, int axis, const pb_case *item) {
     const pb_op *op = item->problem.op;
     const unsigned untold = item->variant->untold;
-    const bool any_radius = op->max_radius && !(op->has_mask && lab->operands->inputs->mask_path);
-    pb_values others = {0};
-    if (axis == PB_CHANNELS && untold & PB_UNTOLD_CHANNELS) {
-        const pb_names names = pb_all_channels(op);
-        for (int i = 0; i < names.count; i++) {
-            others.items[others.count++] = pb_values_of(axis, names.items[i]).items[0];
-        }
-    } else if (axis == PB_RADIUS && untold & PB_UNTOLD_RADIUS && any_radius) {
-        others = pb_values_of(axis, "1,2,3,4,5,6,7,8,10");
-    } else if (axis == PB_LAYOUT && op->choices & PB_ANY_LAYOUT) {
-        others = pb_values_of(axis, "packed");
-    } else if (axis == PB_BLOCK && item->block.x) {
-        others = pb_values_of(axis, "16x16,32x32,8x8");
+    const bool any_radius = op->radius.most && !(op->mask && lab->operands->inputs->mask_path);
+    switch (axis) {
+    case PB_CHANNELS:
+        return untold & PB_UNTOLD_CHANNELS ? op->channels : NULL;
+    case PB_RADIUS:
+        return untold & PB_UNTOLD_RADIUS && any_radius ? "1,2,3,4,5,6,7,8,10" : NULL;
+    case PB_LAYOUT:
+        return pb_has_images(op) ? "packed" : NULL;
+    default:
+        return item->block.x ? "16x16,32x32,8x8" : NULL;
     }
-    pb_values all = {1, {pb_value_in(axis, item)}};
+}
+
+/* The case's own value comes first. */
+static pb_list values_to_try(const pb_lab *lab, int axis, const pb_case *item) {
+    const pb_list others = pb_names_of(other_values(lab, axis, item));
+    pb_list all = pb_one_item(pb_value_in(axis, item));
     for (int i = 0; i < others.count; i++) {
-        pb_add_value(&all, others.items[i]);
+        pb_error why;
+        if (pb_takes(item->problem.op, axis, others.items[i], &why)) {
+            pb_add_item(&all, others.items[i]);
+        }
     }
     return all;
 }
 
 /* Sets the nth combination. Returns how many settings it changes, or -1 past the last. */
-static int combine(const pb_values lists[SETTINGS], size_t nth, pb_case *item) {
+static int combine(const pb_list lists[SETTINGS], size_t nth, pb_case *item) {
     int changes = 0;
     for (int s = 0; s < SETTINGS; s++) {
         const size_t place = nth % (size_t)lists[s].count;
@@ -93,9 +99,9 @@ static int combine(const pb_values lists[SETTINGS], size_t nth, pb_case *item) {
 }
 
 bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, pb_match *match) {
-    pb_values lists[SETTINGS];
+    pb_list lists[SETTINGS];
     for (int s = 0; s < SETTINGS; s++) {
-        lists[s] = other_values(lab, settings[s], subject);
+        lists[s] = values_to_try(lab, settings[s], subject);
     }
     double budget = most_pixels;
     pb_case item = *subject;
@@ -135,7 +141,7 @@ static bool overflows(pb_lab *lab, const pb_case *item) {
     const pb_case white = pb_on_image(*item, PB_PATTERN_white, size);
     const pb_result result = pb_retry(lab, &white);
     const pb_difference *difference = &result.difference;
-    return result.status == PB_WRONG && item->problem.op->max_radius &&
+    return result.status == PB_WRONG && item->problem.op->radius.most &&
            2 * difference->wrong > difference->judged &&
            difference->first.got < 0.9 * difference->first.expected;
 }

@@ -1,6 +1,6 @@
 /* The counter moves in steps, so the power is that from one step to another. It is slow to answer,
  * so a thread of its own reads it while the caller keeps the card busy. */
-#include "bench/measure/energy.h"
+#include "bench/measure/timing.h"
 
 #include "bench/device/clock.h"
 

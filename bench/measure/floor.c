@@ -1,6 +1,7 @@
-#include "bench/measure/floor.h"
+/* The least time in which this card does a problem's compulsory work, measured like any case. */
+#include "bench/measure/measure.h"
 
-#include "bench/plan/frames.h"
+#include "bench/plan/plan.h"
 #include "ref/probes.h"
 
 #include <math.h>
@@ -27,19 +28,15 @@ static const pb_mover *nearest_mover(const pb_cost *cost) {
     return nearest;
 }
 
-static pb_problem probe_problem(const pb_op *op, pb_extent size) {
-    return (pb_problem){.op = op, .size = size, .channels = 1};
-}
-
 /* Rounded down to whole rows, so that the floor moves no more than the problem has to. */
 static pb_problem mover_problem(const pb_cost *cost) {
     const pb_mover *mover = nearest_mover(cost);
     const size_t rows = cost->bytes / PB_PROBE_ROW_BYTES / (size_t)(mover->reads + mover->writes);
-    return probe_problem(mover->op, (pb_extent){PB_PROBE_ROW_BYTES, rows ? (int)rows : 1});
+    return pb_usual_problem(mover->op, (pb_extent){PB_PROBE_ROW_BYTES, rows ? (int)rows : 1});
 }
 
 static bool time_variants(const prober *p, pb_case item, pb_floor *floor) {
-    const pb_variants variants = pb_variants_of(item.problem.op, false);
+    const pb_variants variants = pb_variants_of(item.problem.op);
     *floor = (pb_floor){.kind = "memory"};
     for (int i = 0; i < variants.count; i++) {
         item.variant = variants.items[i];
@@ -94,23 +91,17 @@ static bool floor_of_kernel(const prober *p, const pb_problem *problem, bool war
     if (cost.flops == 0 || floor->us == 0) {
         return true;
     }
-    /* FP32's accuracy takes three products of halves. */
-    const struct {
-        const pb_op *op;
-        int products;
-    } units[] = {{&pb_op_fma, 1}, {&pb_op_tensor, 3}};
     pb_floor best = {0};
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-        const pb_problem probe = probe_problem(
-            units[i].op, pb_swept_values(PB_SIZE, pb_operation_of(units[i].op)).items[0]);
+    for (const pb_multiplier *each = pb_multipliers; each->op; each++) {
+        const pb_problem probe = pb_usual_problem(each->op, pb_extent_of(each->op->sizes));
         pb_floor unit;
         if (!fastest(p, probe, false, &unit)) {
             return false;
         }
         floor->contended |= unit.contended;
-        unit.us *= units[i].products * cost.flops / pb_problem_cost(&probe).flops;
+        unit.us *= each->products * cost.flops / pb_problem_cost(&probe).flops;
         if (unit.us > 0 && (best.us == 0 || unit.us < best.us)) {
-            best = (pb_floor){.us = unit.us, .kind = units[i].op->name};
+            best = (pb_floor){.us = unit.us, .kind = each->op->name};
         }
     }
     best.contended = floor->contended;
@@ -121,11 +112,11 @@ static bool floor_of_kernel(const prober *p, const pb_problem *problem, bool war
 bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
                  pb_result *failure) {
     const prober p = {floors, operands, failure};
-    if (item->problem.chain.count == 0) {
+    if (!item->problem.op->stages) {
         return floor_of_kernel(&p, &item->problem, item->warm, floor);
     }
     *floor = (pb_floor){0};
-    for (int stage = 0; stage < item->problem.chain.count; stage++) {
+    for (int stage = 0; stage < pb_stage_count(item->problem.op); stage++) {
         const pb_problem problem = pb_stage_problem(&item->problem, stage);
         pb_floor own;
         if (!floor_of_kernel(&p, &problem, false, &own)) {

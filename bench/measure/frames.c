@@ -1,8 +1,7 @@
+/* The path that a stream of frames takes: it is verified, and only then timed or profiled. */
 #include "bench/measure/frames.h"
 
-#include "bench/measure/energy.h"
-#include "bench/measure/link.h"
-#include "bench/measure/watchdog.h"
+#include "bench/measure/timing.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -144,14 +143,14 @@ static const char *run_stream(pb_frames *frames, player *p, pb_goal goal, pb_eff
     }
     PB_TRY(time_stream(p, frames->device, effort, &result->timing, judgement));
     if (p->technique->source != PB_FROM_CARD) {
-        PB_TRY(frames->link.us > 0 ? NULL : pb_link_floor(&frames->pipeline, &frames->link));
-        result->floor = frames->link;
+        PB_TRY(frames->pcie.us > 0 ? NULL : pb_pcie_floor(&frames->pipeline, &frames->pcie));
+        result->floor = frames->pcie;
     }
     return NULL;
 }
 
 const char *pb_frames_free(pb_frames *frames) {
-    frames->link = (pb_floor){0};
+    frames->pcie = (pb_floor){0};
     return pb_pipeline_close(&frames->pipeline);
 }
 

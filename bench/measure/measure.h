@@ -4,8 +4,9 @@
 
 #include "bench/data/operands.h"
 #include "bench/measure/timing.h"
-#include "bench/plan/labels.h"
-#include "bench/verify/compare.h"
+#include "bench/plan/case.h"
+#include "bench/verify/audit.h"
+#include "bench/verify/diagnosis.h"
 
 enum { PB_PROFILED_LAUNCHES = 3 };
 
@@ -35,8 +36,23 @@ typedef struct {
 
 pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, pb_effort effort);
 
-/* These set the status and the reason. Where there is no cause and no crash, the second leaves
- * them. */
+/* Its arguments, and its result so far. */
+typedef struct {
+    pb_operands *operands;
+    const pb_case *item;
+    pb_goal goal;
+    pb_effort effort;
+    pb_result *result;
+} pb_attempt;
+
+/* Its second half, from the variant's setup on. Returns NULL, or the cause of an error. */
+const char *pb_run_job(const pb_attempt *attempt, pb_audit *audit);
+/* Whether --ways stands in for the race between the variant's algorithms. */
+bool pb_has_named_way(const pb_attempt *attempt);
+
+/* These set the status and the reason. Where there is no cause and no crash, the last leaves them.
+ */
+void pb_conclude(pb_result *result, pb_status status, const char *reason);
 void pb_record(const pb_judgement *judgement, pb_result *result);
 void pb_conclude_from(const char *cause, pb_result *result);
 
@@ -48,5 +64,60 @@ bool pb_contended(const pb_result *result);
 bool pb_cannot_tell(const pb_result *result);
 /* Wrong, or an error. */
 bool pb_failed(const pb_result *result);
+
+/* floor.c */
+
+enum { PB_KEPT_FLOORS = 64 };
+
+/* The probes measured so far. Starts as {.quick = ...}. */
+typedef struct {
+    bool quick;
+    size_t count;
+    struct {
+        pb_problem problem;
+        bool warm;
+        pb_floor floor;
+    } kept[PB_KEPT_FLOORS];
+} pb_floors;
+
+/* That of a stream is the sum of its kernels'. A probe that has not been measured yet takes the
+ * operands over. The floor is 0 where the probe does not fit in memory. False: a probe failed, and
+ * `failure` is its result. */
+bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, pb_floor *floor,
+                 pb_result *failure);
+
+/* For when the card is ours again: floors from before will be measured anew. */
+void pb_forget_contended_floors(pb_floors *floors);
+
+/* timeout.c */
+
+#define PB_TIMEOUT_REASON "it may run into the time limit of a card that drives a display"
+
+/* Whether the variant's earlier times fail to show that this case stays well inside that limit.
+ * With none to go by, it is tried. */
+bool pb_may_time_out(const pb_case *item, const pb_result *earlier, size_t count);
+
+/* causes.c */
+
+/* Starts as {.operands = ...}. */
+typedef struct {
+    pb_operands *operands;
+    bool crashed; /* an experiment took the CUDA context with it, and no more are run */
+} pb_lab;
+
+/* Verifies a case. */
+pb_result pb_retry(pb_lab *lab, const pb_case *item);
+/* The same. False unless its values are wrong, and then they are in `got`. */
+bool pb_fetch_wrong(pb_lab *lab, const pb_case *item, pb_result *result, pb_image *got);
+/* The case on another image. It gets guards, which mostly keep a stray read from crashing. */
+pb_case pb_on_image(pb_case item, int pattern, pb_extent size);
+
+/* Looks for the flags under which `subject` is right: another definition, layout or block, and
+ * other channels or another radius if the variant is not told them. Unless the match has a
+ * misreading, the variant has passed under them, on the images of both `subject` and `failure`. */
+bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, pb_match *match);
+
+/* A mistake that shows in which images it gets right, as a sentence. NULL: none does. */
+const char *pb_find_cause(pb_lab *lab, const pb_case *subject);
 
 #endif

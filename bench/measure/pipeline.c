@@ -1,18 +1,22 @@
-#include "bench/measure/pipeline.h"
+/* The chain of `tuned` kernels, set up once for each frame in flight, and the frames that go
+ * through it. Functions that return `const char *` return NULL, or the cause. */
+#include "bench/measure/frames.h"
 
-#include "bench/data/poison.h"
+#include "bench/data/device_image.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static pb_args shapes_of(const pb_pipeline *p, int stage) {
-    return pb_stage_shapes(&p->problem.chain, stage, p->clip.frame, p->problem.radius);
+static pb_args args_of(const pb_pipeline *p, int stage) {
+    const pb_problem problem = pb_stage_problem(&p->problem, stage);
+    return pb_args_of(&problem);
 }
 
 static const char *open_slot(const pb_pipeline *p, const pb_device *device, pb_slot *slot) {
     PB_TRY(pb_stream_create(&slot->stream));
     PB_TRY(pb_buffer_reserve(&slot->images[0], PB_DEVICE, pb_image_bytes(p->clip.frame), true));
-    for (int stage = 0; stage < p->problem.chain.count; stage++) {
-        const pb_args args = shapes_of(p, stage);
+    for (int stage = 0; stage < p->count; stage++) {
+        const pb_args args = args_of(p, stage);
         pb_job *job = &slot->jobs[stage];
         PB_TRY(
             pb_buffer_reserve(&slot->images[stage + 1], PB_DEVICE, pb_image_bytes(args.out), true));
@@ -22,6 +26,7 @@ static const char *open_slot(const pb_pipeline *p, const pb_device *device, pb_s
                         .stream = slot->stream,
                         .card = device->card,
                         .choices = args.choices};
+        memcpy(job->params, args.params, sizeof job->params);
         job->in.data = slot->images[stage].memory;
         job->out.data = slot->images[stage + 1].memory;
         slot->ready++;
@@ -51,26 +56,25 @@ static const char *verify_frame(const pb_pipeline *p, int index, workspace *w,
     const pb_slot *slot = &p->slots[index % PB_IN_FLIGHT];
     pb_image got = pb_clip_frame(&p->clip, PB_HOST, index);
     PB_TRY(pb_device_copy(slot->images[0].memory, got.data, pb_image_bytes(got)));
-    for (int stage = 0; stage < p->problem.chain.count && judgement->right; stage++) {
-        const pb_op *op = p->problem.chain.ops[stage];
+    for (int stage = 0; stage < p->count && judgement->right; stage++) {
         const pb_job *job = &slot->jobs[stage];
-        pb_args args = shapes_of(p, stage);
+        pb_args args = args_of(p, stage);
         const size_t bytes = pb_image_bytes(args.out);
         PB_TRY(pb_buffer_reserve(&w->reference, PB_HOST, bytes, false));
         PB_TRY(pb_buffer_reserve(&w->got[stage % 2], PB_HOST, bytes, false));
         args.in = got;
         args.out.data = w->reference.memory;
         got = args.out;
-        got.data = stage + 1 < p->problem.chain.count ? w->got[stage % 2].memory
-                                                      : pb_clip_expected(&p->clip, index).data;
-        PB_TRY(pb_compute(op, &args) ? NULL : PB_OUT_OF_MEMORY);
+        got.data = stage + 1 < p->count ? w->got[stage % 2].memory
+                                        : pb_clip_expected(&p->clip, index).data;
+        PB_TRY(pb_compute(&args));
         pb_poison_image(args.out, got);
         PB_TRY(pb_device_copy(job->out.data, got.data, bytes));
         PB_TRY(p->stages[stage]->launch(job));
         PB_TRY(pb_device_finish());
         PB_TRY(pb_device_copy(got.data, job->out.data, bytes));
-        const pb_rules rules = pb_rules_for(op, &args, p->stages[stage]);
-        is_right(&rules, args.out, got, op->name, index, judgement);
+        const pb_rules rules = pb_rules_for(&args, p->stages[stage]);
+        is_right(&rules, args.out, got, args.op->name, index, judgement);
     }
     return NULL;
 }
@@ -80,8 +84,9 @@ const char *pb_pipeline_open(pb_pipeline *pipeline, const pb_inputs *inputs,
                              pb_judgement *judgement) {
     *judgement = (pb_judgement){.right = true};
     pipeline->problem = *problem;
-    for (int stage = 0; stage < problem->chain.count; stage++) {
-        pipeline->stages[stage] = pb_find_variant(problem->chain.ops[stage]->name, "tuned");
+    pipeline->count = pb_stage_count(problem->op);
+    for (int stage = 0; stage < pipeline->count; stage++) {
+        pipeline->stages[stage] = pb_find_variant(problem->op->stages[stage]->name, "tuned");
         PB_TRY(pipeline->stages[stage] ? NULL
                                        : PB_SKIP "a stage has no tuned kernel in this build");
     }
@@ -134,7 +139,7 @@ const char *pb_enqueue_trip(const void *context) {
     const pb_job *jobs = p->slots[trip->index % PB_IN_FLIGHT].jobs;
     const pb_image frame = pb_clip_frame(&p->clip, trip->place, trip->index);
     const pb_image result = pb_clip_result(&p->clip, trip->place, trip->index);
-    const int last = p->problem.chain.count - 1;
+    const int last = p->count - 1;
     pb_image made = jobs[0].in;
     PB_TRY(transfer("upload", jobs[0].in, frame, trip));
     for (int stage = 0; stage <= last; stage++) {
@@ -142,7 +147,7 @@ const char *pb_enqueue_trip(const void *context) {
         job.stream = trip->stream;
         job.in = trip->place == PB_DEVICE && stage == 0 ? frame : job.in;
         job.out = trip->place == PB_DEVICE && stage == last ? result : job.out;
-        pb_range_push(p->problem.chain.ops[stage]->name);
+        pb_range_push(p->stages[stage]->op);
         const char *cause = p->stages[stage]->launch(&job);
         pb_range_pop();
         PB_TRY(cause);

@@ -1,6 +1,5 @@
-#include "bench/measure/race.h"
-
-#include "bench/measure/stats.h"
+/* A variant may offer several ways to do its job, as a library offers several functions. */
+#include "bench/measure/timing.h"
 
 #include <math.h>
 

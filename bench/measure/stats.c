@@ -1,4 +1,5 @@
-#include "bench/measure/stats.h"
+/* A summary of samples that a few outliers cannot move. */
+#include "bench/measure/timing.h"
 
 #include <math.h>
 #include <stdlib.h>

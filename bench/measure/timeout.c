@@ -1,11 +1,12 @@
-#include "bench/measure/timeout.h"
+/* A card that drives a display ends any kernel after about two seconds, and the context with it. */
+#include "bench/measure/measure.h"
 
 #include <math.h>
 
 static const double safe_us = 1e6;
 
 static double samples(const pb_problem *problem) {
-    return (double)pb_image_bytes(pb_problem_image(problem));
+    return pb_area(problem->size) * problem->channels * pb_problem_image(problem).batch;
 }
 
 /* At the worst, time grows with the samples and with the window's area. */

@@ -1,3 +1,5 @@
+/* Warming up and sampling. For callers that have verified first. Functions that return
+ * `const char *` return NULL, or the cause. */
 #include "bench/measure/timing.h"
 
 #include "bench/device/clock.h"
@@ -175,16 +177,14 @@ const char *pb_prepare_timing(pb_device *device) {
     return pb_device_watch(&last_look);
 }
 
-const char *pb_time_cpu(const pb_op *op, const pb_args *args, pb_effort effort, pb_timing *timing) {
+const char *pb_time_cpu(const pb_args *args, pb_effort effort, pb_timing *timing) {
     series s = {.limits = effort.quick ? hasty : thorough};
     s.limits.least = LEAST_CPU_SAMPLES;
     /* Two threads that wake on one core take turns of milliseconds until the scheduler acts. */
     s.limits.budget_us *= CPU_BUDGETS;
     while (!is_complete(&s)) {
         const double start = pb_now_us();
-        if (!pb_compute(op, args)) {
-            return PB_OUT_OF_MEMORY;
-        }
+        PB_TRY(pb_compute(args));
         s.us[s.count] = pb_now_us() - start;
         accept(&s, 1);
     }

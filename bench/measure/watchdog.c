@@ -1,5 +1,6 @@
+/* Names the case in hand, on standard error, when it ends the process or takes very long. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for sigaltstack */
-#include "bench/measure/watchdog.h"
+#include "bench/measure/timing.h"
 
 #include "bench/device/clock.h"
 #include "bench/error.h"

@@ -1,261 +1,244 @@
-#include "bench/plan/axes.h"
-
-#include "bench/plan/numbers.h"
+/* The axes of a case: the harness's own, and its operation's parameters. Flags, help, sweeps, rows
+ * and the scripts all follow from them. */
+#include "bench/plan/case.h"
 
 #include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const char *swept_sizes(const pb_operation *operation) {
-    return operation->sizes ? operation->sizes : "720p,1080p,4k,8k";
-}
+enum { MAX_BATCH = 65535 };
 
-static void size_of_file(const pb_request *request, const pb_operation *operation,
-                         pb_values *sizes) {
-    if (request->input && !operation->probe && sizes->count == 0) {
-        *sizes = pb_one_value(request->input_shape.width, request->input_shape.height);
-    }
-}
-
-static const char *swept_patterns(const pb_operation *operation) {
-    return operation->patterns;
-}
-
-static void pattern_of_file(const pb_request *request, const pb_operation *operation,
-                            pb_values *patterns) {
-    if (request->input || operation->probe) {
-        *patterns = pb_one_value(operation->probe ? PB_PATTERN_noise : PB_FROM_FILE, 0);
-    }
-}
-
-static const char *swept_channels(const pb_operation *operation) {
-    return operation->op->channels;
-}
-
-static bool takes_channels(const pb_request *request, const pb_op *op, pb_extent channels,
-                           pb_error *why) {
-    const pb_names taken = pb_all_channels(op);
-    return pb_require_name(&taken, pb_label_number(channels).text, why) &&
-           (op != &pb_op_frames || pb_chain_takes_channels(&request->chain, channels.x, why));
-}
-
-/* A file keeps its channels if it can, and else gets 3 if it can. */
-static void channels_of_file(const pb_request *request, const pb_operation *operation,
-                             pb_values *channels) {
-    const pb_values taken = pb_swept_values(PB_CHANNELS, operation);
-    const int own = request->input_shape.channels;
-    if (operation->probe) {
-        *channels = taken;
-    } else if (request->input && request->named[PB_CHANNELS].count == 0) {
-        const int other = pb_has_value(&taken, (pb_extent){3, 0}) ? 3 : taken.items[0].x;
-        *channels = pb_one_value(pb_has_value(&taken, (pb_extent){own, 0}) ? own : other, 0);
-    }
-}
-
-static const char *swept_radii(const pb_operation *operation) {
-    return operation->radii;
-}
-
-static bool takes_radius(const pb_request *request, const pb_op *op, pb_extent radius,
-                         pb_error *why) {
-    const int largest =
-        op == &pb_op_frames ? pb_chain_largest_radius(&request->chain) : pb_largest_radius(op);
-    if (radius.x > largest) {
-        return largest ? pb_fail(why, "%d is above the limit of %d", radius.x, largest)
-                       : pb_fail(why, "this operation has no radius");
-    }
-    return !op->has_mask || !request->mask || radius.x == request->mask_radius ||
-           pb_fail(why, "the mask in %s has radius %d, not %d", request->mask, request->mask_radius,
-                   radius.x);
-}
-
-static void radius_of_window(const pb_request *request, const pb_operation *operation,
-                             pb_values *radii) {
-    if (operation->op == &pb_op_frames && pb_chain_largest_radius(&request->chain) == 0) {
-        *radii = pb_one_value(0, 0);
-    } else if (!operation->radii || (operation->op->has_mask && request->mask)) {
-        *radii = pb_one_value(operation->radii ? request->mask_radius : 0, 0);
-    } else if (operation->op->choices & PB_ANY_SIGMA && request->named[PB_SIGMA].count &&
-               request->named[PB_RADIUS].count == 0) {
-        *radii = pb_one_value(PB_RADIUS_OF_SIGMA, 0);
-    }
-}
-
-static const char usual_blocks[] =
-    "8x4,8x8,8x16,8x32,16x2,16x4,16x8,16x16,16x32,32x1,32x2,32x4,32x8,32x16,32x32,64x1,"
-    "64x2,64x4,64x8,64x16,128x1,128x2,128x4,128x8,256x1,256x2,256x4,512x1,512x2,1024x1";
-
-static const char *swept_blocks(const pb_operation *operation) {
-    (void)operation;
-    return "16x16,32x32";
-}
-
-static bool takes_cache(const pb_request *request, const pb_op *op, pb_extent warm, pb_error *why) {
-    (void)request;
-    return !warm.x || op != &pb_op_frames || pb_fail(why, "each frame of a stream is new, so cold");
-}
-
-static bool takes_border(const pb_request *request, const pb_op *op, pb_extent border,
-                         pb_error *why) {
-    (void)request;
-    return border.x != PB_BORDER_CLIP || op->border == PB_BORDER_CLIP ||
-           pb_fail(why, "only blur can clip its window");
-}
-
-static bool takes_sigma(const pb_request *request, const pb_op *op, pb_extent sigma,
-                        pb_error *why) {
-    return request->named[PB_RADIUS].count || 3 * pb_real_of(sigma) <= pb_largest_radius(op) ||
-           pb_fail(why, "%s needs a radius above the limit of %d; give a --radius",
-                   pb_label_real(sigma).text, pb_largest_radius(op));
-}
-
-#define AT(field) offsetof(pb_case, field), sizeof(((pb_case *)NULL)->field)
+#define AT(field) offsetof(pb_case, field)
 #define LISTED(name) "," #name
+#define TYPE_LISTED(constant, name, ...) "," #name
 
+/* The harness's own. A name is kept in the case as its place among the values. */
 /* clang-format off */
-const pb_axis pb_axes[] = {
-    {"size", "720p, 1080p, 4k, 8k or WIDTHxHEIGHT", PB_INPUT, AT(problem.size),
-     NULL, pb_parse_size, pb_label_size, swept_sizes, .override = size_of_file},
-    {"pattern", "synthetic inputs", PB_INPUT, AT(problem.pattern),
-     &PB_PATTERNS(LISTED)[1], .swept = swept_patterns, .override = pattern_of_file},
-    {"channels", "channel counts", PB_INPUT, AT(problem.channels),
-     NULL, pb_parse_number, pb_label_number, swept_channels, takes_channels,
-     .override = channels_of_file},
-    {"radius", "radii", PB_REFERENCE, AT(problem.radius),
-     NULL, pb_parse_number, pb_label_number, swept_radii, takes_radius,
-     .override = radius_of_window},
-    {"block", "block shapes (16x16,32x32), or all", PB_LAUNCH, AT(block),
-     NULL, pb_parse_block, pb_label_block, .swept = swept_blocks, .all = usual_blocks},
-    {"cache", "cold, the default, flushes L2 for each sample", PB_LAUNCH, AT(warm),
-     .names = "cold,warm", .takes = takes_cache},
-    {"border", "what a window finds outside the image", PB_REFERENCE, AT(problem.choices.border),
-     "zero,replicate,reflect,reflect101,clip", .takes = takes_border, .choice = PB_ANY_BORDER,
-     .first = PB_BORDER_ZERO},
-    {"rounding", "of blur and gray", PB_REFERENCE, AT(problem.choices.rounding),
-     "down,nearest", .choice = PB_ANY_ROUNDING, .first = PB_ROUND_DOWN},
-    {"sigma", "of gauss; without --radius, that is 3 sigma", PB_REFERENCE, AT(problem.choices.sigma),
-     NULL, pb_parse_real, pb_label_real, .takes = takes_sigma, .choice = PB_ANY_SIGMA},
-    {"weights", "of gray, each from 0 to 1", PB_REFERENCE, AT(problem.choices.weights),
-     NULL, pb_parse_weights, pb_label_weights, .choice = PB_ANY_WEIGHTS, .form = "R,G,B"},
-    {"clamp", "whether conv limits its results to [0, 1]", PB_REFERENCE, AT(problem.choices.clamp),
-     "on,off", .choice = PB_ANY_CLAMP, .first = PB_CLAMP_ON},
-    {"like", "take the defaults of another library", PB_REFERENCE, AT(problem.choices.like),
-     "opencv", .choice = PB_ANY_LIKE, .first = PB_LIKE_OPENCV, .form = "NAME"},
-    {"batch", "images in one call", PB_INPUT, AT(problem.choices.batch),
-     NULL, pb_parse_batch, pb_label_number, .choice = PB_ANY_BATCH},
-    {"layout", "of the rows on the card", PB_REFERENCE, AT(problem.choices.layout),
-     "pitched,packed,crop", .choice = PB_ANY_LAYOUT},
+static const struct {
+    pb_param param;
+    size_t at;
+} own_axes[PB_AXES] = {
+    [PB_SIZE] = {{"size", "720p, 1080p, 4k, 8k or WIDTHxHEIGHT", PB_KIND_SIZE,
+                  .swept = "720p,1080p,4k,8k"}, AT(problem.size)},
+    [PB_PATTERN] = {{"pattern", "synthetic inputs", .values = &PB_PATTERNS(LISTED)[1],
+                     .swept = "noise"}, AT(problem.pattern)},
+    [PB_CHANNELS] = {{"channels", "channel counts", PB_KIND_WHOLE, .most = INT32_MAX,
+                      .swept = "1"}, AT(problem.channels)},
+    [PB_RADIUS] = {{"radius", "radii", PB_KIND_WHOLE, .most = INT32_MAX, .swept = "0"},
+                   AT(problem.radius)},
+    [PB_BLOCK] = {{"block", "block shapes (16x16,32x32), or all", PB_KIND_BLOCK,
+                   .swept = "16x16,32x32"}, AT(block)},
+    [PB_CACHE] = {{"cache", "cold, the default, flushes L2 for each sample", .values = "cold,warm",
+                   .usual = "cold"}, AT(warm)},
+    [PB_TYPE] = {{"type", "of the image's samples", .values = &PB_TYPES(TYPE_LISTED)[1],
+                  .choice = PB_ANY_TYPE}, AT(problem.type)},
+    [PB_ORDER] = {{"order", "interleaved channels, or a plane for each", .values = "hwc,chw",
+                   .choice = PB_ANY_ORDER}, AT(problem.order)},
+    [PB_BATCH] = {{"batch", "images in one call", PB_KIND_WHOLE, .least = 1, .most = MAX_BATCH,
+                   .usual = "1", .checked = "2,5", .choice = PB_ANY_BATCH}, AT(problem.batch)},
+    [PB_LAYOUT] = {{"layout", "of the rows on the card", .values = "pitched,packed,crop",
+                    .usual = "pitched", .choice = PB_ANY_LAYOUT}, AT(problem.layout)},
 };
 /* clang-format on */
 
-const int pb_axis_count = sizeof pb_axes / sizeof *pb_axes;
-_Static_assert(sizeof pb_axes / sizeof *pb_axes <= PB_MAX_AXES, "raise PB_MAX_AXES");
+static bool is_param(int axis) {
+    return axis >= PB_PARAMS && axis < PB_BATCH;
+}
 
-bool pb_parse_values(int axis, const char *text, pb_values *values, pb_error *error) {
-    const pb_axis *a = &pb_axes[axis];
-    const pb_names known = pb_names_of(a->names);
-    if (a->form && a->parse) {
-        values->count = 1;
-        return a->parse(text, &values->items[0], error);
+pb_scope pb_scope_of(int axis) {
+    if (axis == PB_BLOCK || axis == PB_CACHE) {
+        return PB_LAUNCH;
     }
-    pb_names items;
-    if (!pb_parse_names(text, &items, error)) {
+    return is_param(axis) || axis == PB_RADIUS || axis == PB_LAYOUT ? PB_REFERENCE : PB_INPUT;
+}
+
+static pb_param param_of(const pb_op *op, int nth) {
+    const pb_param *param = op->params;
+    for (; param && param->name && nth > 0; nth--) {
+        param++;
+    }
+    return param ? *param : (pb_param){0};
+}
+
+static const char *either(const char *own, const char *otherwise) {
+    return own ? own : otherwise;
+}
+
+pb_param pb_axis(const pb_op *op, int axis) {
+    pb_param a = own_axes[axis].param;
+    if (!op) {
+        return a;
+    }
+    switch (axis) {
+    case PB_SIZE:
+        a.swept = either(op->sizes, a.swept);
+        return a;
+    case PB_PATTERN:
+        a.swept = either(op->patterns, a.swept);
+        return a;
+    case PB_CHANNELS:
+        a.values = either(op->channels, "1");
+        a.swept = either(op->swept_channels, a.values);
+        return a;
+    case PB_RADIUS:
+        a.swept = either(op->radius.swept, pb_item("%d", op->radius.usual));
+        return a;
+    case PB_BLOCK:
+        return a;
+    case PB_CACHE:
+        a.values = op->stages ? "cold" : a.values; /* Each frame of a stream is new. */
+        return a;
+    case PB_TYPE:
+    case PB_ORDER:
+        a.values = a.checked =
+            axis == PB_TYPE ? either(op->types, "u8") : either(op->orders, "hwc");
+        a.usual = pb_item("%.*s", (int)strcspn(a.values, ", "), a.values);
+        return op->derive ? (pb_param){0} : a;
+    case PB_BATCH:
+        return op->batches ? a : (pb_param){0};
+    case PB_LAYOUT:
+        return op->probe || op->stages ? (pb_param){0} : a;
+    default:
+        return param_of(op, axis - PB_PARAMS);
+    }
+}
+
+int pb_find_axis(const pb_op *op, const char *name) {
+    int axis = PB_AXES - 1;
+    while (axis >= 0 && strcmp(either(pb_axis(op, axis).name, ""), name) != 0) {
+        axis--;
+    }
+    return axis;
+}
+
+pb_list pb_axis_names(int first) {
+    pb_list names = {0};
+    for (int axis = first; axis < PB_AXES; axis++) {
+        for (int i = 0; pb_op_at(i); i++) {
+            const char *name = pb_axis(pb_op_at(i), axis).name;
+            if (name) {
+                pb_add_item(&names, name);
+            }
+        }
+    }
+    return names;
+}
+
+bool pb_takes(const pb_op *op, int axis, const char *value, pb_error *why) {
+    const pb_param a = pb_axis(op, axis);
+    const pb_list taken = pb_list_of(a.kind, a.values);
+    pb_list parsed;
+    if (!pb_parse_list(a.kind, value, false, &parsed, why)) {
         return false;
     }
-    const pb_names more = pb_names_of(pb_find_name(&items, "all") >= 0 ? a->all : NULL);
-    for (int i = 0; i < more.count; i++) {
-        if (!pb_add_name(&items, more.items[i])) {
-            return pb_fail(error, "with `all`, that is more than %d items", PB_MAX_ITEMS);
+    for (int i = 0; i < (a.kind == PB_KIND_TRIPLE ? 3 : 1) && a.least < a.most; i++) {
+        const double number = pb_nth_number(value, i);
+        if (number < a.least || number > a.most) {
+            return number < 0 && a.least == 0
+                       ? pb_fail(why, "'%s' is negative", value)
+                       : pb_fail(why, "'%s' is not from %.15g to %.15g", value, a.least, a.most);
         }
     }
-    values->count = 0;
-    for (int i = 0; i < items.count; i++) {
-        if (a->all && strcmp(items.items[i], "all") == 0) {
-            continue;
+    if (op && axis == PB_RADIUS && pb_whole_of(value) > op->radius.most) {
+        return op->radius.most ? pb_fail(why, "%s is above the limit of %d", value, op->radius.most)
+                               : pb_fail(why, "this operation has no radius");
+    }
+    const char *refusal = a.refuses ? a.refuses(value) : NULL;
+    return refusal ? pb_fail(why, "'%s' %s", value, refusal)
+                   : !a.values || pb_require_item(&taken, value, why);
+}
+
+pb_list pb_swept_values(const pb_op *op, int axis) {
+    const pb_param a = pb_axis(op, axis);
+    const char *list = a.swept || is_param(axis) ? a.swept : a.usual;
+    return list ? pb_list_of(a.kind, list) : pb_one_item("");
+}
+
+/* The names of one of the harness's own axes, which are needed for every case. */
+static const pb_list *names_of(int axis) {
+    static pb_list names[PB_AXES];
+    if (names[axis].count == 0) {
+        names[axis] = pb_names_of(own_axes[axis].param.values);
+    }
+    return &names[axis];
+}
+
+const char *pb_value_in(int axis, const pb_case *item) {
+    const int *field = (const int *)((const char *)item + own_axes[axis].at);
+    if (is_param(axis) || !pb_axis(item->problem.op, axis).name) {
+        return is_param(axis) ? either(item->problem.params[axis - PB_PARAMS].value, "") : "";
+    }
+    switch (own_axes[axis].param.kind) {
+    case PB_KIND_NAME:
+        return *field < 0 ? "file" : names_of(axis)->items[*field];
+    case PB_KIND_WHOLE:
+        return pb_item("%d", *field);
+    default:
+        return axis == PB_SIZE ? pb_size_item(item->problem.size) : pb_block_item(item->block);
+    }
+}
+
+const char *pb_problem_value(int axis, const pb_problem *problem) {
+    return pb_value_in(axis, &(pb_case){.problem = *problem});
+}
+
+void pb_set_value(int axis, const char *value, pb_case *item) {
+    int *field = (int *)((char *)item + own_axes[axis].at);
+    if (is_param(axis)) {
+        item->problem.params[axis - PB_PARAMS].value = *value ? value : NULL;
+    } else if (own_axes[axis].param.kind == PB_KIND_NAME) {
+        *field = *value ? pb_find_item(names_of(axis), value) : 0;
+    } else if (own_axes[axis].param.kind == PB_KIND_WHOLE) {
+        *field = pb_whole_of(value);
+    } else {
+        *(axis == PB_SIZE ? &item->problem.size : &item->block) = pb_extent_of(value);
+    }
+}
+
+void pb_choose(pb_problem *problem, int axis, const char *value) {
+    pb_case item = {.problem = *problem};
+    pb_set_value(axis, value, &item);
+    *problem = item.problem;
+}
+
+bool pb_is_chosen(int axis, const pb_problem *problem) {
+    const pb_param a = pb_axis(problem->op, axis);
+    const char *value = a.name ? pb_problem_value(axis, problem) : "";
+    return *value && (!a.usual || strcmp(value, pb_list_of(a.kind, a.usual).items[0]) != 0);
+}
+
+pb_problem pb_usual_problem(const pb_op *op, pb_extent size) {
+    pb_problem problem = {.op = op, .size = size, .radius = op->radius.usual};
+    for (int axis = PB_CHANNELS; axis < PB_AXES; axis++) {
+        if (axis == PB_CHANNELS || axis >= PB_CHOICES) {
+            pb_choose(&problem, axis, pb_swept_values(op, axis).items[0]);
         }
-        pb_extent value = {a->first + pb_find_name(&known, items.items[i]), 0};
-        if (a->parse ? !a->parse(items.items[i], &value, error)
-                     : !pb_require_name(&known, items.items[i], error)) {
-            return false;
-        }
-        pb_add_value(values, value);
     }
-    return true;
+    return problem;
 }
 
-pb_values pb_values_of(int axis, const char *text) {
-    pb_values values = {0};
-    pb_error error;
-    if (text && !pb_parse_values(axis, text, &values, &error)) {
-        fprintf(stderr, "the built-in list '%s' is wrong: %s\n", text, error.text);
-        abort();
-    }
-    return values;
+bool pb_same_input(const pb_problem *a, const pb_problem *b) {
+    return a->op == b->op && pb_same_extent(a->size, b->size) && a->pattern == b->pattern &&
+           a->channels == b->channels && a->type == b->type && a->order == b->order &&
+           a->batch == b->batch;
 }
 
-pb_values pb_swept_values(int axis, const pb_operation *operation) {
-    const char *list = pb_axes[axis].swept ? pb_axes[axis].swept(operation) : NULL;
-    return list ? pb_values_of(axis, list) : pb_one_value(0, 0);
-}
-
-pb_label pb_label_value(int axis, pb_extent value) {
-    if (!pb_axes[axis].names) {
-        return pb_axes[axis].label(value);
-    }
-    const pb_names names = pb_names_of(pb_axes[axis].names);
-    pb_label label;
-    const int place = value.x - pb_axes[axis].first;
-    snprintf(label.text, sizeof label.text, "%s", place < 0 ? "" : names.items[place]);
-    return label;
-}
-
-pb_extent pb_value_in(int axis, const pb_case *item) {
-    pb_extent value = {0};
-    memcpy(&value, (const char *)item + pb_axes[axis].at, pb_axes[axis].bytes);
-    return value;
-}
-
-void pb_set_value(int axis, pb_extent value, pb_case *item) {
-    memcpy((char *)item + pb_axes[axis].at, &value, pb_axes[axis].bytes);
-}
-
-bool pb_takes(int axis, const pb_request *request, const pb_op *op, pb_extent value,
-              pb_error *why) {
-    const pb_axis *a = &pb_axes[axis];
-    if (a->choice & ~op->choices) {
-        return pb_fail(why, "this operation has no such choice");
-    }
-    return !a->takes || a->takes(request, op, value, why);
-}
-
-static bool same_up_to(pb_scope scope, const pb_problem *a, const pb_problem *b) {
-    bool same = a->op == b->op;
-    for (int axis = 0; axis < pb_axis_count && same; axis++) {
-        same = pb_axes[axis].scope > scope ||
-               pb_same_extent(pb_value_in(axis, &(pb_case){.problem = *a}),
-                              pb_value_in(axis, &(pb_case){.problem = *b}));
+bool pb_same_problem(const pb_problem *a, const pb_problem *b) {
+    bool same = pb_same_input(a, b) && a->radius == b->radius && a->layout == b->layout;
+    for (int i = 0; i < PB_MAX_PARAMS && same; i++) {
+        same = strcmp(either(a->params[i].value, ""), either(b->params[i].value, "")) == 0;
     }
     return same;
 }
 
-bool pb_same_input(const pb_problem *a, const pb_problem *b) {
-    return same_up_to(PB_INPUT, a, b);
-}
-
-bool pb_same_problem(const pb_problem *a, const pb_problem *b) {
-    return same_up_to(PB_REFERENCE, a, b);
-}
-
-bool pb_combine(const pb_selection *selection, pb_scope scope, size_t nth, pb_case *item) {
-    for (int axis = pb_axis_count - 1; axis >= 0; axis--) {
-        const pb_values *values = &selection->values[axis];
-        if (pb_axes[axis].scope == scope) {
-            if (values->count == 0) {
+bool pb_combine(const pb_list lists[PB_AXES], pb_scope scope, size_t nth, pb_case *item) {
+    for (int axis = PB_AXES - 1; axis >= 0; axis--) {
+        const size_t count = (size_t)lists[axis].count;
+        if (pb_scope_of(axis) == scope) {
+            if (count == 0) {
                 return false;
             }
-            pb_set_value(axis, values->items[nth % (size_t)values->count], item);
-            nth /= (size_t)values->count;
+            pb_set_value(axis, lists[axis].items[nth % count], item);
+            nth /= count;
         }
     }
     return nth == 0;

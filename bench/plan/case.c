@@ -1,72 +1,81 @@
 #include "bench/plan/case.h"
 
-#include "kernels/registry.h"
-
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const pb_variant pb_cpu_variant = {.name = "cpu",
-                                   .idea = "the C reference, on the host's cores",
-                                   .role = PB_CPU,
-                                   .follows = PB_ALL_CHOICES};
-
-pb_variants pb_variants_of(const pb_op *op, bool with_cpu) {
-    pb_variants variants = {with_cpu, {&pb_cpu_variant}};
-    for (int i = 0; pb_variant_at(i) && variants.count < PB_MAX_ITEMS; i++) {
-        if (strcmp(pb_variant_at(i)->op, op->name) == 0) {
-            variants.items[variants.count++] = pb_variant_at(i);
-        }
-    }
-    return variants;
-}
-
-pb_variant pb_tolerant(const pb_variant *variant, double tolerance) {
-    pb_variant copy = *variant;
-    if (tolerance > copy.differs.tolerance) {
-        copy.differs.tolerance = tolerance;
-        copy.differs.note = NULL; /* which would not mention it */
-    }
-    return copy;
+pb_image pb_problem_image(const pb_problem *problem) {
+    return pb_packed((pb_image){.width = problem->size.x,
+                                .height = problem->size.y,
+                                .channels = problem->channels,
+                                .type = problem->type,
+                                .order = problem->order,
+                                .batch = problem->batch > 1 ? problem->batch : 1});
 }
 
 void pb_settle(pb_problem *problem) {
-    problem->choices = pb_settled(problem->op, problem->choices);
-    if (problem->radius == PB_RADIUS_OF_SIGMA) {
-        problem->radius = (int)ceil(3 * problem->choices.sigma);
+    const pb_param *param = problem->op->params;
+    for (pb_setting *own = problem->params; param && param->name; own++, param++) {
+        own->name = param->name;
+    }
+    param = problem->op->params;
+    for (pb_setting *own = problem->params; param && param->name; own++, param++) {
+        const char *usual = own->value ? NULL : pb_usual_value(param, problem->params);
+        own->value = usual ? pb_list_of(param->kind, usual).items[0] : own->value;
+        if (problem->radius == PB_IMPLIED_RADIUS && param->radius && own->value) {
+            problem->radius = param->radius(own->value);
+        }
     }
 }
 
-pb_image pb_problem_image(const pb_problem *problem) {
-    pb_image image = pb_shape(PB_U8, problem->size.x, problem->size.y, problem->channels);
-    image.planes = problem->choices.batch > 1 ? problem->choices.batch : 1;
-    return image;
+static const char *fault_in(pb_image out) {
+    if (out.width < 1 || out.height < 1 || out.channels < 1) {
+        return "this image is too small to have a result";
+    }
+    const double planes = (double)out.batch * (out.order == PB_CHW ? out.channels : 1);
+    return (double)out.width * pb_pixel_samples(out) > INT32_MAX ||
+                   planes * out.height > INT32_MAX / 2.0
+               ? "its result has too many rows, or too long ones"
+               : NULL;
 }
 
-pb_args pb_problem_shapes(const pb_problem *problem) {
+const char *pb_problem_args(const pb_problem *problem, pb_args *args) {
+    const pb_op *op = problem->op;
     const pb_image image = pb_problem_image(problem);
-    pb_args args = {.in = image,
-                    .out = image,
-                    .radius = problem->radius,
-                    .choices = pb_settled(problem->op, problem->choices)};
-    if (problem->op->shapes) {
-        problem->op->shapes(image, &args);
-    }
-    if (image.planes > 1) {
-        args.in.planes = args.out.planes = image.planes;
-    }
+    pb_problem settled = *problem;
+    pb_settle(&settled);
+    *args = (pb_args){.in = image,
+                      .out = image,
+                      .radius = settled.radius,
+                      .choices = pb_choices_of(settled.params),
+                      .op = op,
+                      .noise = problem->pattern == PB_PATTERN_noise};
+    memcpy(args->params, settled.params, sizeof args->params);
+    args->choices.layout = problem->layout;
+    args->choices.batch = op->batches ? image.batch : 0;
+    const char *cause = op->formats ? op->formats(args) : NULL;
+    args->out.batch = op->probe ? args->out.batch : image.batch;
+    cause = cause ? cause : fault_in(args->out);
+    args->in = op->derive ? pb_packed(args->in) : image;
+    args->aux = pb_packed(op->derive ? args->aux : (pb_image){0});
+    args->out = pb_packed(cause ? (pb_image){0} : args->out);
+    return cause;
+}
+
+pb_args pb_args_of(const pb_problem *problem) {
+    pb_args args;
+    (void)pb_problem_args(problem, &args);
     return args;
 }
 
 pb_cost pb_problem_cost(const pb_problem *problem) {
-    const pb_op *op = problem->op;
-    const pb_args args = pb_problem_shapes(problem);
-    const size_t inputs = pb_image_bytes(args.in) + pb_image_bytes(args.aux);
-    pb_cost cost = {.read = op->reads_twice ? 2 * inputs : inputs,
-                    .written = pb_image_bytes(args.out),
-                    .flops = op->flops ? op->flops(&args) : 0};
-    cost.bytes = op->crosses_bus ? cost.written : cost.read + cost.written;
-    cost.footprint = inputs + cost.written;
+    const pb_args args = pb_args_of(problem);
+    pb_cost cost = {.read = pb_image_bytes(args.in) + pb_image_bytes(args.aux),
+                    .written = pb_image_bytes(args.out)};
+    cost.footprint = cost.read + cost.written;
+    cost.bytes = problem->op->crosses_pcie ? cost.written : cost.footprint;
+    if (problem->op->cost) {
+        problem->op->cost(&args, &cost);
+    }
     return cost;
 }
 

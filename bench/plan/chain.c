@@ -1,94 +1,119 @@
-#include "bench/plan/chain.h"
+/* A chain: operations that each frame of a stream passes through, in order. */
+#include "bench/plan/request.h"
 
-#include "bench/plan/operations.h"
+#include "bench/plan/case.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static bool add_stage(const char *name, void *list, pb_error *error) {
-    pb_chain *chain = list;
-    pb_names known = {0};
-    const pb_op *found = NULL;
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        if (pb_has_images(each)) {
-            pb_add_name(&known, each->op->name);
-            found = strcmp(each->op->name, name) == 0 ? each->op : found;
-        }
+int pb_stage_count(const pb_op *op) {
+    int count = 0;
+    while (op->stages && op->stages[count]) {
+        count++;
     }
-    if (chain->count == PB_MAX_STAGES) {
-        return pb_fail(error, "a chain has at most %d stages", PB_MAX_STAGES);
-    }
-    chain->ops[chain->count++] = found;
-    return pb_require_name(&known, name, error);
+    return count;
 }
 
-bool pb_parse_chain(const char *text, pb_chain *chain, pb_error *error) {
-    pb_error why;
-    *chain = (pb_chain){0};
-    return pb_take_items(text, add_stage, chain, error) &&
-           (pb_chain_takes_channels(chain, 1, &why) || pb_chain_takes_channels(chain, 3, error));
-}
-
-pb_label pb_label_chain(const pb_chain *chain) {
-    pb_label label = {""};
-    for (int stage = 0; stage < chain->count; stage++) {
-        const size_t used = strlen(label.text);
-        snprintf(label.text + used, sizeof label.text - used, "%s%s", stage ? "," : "",
-                 chain->ops[stage]->name);
+const char *pb_chain_item(const pb_op *op) {
+    const char *text = "";
+    for (int stage = 0; stage < pb_stage_count(op); stage++) {
+        text = pb_item("%s%s%s", text, stage ? "," : "", op->stages[stage]->name);
     }
-    return label;
+    return text;
 }
 
-/* Three planes of floats stand for an image of three channels. */
-static pb_args shapes_after(pb_image before, const pb_op *op, int radius) {
-    const pb_image image =
-        pb_shape(PB_U8, before.width, before.height, before.channels * before.planes);
-    pb_args args = {.in = image,
-                    .out = image,
-                    .radius = op->max_radius ? radius : 0,
-                    .choices = pb_settled(op, (pb_choices){.layout = PB_PACKED})};
-    if (op->shapes) {
-        op->shapes(image, &args);
+static pb_problem problem_on(pb_image given, const pb_op *op, int radius) {
+    pb_problem problem = pb_usual_problem(op, (pb_extent){given.width, given.height});
+    problem.channels = given.channels;
+    problem.radius = op->radius.most ? radius : 0;
+    problem.layout = PB_PACKED;
+    pb_settle(&problem);
+    return problem;
+}
+
+/* What so many stages make of a frame. */
+static pb_image after(pb_image frame, const pb_op *chain, int stages, int radius) {
+    for (int stage = 0; stage < stages; stage++) {
+        const pb_problem problem = problem_on(frame, chain->stages[stage], radius);
+        frame = pb_args_of(&problem).out;
     }
-    return args;
+    return frame;
 }
 
-pb_args pb_stage_shapes(const pb_chain *chain, int stage, pb_image frame, int radius) {
-    pb_args args = {.out = frame};
-    for (int i = 0; i <= stage; i++) {
-        args = shapes_after(args.out, chain->ops[i], radius);
-    }
-    return args;
+pb_problem pb_stage_problem(const pb_problem *problem, int stage) {
+    return problem_on(after(pb_problem_image(problem), problem->op, stage, problem->radius),
+                      problem->op->stages[stage], problem->radius);
 }
 
-bool pb_chain_takes_channels(const pb_chain *chain, int channels, pb_error *why) {
-    pb_image given = pb_shape(PB_U8, 1, 1, channels);
-    for (int stage = 0; stage < chain->count; stage++) {
-        const pb_op *op = chain->ops[stage];
-        const pb_names counts = pb_all_channels(op);
-        const pb_label count = pb_label_number((pb_extent){given.channels * given.planes, 0});
-        const pb_args args = shapes_after(given, op, 0);
-        if (pb_find_name(&counts, count.text) < 0 || args.aux.height ||
+static const char *formats(pb_args *args) {
+    args->out = after(args->in, args->op, pb_stage_count(args->op), args->radius);
+    return NULL;
+}
+
+/* Whether each stage reads what the one before it writes, and the first one frames of bytes. */
+static bool takes_channels(const pb_op *chain, int channels, pb_error *why) {
+    for (int stage = 0; stage < pb_stage_count(chain); stage++) {
+        const pb_op *op = chain->stages[stage];
+        const pb_image given = after(pb_shape(PB_U8, 64, 64, channels), chain, stage, 0);
+        const pb_problem problem = problem_on(given, op, 0);
+        const pb_args args = pb_args_of(&problem);
+        if (!pb_takes(op, PB_CHANNELS, pb_item("%d", given.channels), why) || args.aux.height ||
             args.in.type != given.type || args.in.channels != given.channels ||
-            args.in.planes != given.planes) {
-            return pb_fail(why, "%s cannot take %s%s, which is %s channel%s of %s", op->name,
+            args.in.order != given.order) {
+            return pb_fail(why, "%s cannot take %s%s, which is %d channel%s of %s", op->name,
                            stage ? "the result of " : "a frame",
-                           stage ? chain->ops[stage - 1]->name : "", count.text,
-                           given.channels * given.planes == 1 ? "" : "s",
-                           given.type == PB_U8    ? "bytes"
-                           : given.type == PB_F32 ? "floats"
-                                                  : "counts");
+                           stage ? chain->stages[stage - 1]->name : "", given.channels,
+                           given.channels == 1 ? "" : "s", pb_types[given.type].name);
         }
-        given = args.out;
     }
     return true;
 }
 
-int pb_chain_largest_radius(const pb_chain *chain) {
-    int largest = 0;
-    for (int stage = 0; stage < chain->count; stage++) {
-        const int own = pb_largest_radius(chain->ops[stage]);
-        largest = own && (!largest || own < largest) ? own : largest;
+static bool find_stages(const char *text, pb_chain *chain, pb_error *error) {
+    pb_list names;
+    if (!pb_parse_list(PB_KIND_NAME, text, true, &names, error)) {
+        return false;
     }
-    return largest;
+    for (int stage = 0; stage < names.count && stage < PB_MAX_STAGES; stage++) {
+        pb_list known = {0};
+        for (int i = 0; pb_op_at(i); i++) {
+            const pb_op *op = pb_op_at(i);
+            if (pb_has_images(op) && pb_add_item(&known, op->name) &&
+                strcmp(op->name, names.items[stage]) == 0) {
+                chain->stages[stage] = op;
+            }
+        }
+        if (!pb_require_item(&known, names.items[stage], error)) {
+            return false;
+        }
+    }
+    return names.count <= PB_MAX_STAGES ||
+           pb_fail(error, "a chain has at most %d stages", PB_MAX_STAGES);
+}
+
+bool pb_parse_chain(const char *text, pb_chain *chain, pb_error *error) {
+    static const int counts[] = {4, 1, 3}; /* the usual one last */
+    *chain = (pb_chain){{.name = PB_FRAMES_NAME,
+                         .summary = "a stream of frames through --chain, with their transfers",
+                         .formats = formats,
+                         .sizes = "1080p,4k,8k",
+                         .stages = chain->stages},
+                        {0}};
+    pb_op *op = &chain->op;
+    if (!find_stages(text, chain, error)) {
+        return false;
+    }
+    for (int i = 0; i < 3; i++) {
+        if (takes_channels(op, counts[i], error)) {
+            op->swept_channels = pb_item("%d", counts[i]);
+            op->channels =
+                op->channels ? pb_item("%d,%s", counts[i], op->channels) : op->swept_channels;
+        }
+    }
+    for (int stage = 0; stage < pb_stage_count(op); stage++) {
+        const int own = op->stages[stage]->radius.most;
+        if (own && (!op->radius.most || own < op->radius.most)) {
+            op->radius = (pb_radii){own, .usual = 4, .shown = 4};
+        }
+    }
+    return op->channels != NULL;
 }

@@ -1,6 +1,6 @@
-#include "bench/plan/check.h"
+/* The cases of --check: the shapes, radii and images on which kernels go wrong. */
+#include "bench/plan/plan.h"
 
-#include "bench/plan/choices.h"
 #include "ref/noise.h"
 
 #include <math.h>
@@ -19,8 +19,8 @@ static const pb_extent tall = {1, 1100000}; /* more than 65,535 blocks of 16 row
 static const pb_extent wide = {4100, 700};  /* several of the widest tiles and tallest strips */
 static const pb_extent all_colours = {4096, 4096};
 
-static const pb_extent odd_blocks[] = {{8, 8},  {7, 5},   {32, 4}, {1, 32},  {128, 1},
-                                       {33, 3}, {3, 100}, {2, 2},  {1024, 1}};
+static const char *const odd_blocks[] = {"8x8",  "7x5",   "32x4", "1x32",  "128x1",
+                                         "33x3", "3x100", "2x2",  "1024x1"};
 
 typedef struct {
     int pattern;
@@ -45,10 +45,10 @@ static const trial quick_trials[] = {
     {PB_PATTERN_noise, {11, 7}, 18},
 };
 
-pb_values pb_awkward_shapes(void) {
-    return pb_values_of(PB_SIZE,
-                        "1x1,2x2,4x4,5x5,1x37,37x1,3x64,15x17,17x15,16x16,63x5,31x33,33x31,32x32,"
-                        "255x9,171x19,64x64,65x67,127x40,128x128,512x33,513x130,1025x70,2050x300");
+pb_list pb_awkward_shapes(void) {
+    return pb_list_of(PB_KIND_SIZE,
+                      "1x1,2x2,4x4,5x5,1x37,37x1,3x64,15x17,17x15,16x16,63x5,31x33,33x31,32x32,"
+                      "255x9,171x19,64x64,65x67,127x40,128x128,512x33,513x130,1025x70,2050x300");
 }
 
 /* Who gets a problem. */
@@ -59,7 +59,7 @@ typedef enum {
     TUNED,
     WITHIN_LIMIT, /* `tuned`, and the others where it is not too much work */
     SPECIALISED,  /* only those that may have a path for each radius: `tuned`, and users' */
-    FOLLOWERS     /* as WITHIN_LIMIT, but only the built-in variants that have its choices */
+    FOLLOWERS     /* as WITHIN_LIMIT, but only the variants that say they have its choices */
 } audience;
 
 typedef struct {
@@ -86,7 +86,8 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
                    audience who) {
     const pb_role role = variant->role;
     pb_error why;
-    if (who == FOLLOWERS && (role == PB_USER || !pb_follows(variant, problem, &why))) {
+    const bool says = role != PB_USER || (variant->follows && !variant->untold);
+    if (who == FOLLOWERS && !(says && pb_follows(variant, problem, &why))) {
         return false;
     }
     if (who == TUNED) {
@@ -104,47 +105,38 @@ static bool is_for(const checks *c, const pb_problem *problem, const pb_variant 
     return (who != SPECIALISED || role == PB_USER) && is_affordable(c, problem, who);
 }
 
-static pb_values blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
-                            bool only_one) {
+static pb_list blocks_for(const checks *c, const pb_problem *problem, const pb_variant *variant,
+                          bool only_one) {
     if (!variant->takes_block) {
-        return (pb_values){.count = 1};
+        return pb_one_item("auto");
     }
     if (c->named->values[PB_BLOCK].count) {
         return c->named->values[PB_BLOCK];
     }
-    pb_values blocks = {2, {{16, 16}, {32, 32}}};
+    pb_list blocks = {2, {"16x16", "32x32"}};
     if (pb_same_extent(problem->size, tall)) {
         blocks.count = 1;
     } else if (variant->role != PB_USER && pb_area(problem->size) < pb_area(wide) / 8) {
         blocks.items[blocks.count++] = odd_blocks[c->turn % COUNT(odd_blocks)];
     }
-    if (only_one) {
-        blocks =
-            (pb_values){1, {blocks.items[(c->turn + c->item.problem.channels) % blocks.count]}};
-    }
-    return blocks;
-}
-
-static int radius_limit(const checks *c, audience who) {
-    const pb_op *op = c->item.problem.op;
-    return who == FOLLOWERS || who == TUNED || has_own_radii(c) ? pb_largest_radius(op)
-                                                                : op->max_radius;
+    return only_one ? pb_one_item(blocks.items[(c->turn + problem->channels) % blocks.count])
+                    : blocks;
 }
 
 static void add(checks *c, int pattern, pb_extent size, int radius, audience who) {
     pb_problem problem = c->item.problem;
     problem.pattern = pattern;
     problem.size = size;
-    problem.radius = radius < radius_limit(c, who) ? radius : radius_limit(c, who);
+    problem.radius = radius < problem.op->radius.most ? radius : problem.op->radius.most;
     problem.unguarded = c->turn % 2 == 1;
     pb_settle(&problem);
     for (int v = 0; v < c->named->variants.count; v++) {
         const pb_variant *variant = c->named->variants.items[v];
-        const pb_values blocks = blocks_for(c, &problem, variant, c->quick || who == FOLLOWERS);
+        const pb_list blocks = blocks_for(c, &problem, variant, c->quick || who == FOLLOWERS);
         for (int b = 0; b < blocks.count && is_for(c, &problem, variant, who); b++) {
             pb_plan_add(c->plan, (pb_case){.problem = problem,
                                            .variant = variant,
-                                           .block = blocks.items[b],
+                                           .block = pb_extent_of(blocks.items[b]),
                                            .warm = variant->role == PB_CPU});
         }
     }
@@ -153,11 +145,11 @@ static void add(checks *c, int pattern, pb_extent size, int radius, audience who
 
 /* The radii that were named, or else those in `usual`. */
 static void add_radii(checks *c, pb_extent size, const char *usual, audience who) {
-    const pb_values radii =
-        has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_values_of(PB_RADIUS, usual);
+    const pb_list radii =
+        has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_list_of(PB_KIND_WHOLE, usual);
     for (int r = 0; r < radii.count; r++) {
-        if (radii.items[r].x <= radius_limit(c, who)) {
-            add(c, c->item.problem.pattern, size, radii.items[r].x, who);
+        if (pb_whole_of(radii.items[r]) <= c->named->op->radius.most) {
+            add(c, c->item.problem.pattern, size, pb_whole_of(radii.items[r]), who);
         }
     }
 }
@@ -168,26 +160,24 @@ static void add_trial(checks *c, const trial *t, audience who) {
         add(c, pattern, t->size, t->radius, who);
     }
     for (int r = 0; r < c->named->values[PB_RADIUS].count; r++) {
-        add(c, pattern, t->size, c->named->values[PB_RADIUS].items[r].x, who);
+        add(c, pattern, t->size, pb_whole_of(c->named->values[PB_RADIUS].items[r]), who);
     }
 }
 
 static void add_every_radius(checks *c) {
-    const int limit = c->item.problem.op->max_radius;
-    const pb_values shapes = pb_awkward_shapes();
-    pb_values radii = pb_values_of(PB_RADIUS, "42,43,47,48,49,63,64,65,80,81,100,127,128,144,200");
-    for (int radius = 0; radius <= EVERY_RADIUS_UP_TO; radius++) {
-        radii.items[radii.count++].x = radius;
+    const int limit = c->named->op->radius.most;
+    const pb_list shapes = pb_awkward_shapes();
+    pb_list radii = pb_names_of("42,43,47,48,49,63,64,65,80,81,100,127,128,144,200");
+    for (int radius = 0; radius <= EVERY_RADIUS_UP_TO + 1; radius++) {
+        pb_add_item(&radii, pb_item("%d", radius > EVERY_RADIUS_UP_TO ? limit : radius));
     }
-    pb_add_value(&radii, (pb_extent){limit, 0});
     for (int r = 0; r < radii.count; r++) {
-        const int radius = radii.items[r].x;
+        const int radius = pb_whole_of(radii.items[r]);
+        const char *awkward = shapes.items[(r + c->item.problem.channels) % (shapes.count - 1)];
         const pb_extent roomy =
             radius > EVERY_RADIUS_UP_TO ? (pb_extent){2050, 300} : (pb_extent){1101, 150};
         if (radius <= limit) {
-            add(c, c->item.problem.pattern,
-                shapes.items[(r + c->item.problem.channels) % (shapes.count - 1)], radius,
-                SPECIALISED);
+            add(c, c->item.problem.pattern, pb_extent_of(awkward), radius, SPECIALISED);
             add(c, c->item.problem.pattern, roomy, radius, SPECIALISED);
             c->turn++; /* so that both kinds of shape meet both kinds of guard */
         }
@@ -196,37 +186,38 @@ static void add_every_radius(checks *c) {
 
 /* Floats in place of integers go wrong for only a few colours. */
 static void add_all_colours(checks *c, audience who) {
-    if (c->named->operation->all_colours && c->item.problem.channels == 3) {
+    if (c->named->op->all_colours && c->item.problem.channels == 3) {
         add_trial(c, &(trial){PB_PATTERN_colours, all_colours, 0}, who);
     }
 }
 
 /* Sums and counters overflow first on white: in the largest window, or over many pixels. */
 static void add_extremes(checks *c) {
-    const pb_op *op = c->item.problem.op;
-    const int side = c->named->operation->radii ? 2 * op->max_radius + 50 : 3000;
-    if (c->named->operation->radii && has_own_radii(c)) {
+    const pb_op *op = c->named->op;
+    const int side = op->radius.most ? 2 * op->radius.most + 50 : 3000;
+    if (op->radius.most && has_own_radii(c)) {
         return;
     }
     add_trial(c, &(trial){PB_PATTERN_white, {side, side}, LARGEST}, WITHIN_LIMIT);
-    if (c->item.problem.channels == pb_values_of(PB_CHANNELS, op->channels).items[0].x) {
+    if (c->item.problem.channels == pb_usual_problem(op, wide).channels) {
         add_trial(c, &(trial){PB_PATTERN_white, {9, 7}, LARGEST}, EVERYONE);
     }
     add_all_colours(c, EVERYONE);
 }
 
 static void add_full(checks *c, bool first_channels) {
-    const pb_op *op = c->item.problem.op;
-    const pb_values shapes = pb_awkward_shapes();
+    const pb_op *op = c->named->op;
+    const pb_list shapes = pb_awkward_shapes();
     for (int s = 0; s < shapes.count; s++) {
-        add_radii(c, shapes.items[s], s % 2 ? "1,0,3,8,33" : "1,2,4,7,17", WITHIN_LIMIT);
+        add_radii(c, pb_extent_of(shapes.items[s]), s % 2 ? "1,0,3,8,33" : "1,2,4,7,17",
+                  WITHIN_LIMIT);
     }
-    add_radii(c, wide, c->named->operation->radii, WITHIN_LIMIT);
+    add_radii(c, wide, pb_axis(op, PB_RADIUS).swept, WITHIN_LIMIT);
     if (!has_own_radii(c)) {
-        add_radii(c, wide, c->named->operation->extra_radii, SPECIALISED);
+        add_radii(c, wide, op->radius.extra, SPECIALISED);
         add_every_radius(c);
     }
-    if (op->ignores_pixels) {
+    if (op->probe) {
         return;
     }
     if (c->named->values[PB_PATTERN].count == 0) {
@@ -240,15 +231,19 @@ static void add_full(checks *c, bool first_channels) {
     }
 }
 
-/* Wider than a warp's 32 vectors, and with pixels enough that some lie halfway between levels. */
+/* Wider than a warp's 32 vectors, and with pixels enough that some lie halfway between levels. So
+ * each parameter also gets another value. */
 static void add_wide_rows(checks *c) {
     const trial wide_rows = {PB_PATTERN_noise, {563, 21}, 1};
-    const pb_choices given = c->item.problem.choices;
+    const pb_case given = c->item;
     add_trial(c, &wide_rows, TUNED);
-    if (c->item.problem.op->choices & PB_ANY_ROUNDING && !c->named->values[PB_ROUNDING].count) {
-        c->item.problem.choices.rounding = PB_ROUND_NEAREST;
-        add_trial(c, &wide_rows, TUNED);
-        c->item.problem.choices = given;
+    for (int axis = PB_PARAMS; axis < PB_BATCH; axis++) {
+        const pb_param param = pb_axis(c->named->op, axis);
+        if (param.checked && !c->named->values[axis].count) {
+            pb_set_value(axis, pb_list_of(param.kind, param.checked).items[0], &c->item);
+            add_trial(c, &wide_rows, TUNED);
+            c->item = given;
+        }
     }
 }
 
@@ -266,10 +261,10 @@ static void add_quick(checks *c) {
     add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", USERS);
     add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", USERS);
     /* A little more than one strip or tile, for each kernel of `tuned`. */
-    const pb_values lasts = pb_values_of(PB_RADIUS, c->named->operation->last_radii[channels]);
+    const pb_list lasts = pb_last_radii(c->named->op, channels);
     for (int i = 0; i < lasts.count; i++) {
-        add(c, c->item.problem.pattern, (pb_extent){1 + 420 / channels, 37}, lasts.items[i].x,
-            TUNED);
+        add(c, c->item.problem.pattern, (pb_extent){1 + 420 / channels, 37},
+            pb_whole_of(lasts.items[i]), TUNED);
     }
 }
 
@@ -277,11 +272,12 @@ static void add_quick(checks *c) {
  * gives the same mean. These two are longer than the window. At the largest radius they cost a
  * card little, but an emulated one minutes. */
 static void add_strips(checks *c) {
-    const int most = c->item.problem.op->max_radius;
+    const int most = c->named->op->radius.most;
     const int usual = c->quick && most > WIDE_RADIUS ? WIDE_RADIUS : most;
-    const pb_values radii = has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_one_value(usual, 0);
+    const pb_list radii =
+        has_own_radii(c) ? c->named->values[PB_RADIUS] : pb_one_item(pb_item("%d", usual));
     for (int r = 0; r < radii.count; r++) {
-        const int radius = radii.items[r].x;
+        const int radius = pb_whole_of(radii.items[r]);
         if (radius >= WIDE_RADIUS) {
             add(c, c->item.problem.pattern, (pb_extent){3 * radius, 2}, radius, USERS);
             add(c, c->item.problem.pattern, (pb_extent){2, 3 * radius}, radius, USERS);
@@ -290,9 +286,10 @@ static void add_strips(checks *c) {
 }
 
 static void add_all(checks *c, bool first) {
-    const pb_values *sizes = &c->named->values[PB_SIZE];
+    const pb_list *sizes = &c->named->values[PB_SIZE];
     for (int s = 0; s < sizes->count; s++) {
-        add_radii(c, sizes->items[s], c->named->operation->radii, EVEN_COMPILING_PEERS);
+        add_radii(c, pb_extent_of(sizes->items[s]), pb_axis(c->named->op, PB_RADIUS).swept,
+                  EVEN_COMPILING_PEERS);
     }
     if (sizes->count > 0) {
         return;
@@ -313,20 +310,15 @@ static int draw(uint64_t *seed, int count) {
     return (int)(pb_noise((*seed)++) % (unsigned)count);
 }
 
-/* Half the time, seeded values for all the other choices that the operation has. */
-static void draw_other_choices(pb_case *item, uint64_t *seed) {
-    static const char *const lists[PB_MAX_AXES][3] = {
-        [PB_ROUNDING] = {"nearest", "nearest"},
-        [PB_SIGMA] = {"0.6", "25"},
-        [PB_WEIGHTS] = {"0.2126,0.7152,0.0722", "0.9,0,0.45"},
-        [PB_CLAMP] = {"off"},
-        [PB_LIKE] = {"opencv"},
-        [PB_BATCH] = {"2", "5"}};
+/* Half the time, seeded values for the choices that list some to be checked. */
+static void draw_choices(pb_case *item, uint64_t *seed) {
     const bool any = draw(seed, 2);
-    for (int axis = PB_CHOICES; axis < pb_axis_count && any; axis++) {
-        const char *value = lists[axis][draw(seed, 3)];
-        if (value && item->problem.op->choices & pb_axes[axis].choice) {
-            pb_set_value(axis, pb_values_of(axis, value).items[0], item);
+    for (int axis = PB_CHOICES; axis < PB_AXES && any; axis++) {
+        const pb_param param = pb_axis(item->problem.op, axis);
+        const pb_list values = pb_list_of(param.kind, param.checked);
+        const int drawn = values.count ? draw(seed, values.count + 1) : 0;
+        if (drawn < values.count) {
+            pb_set_value(axis, values.items[drawn], item);
         }
     }
 }
@@ -334,13 +326,13 @@ static void draw_other_choices(pb_case *item, uint64_t *seed) {
 /* A small shape, or one of several tiles each way, or now and then one that fills the card. */
 static pb_extent draw_shape(const checks *c, int radius, uint64_t *seed) {
     const int kind = draw(seed, 16);
-    const double taps = pow(2 * radius + 1, c->item.problem.op->has_mask ? 2 : 1);
+    const double taps = pow(2 * radius + 1, c->named->op->mask ? 2 : 1);
     if (c->quick && taps * pixels_that_fill_a_card > most_sanitized_taps / 2) {
         return (pb_extent){1 + draw(seed, 70), 1 + draw(seed, 20)};
     }
     if (kind < 5) {
-        const pb_values shapes = pb_awkward_shapes();
-        return shapes.items[draw(seed, shapes.count - (c->quick ? 3 : 0))];
+        const pb_list shapes = pb_awkward_shapes();
+        return pb_extent_of(shapes.items[draw(seed, shapes.count - (c->quick ? 3 : 0))]);
     }
     if (c->quick) {
         return (pb_extent){300 + draw(seed, 500), 17 + draw(seed, 40)};
@@ -349,26 +341,32 @@ static pb_extent draw_shape(const checks *c, int radius, uint64_t *seed) {
                      : (pb_extent){wide.x - draw(seed, 16), wide.y - draw(seed, 16)};
 }
 
-/* Every layout meets every border, at a radius of each tuned kernel. A quick check takes turns. */
+/* Every layout meets every rule for the edges, at a radius of each tuned kernel. A quick check
+ * takes turns. */
 static void add_choices(checks *c, int channels) {
-    const pb_op *op = c->item.problem.op;
-    const pb_values radii =
-        pb_values_of(PB_RADIUS, "0,1,2,4,5,7,8,13,16,24,31,32,47,63,64,127,300,1000");
-    const int borders = !op->border                    ? 1
-                        : op->border == PB_BORDER_CLIP ? PB_BORDER_CLIP
-                                                       : PB_BORDER_REFLECT101;
-    const int rounds = c->quick ? 1 : radii.count;
+    static const int radii[] = {0,  1,  2,  4,  5,  7,  8,   13,  16,
+                                24, 31, 32, 47, 63, 64, 127, 300, 1000};
+    const pb_op *op = c->named->op;
+    int edges = PB_BATCH - 1;
+    while (edges > PB_PARAMS && !pb_axis(op, edges).at_edges) {
+        edges--;
+    }
+    const pb_param param = pb_axis(op, edges);
+    const pb_list rules = pb_list_of(param.kind, param.at_edges ? param.values : NULL);
+    const int each = rules.count ? rules.count : 1;
+    const int rounds = c->quick ? 1 : COUNT(radii);
     uint64_t seed = (uint64_t)channels << 32;
-    for (int i = 0; i < (PB_CROP + 1) * borders * rounds; i++) {
+    for (int i = 0; i < (PB_CROP + 1) * each * rounds; i++) {
         const int pair = i / rounds;
-        c->item.problem = (pb_problem){
-            .op = op, .channels = channels, .choices.layout = (pb_layout)(pair / borders)};
-        c->item.problem.choices.border =
-            op->border ? (pb_border)(1 + pair % borders) : PB_BORDER_USUAL;
-        draw_other_choices(&c->item, &seed);
-        const int listed = radii.items[(i + 5 * channels) % radii.count].x;
-        const int radius =
-            listed > pb_largest_radius(op) ? draw(&seed, pb_largest_radius(op) + 1) : listed;
+        c->item.problem = pb_usual_problem(op, wide);
+        c->item.problem.channels = channels;
+        c->item.problem.layout = (pb_layout)(pair / each);
+        if (rules.count) {
+            pb_set_value(edges, rules.items[pair % each], &c->item);
+        }
+        draw_choices(&c->item, &seed);
+        const int listed = radii[(i + 5 * channels) % COUNT(radii)];
+        const int radius = listed > op->radius.most ? draw(&seed, op->radius.most + 1) : listed;
         const pb_extent shape = draw_shape(c, radius, &seed);
         c->turn += draw(&seed, 2);
         add(c, draw(&seed, 8) ? PB_PATTERN_noise : PB_PATTERN_white, shape, radius, FOLLOWERS);
@@ -376,9 +374,9 @@ static void add_choices(checks *c, int channels) {
 }
 
 static bool names_only_channels(const pb_selection *named) {
-    for (int axis = 0; axis < pb_axis_count; axis++) {
-        const bool given = axis != PB_CHANNELS && (axis != PB_RADIUS || named->operation->radii);
-        if (given && pb_axes[axis].scope != PB_LAUNCH && named->values[axis].count) {
+    for (int axis = 0; axis < PB_AXES; axis++) {
+        const bool given = axis != PB_CHANNELS && (axis != PB_RADIUS || named->op->radius.most);
+        if (given && pb_scope_of(axis) != PB_LAUNCH && named->values[axis].count) {
             return false;
         }
     }
@@ -386,30 +384,23 @@ static bool names_only_channels(const pb_selection *named) {
 }
 
 void pb_plan_checks(const pb_selection *named, bool quick, pb_plan *plan) {
-    checks c = {named, quick, plan, .item.problem.op = named->operation->op};
-    pb_selection outer = *named;
-    for (int axis = 0; axis < pb_axis_count; axis++) {
-        if (axis == PB_SIZE || axis == PB_RADIUS ||
-            (axis == PB_PATTERN && !outer.values[axis].count)) {
-            outer.values[axis] = pb_one_value(0, 0); /* The checks have their own. */
-        } else if (!outer.values[axis].count) {
-            outer.values[axis] = pb_swept_values(axis, named->operation);
-        }
+    const pb_op *op = named->op;
+    checks c = {named, quick, plan, .item.problem.op = op};
+    pb_list outer[PB_AXES];
+    for (int axis = 0; axis < PB_AXES; axis++) {
+        const bool varied = axis == PB_SIZE || axis == PB_RADIUS ||
+                            (axis == PB_PATTERN && !named->values[axis].count);
+        outer[axis] = varied ? pb_one_item("") : pb_selected(named, axis);
     }
-    for (size_t input = 0; pb_combine(&outer, PB_INPUT, input, &c.item); input++) {
-        for (size_t nth = 0; pb_combine(&outer, PB_REFERENCE, nth, &c.item); nth++) {
+    for (size_t input = 0; pb_combine(outer, PB_INPUT, input, &c.item); input++) {
+        for (size_t nth = 0; pb_combine(outer, PB_REFERENCE, nth, &c.item); nth++) {
             add_all(&c, input == 0);
         }
     }
-    if (named->operation->op->choices && names_only_channels(named)) {
-        const pb_values *own = &named->values[PB_CHANNELS];
-        const pb_values more =
-            pb_values_of(PB_CHANNELS, own->count ? NULL : named->operation->op->more_channels);
-        for (int i = 0; i < outer.values[PB_CHANNELS].count; i++) {
-            add_choices(&c, outer.values[PB_CHANNELS].items[i].x);
-        }
-        for (int i = 0; i < more.count; i++) {
-            add_choices(&c, more.items[i].x);
-        }
+    const pb_list channels = named->values[PB_CHANNELS].count
+                                 ? named->values[PB_CHANNELS]
+                                 : pb_list_of(PB_KIND_WHOLE, pb_axis(op, PB_CHANNELS).values);
+    for (int i = 0; i < channels.count && !op->probe && names_only_channels(named); i++) {
+        add_choices(&c, pb_whole_of(channels.items[i]));
     }
 }

@@ -1,35 +1,44 @@
-#include "bench/plan/labels.h"
+/* Cases in words. */
+#include "bench/plan/case.h"
 
-#include "bench/plan/choices.h"
+#include "bench/plan/request.h"
 
 #include <stdio.h>
 #include <string.h>
 
 pb_label pb_label_choices(const pb_problem *problem) {
     pb_label label = {""};
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
+    for (int axis = PB_CHOICES; axis < PB_AXES; axis++) {
         const size_t used = strlen(label.text);
         if (pb_is_chosen(axis, problem)) {
-            snprintf(label.text + used, sizeof label.text - used, ", %s %.48s", pb_axes[axis].name,
-                     pb_label_choice(axis, problem).text);
+            snprintf(label.text + used, sizeof label.text - used, ", %s %.48s",
+                     pb_axis(problem->op, axis).name, pb_problem_value(axis, problem));
         }
     }
-    if (problem->chain.count) {
-        snprintf(label.text, sizeof label.text, ", chain %.128s",
-                 pb_label_chain(&problem->chain).text);
+    if (problem->op->stages) {
+        snprintf(label.text, sizeof label.text, ", chain %.128s", pb_chain_item(problem->op));
     }
+    return label;
+}
+
+pb_label pb_label_definition(const pb_problem *problem) {
+    const pb_label choices = pb_label_choices(problem);
+    pb_label label;
+    snprintf(label.text, sizeof label.text, "%.116s%s%.128s",
+             problem->op->summary ? problem->op->summary : problem->op->name,
+             *choices.text ? "; but here" : "", choices.text);
     return label;
 }
 
 pb_label pb_label_problem(const pb_problem *problem) {
     char radius[32] = "";
-    if (problem->op->max_radius) {
+    if (problem->op->radius.most) {
         snprintf(radius, sizeof radius, ", radius %d", problem->radius);
     }
     pb_label label;
     snprintf(label.text, sizeof label.text, "%.24s, %d channel%s%s%.128s",
-             pb_label_size(problem->size).text, problem->channels,
-             problem->channels == 1 ? "" : "s", radius, pb_label_choices(problem).text);
+             pb_size_item(problem->size), problem->channels, problem->channels == 1 ? "" : "s",
+             radius, pb_label_choices(problem).text);
     return label;
 }
 
@@ -37,7 +46,7 @@ pb_label pb_label_case(const pb_case *item) {
     pb_label label;
     snprintf(label.text, sizeof label.text, "%.24s %.48s%s%.12s, %.160s", item->problem.op->name,
              item->variant->name, item->block.x ? " " : "",
-             item->block.x ? pb_label_block(item->block).text : "",
+             item->block.x ? pb_block_item(item->block) : "",
              pb_label_problem(&item->problem).text);
     return label;
 }
@@ -63,8 +72,8 @@ pb_label pb_label_range(const pb_case *item) {
     const pb_problem *problem = &item->problem;
     pb_label label;
     snprintf(label.text, sizeof label.text, "%.48s_%.64s_%.24s_r%d_%dx%d_c%d", problem->op->name,
-             item->variant->name, pb_label_block(item->block).text, problem->radius,
-             problem->size.x, problem->size.y, problem->channels);
+             item->variant->name, pb_block_item(item->block), problem->radius, problem->size.x,
+             problem->size.y, problem->channels);
     return label;
 }
 

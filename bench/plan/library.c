@@ -1,53 +1,83 @@
-#include "bench/plan/library.h"
+/* The library's two sweeps. */
+#include "bench/plan/plan.h"
 
-enum { BATCH = 64 };
 static const pb_extent odd_size = {7679, 4319};
 static const pb_extent frame = {640, 480};
-static const pb_extent all_frames = {5120, 3840}; /* as many pixels as the batch */
+static const pb_extent all_frames = {5120, 3840}; /* as many pixels as 64 frames */
 
-static void add(pb_case item, pb_extent size, pb_choices choices, const pb_values *radii,
-                pb_plan *plan) {
+static void add_radii(pb_case item, pb_extent size, int axis, const char *value,
+                      const pb_list *radii, pb_plan *plan) {
     item.problem.size = size;
-    item.problem.choices = choices;
+    pb_set_value(axis, value, &item);
     for (int r = 0; r < radii->count; r++) {
-        item.problem.radius = radii->items[r].x;
+        item.problem.radius = pb_whole_of(radii->items[r]);
         pb_plan_add(plan, item);
     }
 }
 
 /* In an order that shares inputs and references. */
-static void add_cases(pb_case item, const pb_values *radii, pb_plan *plan) {
+static void add_buffers(pb_case item, const pb_list *radii, pb_plan *plan) {
     const pb_op *op = item.problem.op;
-    for (int r = 0; r < radii->count; r++) {
-        const pb_values radius = {1, {radii->items[r]}};
-        for (pb_layout layout = PB_PITCHED; layout <= PB_CROP; layout++) {
-            add(item, odd_size, (pb_choices){.layout = layout}, &radius, plan);
+    const pb_list layouts = pb_names_of(pb_axis(op, PB_LAYOUT).values);
+    for (int i = 0; i < radii->count * layouts.count; i++) {
+        const pb_list radius = pb_one_item(radii->items[i / layouts.count]);
+        add_radii(item, odd_size, PB_LAYOUT, layouts.items[i % layouts.count], &radius, plan);
+    }
+    for (int axis = PB_PARAMS; axis < PB_BATCH; axis++) {
+        const pb_param param = pb_axis(op, axis);
+        const pb_list values = pb_list_of(param.kind, param.at_edges ? param.values : NULL);
+        for (int i = 0; i < values.count; i++) {
+            if (!param.usual || pb_find_item(&values, param.usual) != i) {
+                add_radii(item, odd_size, axis, values.items[i], radii, plan);
+            }
         }
     }
-    for (pb_border border = PB_BORDER_ZERO; op->border && border < PB_BORDER_CLIP; border++) {
-        if (border != op->border) {
-            add(item, odd_size, (pb_choices){.border = border}, radii, plan);
-        }
-    }
-    if (op->choices & PB_ANY_BATCH) {
-        add(item, all_frames, (pb_choices){0}, radii, plan);
-        add(item, frame, (pb_choices){.batch = BATCH}, radii, plan);
+    if (op->batches) {
+        add_radii(item, all_frames, PB_BATCH, "1", radii, plan);
+        add_radii(item, frame, PB_BATCH, "64", radii, plan);
     }
 }
 
 void pb_plan_library(const pb_selection *named, pb_plan *plan) {
-    const pb_operation *operation = named->operation;
-    const pb_values radii = named->values[PB_RADIUS].count
-                                ? named->values[PB_RADIUS]
-                                : pb_values_of(PB_RADIUS, operation->headline);
-    const pb_values channels = named->values[PB_CHANNELS].count
-                                   ? named->values[PB_CHANNELS]
-                                   : pb_swept_values(PB_CHANNELS, operation);
+    const pb_list radii = named->values[PB_RADIUS].count
+                              ? named->values[PB_RADIUS]
+                              : pb_list_of(PB_KIND_WHOLE, named->op->headline);
+    const pb_list channels = pb_selected(named, PB_CHANNELS);
     for (int v = 0; v < named->variants.count; v++) {
-        for (int c = 0; c < channels.count && named->variants.items[v]->role == PB_TUNED; c++) {
-            const pb_problem problem = {.op = operation->op, .channels = channels.items[c].x};
-            add_cases((pb_case){.problem = problem, .variant = named->variants.items[v]}, &radii,
-                      plan);
+        pb_case item = {pb_usual_problem(named->op, odd_size), .variant = named->variants.items[v]};
+        for (int c = 0; c < channels.count && item.variant->role == PB_TUNED; c++) {
+            item.problem.channels = pb_whole_of(channels.items[c]);
+            add_buffers(item, &radii, plan);
+        }
+    }
+}
+
+static pb_list radii_in_range(const pb_op *op, int channels) {
+    const pb_list lasts = pb_last_radii(op, channels);
+    pb_list radii = pb_one_item("1");
+    for (int i = 0; i < lasts.count; i++) {
+        pb_add_item(&radii, lasts.items[i]);
+        pb_add_item(&radii, pb_item("%d", pb_whole_of(lasts.items[i]) + 1));
+    }
+    pb_add_item(&radii, pb_item("%d", op->radius.most));
+    return radii;
+}
+
+void pb_plan_range(const pb_selection *named, pb_plan *plan) {
+    const pb_list sizes = named->values[PB_SIZE].count ? named->values[PB_SIZE] : pb_one_item("4k");
+    const pb_list channels = pb_selected(named, PB_CHANNELS);
+    for (int i = 0; named->op->radius.most && i < sizes.count * channels.count; i++) {
+        pb_case item = {
+            .problem = pb_usual_problem(named->op, pb_extent_of(sizes.items[i / channels.count]))};
+        item.problem.channels = pb_whole_of(channels.items[i % channels.count]);
+        const pb_list radii = radii_in_range(named->op, item.problem.channels);
+        for (int n = 0; n < radii.count * named->variants.count; n++) {
+            item.problem.radius = pb_whole_of(radii.items[n / named->variants.count]);
+            item.variant = named->variants.items[n % named->variants.count];
+            if (item.variant->role == PB_TUNED ||
+                (item.variant->role == PB_PEER && !pb_is_costly(item.variant))) {
+                pb_plan_add(plan, item);
+            }
         }
     }
 }

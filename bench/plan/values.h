@@ -1,13 +1,14 @@
-/* The comma-separated lists that flags take, read as people type them: in any case, and with spaces
- * around the items. */
+/* The lists that flags take, read as people type them: in any case, and with spaces around the
+ * items. An item is kept as text, in the one spelling that labels and columns have too. */
 #ifndef PB_VALUES_H
 #define PB_VALUES_H
 
 #include "bench/error.h"
+#include "ref/params.h"
 
-enum { PB_MAX_ITEMS = 256, PB_ITEM_BYTES = 48, PB_MAX_BLOCK_THREADS = 1024 };
+enum { PB_MAX_ITEMS = 256, PB_ITEM_BYTES = 80, PB_MAX_BLOCK_THREADS = 1024 };
 
-/* A size or a block shape. Any other value on an axis is a number in x. */
+/* A size or a block shape. */
 typedef struct {
     int x, y;
 } pb_extent;
@@ -22,50 +23,35 @@ static inline double pb_area(pb_extent extent) {
 
 typedef struct {
     int count;
-    char items[PB_MAX_ITEMS][PB_ITEM_BYTES];
-} pb_names;
+    const char *items[PB_MAX_ITEMS];
+} pb_list;
 
-typedef struct {
-    int count;
-    pb_extent items[PB_MAX_ITEMS];
-} pb_values;
+/* Formats an item, which lasts as long as the program. */
+__attribute__((format(printf, 1, 2))) const char *pb_item(const char *format, ...);
 
-typedef struct {
-    char text[256];
-} pb_label;
+/* `repeats`: an item may come twice. Otherwise it counts once. */
+bool pb_parse_list(pb_kind kind, const char *text, bool repeats, pb_list *list, pb_error *error);
+/* For a list that is known to be right. NULL is an empty one. */
+pb_list pb_list_of(pb_kind kind, const char *text);
+pb_list pb_names_of(const char *text);
 
-typedef bool (*pb_item_taker)(const char *item, void *list, pb_error *error);
-/* Hands over each item in turn, trimmed and in lower case, until one is refused. */
-bool pb_take_items(const char *text, pb_item_taker take, void *list, pb_error *error);
-
-/* An item that is repeated counts once. */
-bool pb_parse_names(const char *text, pb_names *names, pb_error *error);
-/* For a list in the source, where NULL is an empty one and a mistake aborts. */
-pb_names pb_names_of(const char *text);
-/* Its place in the list, or -1. */
-int pb_find_name(const pb_names *names, const char *name);
-/* Passes over a name that is there already. False where the list is full. */
-bool pb_add_name(pb_names *names, const char *name);
-/* False, with a message that lists the names, unless it is one of them. */
-bool pb_require_name(const pb_names *names, const char *name, pb_error *error);
-
-/* These read one item: a whole number from 0 up; 720p, 1080p, 4k, 8k or WxH; a block shape. */
-bool pb_parse_number(const char *item, pb_extent *number, pb_error *error);
-bool pb_parse_size(const char *item, pb_extent *size, pb_error *error);
-bool pb_parse_block(const char *item, pb_extent *block, pb_error *error);
-
-pb_label pb_label_number(pb_extent number);
-/* "4k" and the like, or else WxH. */
-pb_label pb_label_size(pb_extent size);
-/* 16x16 and the like, or auto for 0x0. */
-pb_label pb_label_block(pb_extent block);
-
-bool pb_has_value(const pb_values *values, pb_extent value);
-/* Passes over a value that is there already. The list must have room. */
-void pb_add_value(pb_values *values, pb_extent value);
-
-static inline pb_values pb_one_value(int x, int y) {
-    return (pb_values){1, {{x, y}}};
+static inline pb_list pb_one_item(const char *item) {
+    return (pb_list){1, {item}};
 }
+
+/* Its place in the list, or -1. */
+int pb_find_item(const pb_list *list, const char *item);
+bool pb_has_item(const pb_list *list, const char *item);
+/* Passes over an item that is there already. False where the list is full. */
+bool pb_add_item(pb_list *list, const char *item);
+/* False, with a message that lists the items, unless it is one of them. */
+bool pb_require_item(const pb_list *list, const char *item, pb_error *error);
+
+int pb_whole_of(const char *item);
+pb_extent pb_extent_of(const char *item);
+/* "4k" and the like, or else WxH. */
+const char *pb_size_item(pb_extent size);
+/* 16x16 and the like, or auto for 0x0. */
+const char *pb_block_item(pb_extent block);
 
 #endif

@@ -1,6 +1,8 @@
-#include "bench/report/csv.h"
+/* The result file. It holds whole rows at every moment, and a run that fails costs no earlier one.
+ */
+#include "bench/report/rows.h"
 
-#include "bench/report/messages.h"
+#include "bench/report/terminal.h"
 
 #include <stdlib.h>
 #include <unistd.h>

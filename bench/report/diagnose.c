@@ -1,13 +1,10 @@
 /* What is sure comes as a cause, and only where there is none, a guess. */
-#include "bench/report/diagnose.h"
+#include "bench/report/terminal.h"
 
-#include "bench/data/files/draft.h"
-#include "bench/data/files/image_file.h"
-#include "bench/plan/check.h"
-#include "bench/plan/choices.h"
-#include "bench/report/quoting.h"
-#include "bench/verify/hints.h"
-#include "bench/verify/panels.h"
+#include "bench/data/files/files.h"
+#include "bench/plan/plan.h"
+#include "bench/report/rows.h"
+#include "bench/verify/diagnosis.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +27,12 @@ static path file_of(const pb_diagnosis *d, const pb_case *item, const char *kind
 }
 
 static pb_result smallest_failure(pb_lab *lab, const pb_result *failure) {
-    const pb_values shapes = pb_awkward_shapes();
+    const pb_list shapes = pb_awkward_shapes();
     const pb_problem *problem = &failure->item.problem;
-    for (int i = 0; i < shapes.count && pb_area(shapes.items[i]) < pb_area(problem->size); i++) {
-        const pb_case item = pb_on_image(failure->item, problem->pattern, shapes.items[i]);
+    for (int i = 0;
+         i < shapes.count && pb_area(pb_extent_of(shapes.items[i])) < pb_area(problem->size); i++) {
+        const pb_case item =
+            pb_on_image(failure->item, problem->pattern, pb_extent_of(shapes.items[i]));
         const pb_result result = pb_retry(lab, &item);
         if (pb_failed(&result)) {
             return result;
@@ -43,7 +42,7 @@ static pb_result smallest_failure(pb_lab *lab, const pb_result *failure) {
 }
 
 static pb_rules rules_in_force(const pb_diagnosis *d, const pb_case *item) {
-    return pb_rules_for(item->problem.op, &d->lab.operands->args, item->variant);
+    return pb_rules_for(&d->lab.operands->args, item->variant);
 }
 
 /* The user's own image, or else one that the eye can read, if the mistake shows there. */
@@ -70,21 +69,23 @@ static void save_image(pb_diagnosis *d, FILE *to, const pb_case *subject, const 
     pb_image_free(&image);
 }
 
-/* Those that make `item` of `before`. Under --like, a flag that is left out would change too. */
+/* Those that make `item` of `before`. One flag may change another's usual value, which then has to
+ * be named too. */
 static void print_flags(FILE *to, const pb_case *before, const pb_case *item) {
-    for (int axis = 0; axis < pb_axis_count; axis++) {
-        const pb_extent value = pb_value_in(axis, item);
-        const bool implied = item->problem.choices.like && axis >= PB_CHOICES && axis < PB_LIKE;
-        const pb_label label =
-            axis < PB_CHOICES ? pb_label_value(axis, value) : pb_label_choice(axis, &item->problem);
-        if (*label.text && (implied || !pb_same_extent(value, pb_value_in(axis, before)))) {
-            fprintf(to, " --%s %s", pb_axes[axis].name, label.text);
+    for (int axis = 0; axis < PB_AXES; axis++) {
+        const pb_param param = pb_axis(item->problem.op, axis);
+        const char *value = pb_value_in(axis, item);
+        const char *usual = pb_usual_value(&param, item->problem.params);
+        const bool moved = usual && usual != pb_usual_value(&param, before->problem.params) &&
+                           strcmp(value, usual) != 0;
+        if (*value && (moved || strcmp(value, pb_value_in(axis, before)) != 0)) {
+            fprintf(to, " --%s ", param.name);
+            pb_print_word(to, value);
         }
     }
 }
 
 static void print_match(FILE *to, const pb_case *subject, const pb_match *match) {
-    const pb_choices *choices = &match->item.problem.choices;
     if (match->misreading != PB_AS_DEFINED) {
         fprintf(to, "  cause: %s%s", pb_misreading_text(match->misreading),
                 pb_needs_flags(match, subject) ? " Apart from that, it matches" : "");
@@ -96,8 +97,8 @@ static void print_match(FILE *to, const pb_case *subject, const pb_match *match)
         fprintf(to, " --tolerance %g", match->tolerance);
     }
     fputc('\n', to);
-    if (pb_weight(choices->weights, 0) == 114000 && pb_weight(choices->weights, 2) == 299000) {
-        fprintf(to, "  cause: %s\n", pb_misreading_text(PB_BGR));
+    if (match->resembles != PB_AS_DEFINED && match->misreading == PB_AS_DEFINED) {
+        fprintf(to, "  cause: %s\n", pb_misreading_text(match->resembles));
     }
     if (match->tolerance > 0) {
         fputs("  hint: some values are one level off, as when floats stand in for integers.\n", to);
@@ -135,9 +136,7 @@ static void explain_values(pb_diagnosis *d, FILE *to, const pb_result *result, p
     fprintf(to, "  at %dx%d, on %s: %s\n  where: %s\n", problem->size.x, problem->size.y,
             pb_image_name(d->lab.operands->inputs, problem), result->reason, finding.where);
     if (problem->op->summary) {
-        const pb_label choices = pb_label_choices(problem);
-        fprintf(to, "  definition: %s%s%s\n", problem->op->summary,
-                *choices.text ? "; but here" : "", choices.text);
+        fprintf(to, "  definition: %s\n", pb_label_definition(problem).text);
     }
     save_image(d, to, item, failure); /* first, since an experiment may crash */
     if (!print_cause(d, to, item, failure)) {
@@ -194,28 +193,31 @@ static void print_command(const pb_diagnosis *d, FILE *to, const pb_case *item, 
     const pb_problem *problem = &item->problem;
     const pb_request *request = d->request;
     pb_case usual = *item;
-    usual.problem.choices = pb_settled(problem->op, (pb_choices){0});
+    for (int axis = PB_CHOICES; axis < PB_AXES; axis++) {
+        const pb_param param = pb_axis(problem->op, axis);
+        pb_set_value(axis, param.usual && !param.swept ? param.usual : "", &usual);
+    }
     fputs("  repeat: ", to);
     pb_print_word(to, d->binary);
     fprintf(to, "%s --op %s --variant %s --size %dx%d --channels %d", check ? " --check" : "",
             problem->op->name, item->variant->name, problem->size.x, problem->size.y,
             problem->channels);
     if (item->block.x) {
-        fprintf(to, " --block %s", pb_label_block(item->block).text);
+        fprintf(to, " --block %s", pb_block_item(item->block));
     }
-    if (problem->op->max_radius) {
+    if (problem->op->radius.most) {
         fprintf(to, " --radius %d", problem->radius);
     }
     if (problem->pattern == PB_FROM_FILE) {
         print_file_flag(to, "--input", request->input);
-    } else if (!problem->op->ignores_pixels) {
+    } else if (!problem->op->probe) {
         fprintf(to, " --pattern %s", pb_image_name(d->lab.operands->inputs, problem));
     }
     if (item->variant->untold & PB_UNTOLD_PITCH) {
-        usual.problem.choices.layout = PB_PACKED;
+        usual.problem.layout = PB_PACKED;
     }
     print_flags(to, &usual, item);
-    if (problem->op->has_mask && request->mask) {
+    if (problem->op->mask && request->mask) {
         print_file_flag(to, "--mask", request->mask);
     }
     if (request->tolerance > 0 && item->variant->role == PB_USER) {
@@ -267,7 +269,7 @@ void pb_diagnose(pb_diagnosis *d, const pb_result *failure) {
     investigate(d, kept ? kept : d->to, failure);
     if (kept && fclose(kept) == 0) {
         fprintf(d->to, "\n%s", text);
-        if (pb_find_name(&d->request->given, "--diagnosis") >= 0) {
+        if (pb_has_item(&d->request->given, "--diagnosis")) {
             save_text(d, &failure->item, text);
         }
     }

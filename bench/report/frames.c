@@ -1,6 +1,7 @@
-#include "bench/report/frames.h"
+/* The table that ends a run of streams. */
+#include "bench/report/terminal.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/case.h"
 
 static void print_stream(FILE *to, const pb_result *result) {
     const pb_timing *timing = &result->timing;

@@ -1,6 +1,5 @@
-#include "bench/report/json.h"
-
-#include "bench/report/csv.h"
+/* --json: the rows of a run as one array, with every sample. */
+#include "bench/report/rows.h"
 
 #include <unistd.h>
 

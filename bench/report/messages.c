@@ -1,4 +1,5 @@
-#include "bench/report/messages.h"
+/* Standard error: messages and, on a terminal, a line of progress that they never run into. */
+#include "bench/report/terminal.h"
 
 #include "bench/device/clock.h"
 

@@ -1,4 +1,5 @@
-#include "bench/report/outcomes.h"
+/* How each variant fared over a run. */
+#include "bench/report/terminal.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "bench/report/quoting.h"
+/* Command lines that a POSIX shell reads back as the same words, and text that may be published. */
+#include "bench/report/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,15 +1,15 @@
 /* The header and the rows come from one list of calls, so they cannot drift apart. */
-#include "bench/report/row.h"
+#include "bench/report/rows.h"
 
-#include "bench/plan/choices.h"
-#include "bench/plan/frames.h"
-#include "bench/report/quoting.h"
+#include "bench/plan/plan.h"
 
 #include <string.h>
 #include <time.h>
 
 /* A row has the oldest format whose readers cannot take it for another case. */
-enum { FORMAT_OF_DEFAULTS = 1, FORMAT_OF_CHOICES = 2 };
+enum { FORMAT_OF_DEFAULTS = 1, FORMAT_OF_CHOICES = 2, FORMAT_OF_PARAMS = 3 };
+/* The choices that format 2 has columns for. */
+enum { CHOICES_OF_FORMAT_2 = PB_ANY_TYPE - 1 };
 
 typedef struct {
     FILE *to;
@@ -50,7 +50,7 @@ static bool wants_value(line *l, const char *name, bool known) {
     return known && !l->names;
 }
 
-static void put_json_string(FILE *to, const char *value) {
+void pb_print_json_string(FILE *to, const char *value) {
     fputc('"', to);
     for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
         fprintf(to, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
@@ -63,7 +63,7 @@ static void text(line *l, const char *name, const char *value) {
         return;
     }
     if (l->json) {
-        put_json_string(l->to, value);
+        pb_print_json_string(l->to, value);
         return;
     }
     const char *quote = strpbrk(value, ",\"\r\n;\t") ? "\"" : "";
@@ -97,7 +97,7 @@ static void put_case(line *l, const pb_provenance *run, const pb_case *item) {
     const pb_problem *problem = &item->problem;
     text(l, "op", problem->op->name);
     text(l, "variant", item->variant->name);
-    text(l, "block", pb_label_block(item->block).text);
+    text(l, "block", pb_block_item(item->block));
     number(l, "radius", true, 0, problem->radius);
     number(l, "width", true, 0, problem->size.x);
     number(l, "height", true, 0, problem->size.y);
@@ -137,7 +137,7 @@ static void put_times(line *l, const pb_result *result, const pb_cost *cost) {
     number(l, "bytes", true, 0, (double)cost->bytes);
     number(l, "flops", cost->flops > 0, 0, cost->flops);
     number(l, "mpix_per_s", rated, 3,
-           pb_area(result->item.problem.size) * pb_problem_image(&result->item.problem).planes *
+           pb_area(result->item.problem.size) * pb_problem_image(&result->item.problem).batch *
                per_us);
     number(l, "gb_per_s", rated, 4, 1e-3 * (double)cost->bytes * per_us);
     number(l, "gflop_per_s", rated && cost->flops > 0, 3, 1e-3 * cost->flops * per_us);
@@ -158,15 +158,53 @@ static void put_explanation(line *l, const pb_device *gpu, const pb_result *resu
     number(l, "joules", timing->joules > 0, 9, timing->joules);
 }
 
+/* The columns of a user's operation, which no reader knows otherwise. */
+static pb_label params_of(const pb_op *op) {
+    pb_label names = {""};
+    for (const pb_param *param = op->rank ? NULL : op->params; param && param->name; param++) {
+        const size_t used = strlen(names.text);
+        snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? " " : "", param->name);
+    }
+    return names;
+}
+
+static int format_of(const pb_problem *problem) {
+    const bool usual =
+        !problem->op->stages || strcmp(pb_chain_item(problem->op), PB_USUAL_CHAIN) == 0;
+    int format = *params_of(problem->op).text ? FORMAT_OF_PARAMS
+                 : usual                      ? FORMAT_OF_DEFAULTS
+                                              : FORMAT_OF_CHOICES;
+    for (int axis = PB_CHOICES; axis < PB_AXES && format < FORMAT_OF_PARAMS; axis++) {
+        if (pb_is_chosen(axis, problem)) {
+            format = pb_axis(problem->op, axis).choice & CHOICES_OF_FORMAT_2 ? FORMAT_OF_CHOICES
+                                                                             : FORMAT_OF_PARAMS;
+        }
+    }
+    return format;
+}
+
+static void put_choices(line *l, const pb_problem *problem) {
+    const pb_list names = pb_axis_names(PB_CHOICES);
+    for (int i = 0; i < names.count; i++) {
+        const int axis = pb_find_axis(problem->op, names.items[i]);
+        const char *value = axis < 0 ? "" : pb_problem_value(axis, problem);
+        const pb_kind kind = axis < 0 ? PB_KIND_NAME : pb_axis(problem->op, axis).kind;
+        if (l->json || *value != '-' || (kind != PB_KIND_WHOLE && kind != PB_KIND_REAL)) {
+            text(l, names.items[i], value);
+        } else if (wants_value(l, names.items[i], true)) {
+            fputs(value, l->to); /* A negative number is no formula. */
+        }
+    }
+    text(l, "params", params_of(problem->op).text);
+}
+
 static void put_run(line *l, const pb_provenance *run, const pb_problem *problem) {
     static const pb_device none;
     const bool known = run->device != NULL;
     const pb_device *device = known ? run->device : &none;
     char arch[16];
     snprintf(arch, sizeof arch, "sm_%d", device->card.compute_capability);
-    const bool usual = !*pb_label_choices(problem).text ||
-                       strcmp(pb_label_chain(&problem->chain).text, PB_USUAL_CHAIN) == 0;
-    number(l, "format", true, 0, usual ? FORMAT_OF_DEFAULTS : FORMAT_OF_CHOICES);
+    number(l, "format", true, 0, format_of(problem));
     text(l, "commit", pb_commit);
     text(l, "build", pb_build);
     text(l, "command", run->command);
@@ -186,9 +224,6 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
     number(l, "tick_us", timed && gpu->tick_us > 0, 3, gpu ? gpu->tick_us : 0);
     number(l, "contended", timed, 0, pb_contended(result));
     text(l, "way", result->way);
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        text(l, pb_axes[axis].name, pb_label_choice(axis, &result->item.problem).text);
-    }
     text(l, "sweep", run->sweep);
     number(l, "includes_host", timed, 0, result->timing.includes_host);
     message(l, "detail", run->inputs, result->detail);
@@ -197,9 +232,9 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
     number(l, "warps_per_sm", facts->registers > 0, 0, facts->warps);
     text(l, "occupancy_limit", facts->limit);
     const pb_timing *timing = &result->timing;
-    const bool streamed = timed && timing->stats.median > 0 && result->item.problem.chain.count;
+    const bool streamed = timed && timing->stats.median > 0 && result->item.problem.op->stages;
     number(l, "watts", timing->joules > 0, 1, timing->watts);
-    text(l, "chain", pb_label_chain(&result->item.problem.chain).text);
+    text(l, "chain", pb_chain_item(result->item.problem.op));
     number(l, "frames_per_s", streamed, 2, streamed ? 1e6 / timing->stats.median : 0);
     number(l, "latency_us", streamed, 3, timing->latency_us);
     number(l, "latency_p99_us", streamed, 3, timing->latency_p99_us);
@@ -214,6 +249,7 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     put_explanation(&l, gpu, result, &cost);
     put_run(&l, run, &result->item.problem);
     put_later_columns(&l, run, gpu, result);
+    put_choices(&l, &result->item.problem);
     if (!l.json) {
         fputc('\n', l.to);
     }

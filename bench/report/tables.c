@@ -1,8 +1,7 @@
-#include "bench/report/tables.h"
+/* The tables that end a run. Results come in the plan's order. */
+#include "bench/report/terminal.h"
 
-#include "bench/plan/axes.h"
-#include "bench/report/frames.h"
-#include "bench/report/outcomes.h"
+#include "bench/plan/case.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,7 +149,7 @@ static bool has_unsure_lead(span problem, const pb_result *best) {
 static void print_rank(FILE *to, const pb_result *result, span problem, bool warm, int names) {
     const pb_result *best = winner(problem, warm);
     const pb_case *item = &result->item;
-    fprintf(to, "  %-*s %-7s %10s", names, item->variant->name, pb_label_block(item->block).text,
+    fprintf(to, "  %-*s %-7s %10s", names, item->variant->name, pb_block_item(item->block),
             result_cell(result).text);
     if (result->status != PB_OK) {
         fprintf(to, "  %s\n", result->reason);
@@ -217,7 +216,7 @@ static int column_width(const pb_variant *variant) {
 static void print_pivot_line(FILE *to, const pb_inputs *inputs, const pb_variants *variants,
                              span problem, bool warm) {
     const pb_problem *p = &problem.first->item.problem;
-    fprintf(to, "%-10s %2d %4d %-8s %-5s", pb_label_size(p->size).text, p->channels, p->radius,
+    fprintf(to, "%-10s %2d %4d %-8s %-5s", pb_size_item(p->size), p->channels, p->radius,
             pb_image_name(inputs, p), warm ? "warm" : "cold");
     for (int v = 0; v < variants->count; v++) {
         fprintf(to, " %*s", column_width(variants->items[v]),
@@ -299,7 +298,7 @@ void pb_print_times(FILE *to, const pb_inputs *inputs, const pb_result *results,
     const span all = {results, results + count};
     FOR_EACH_GROUP(op, all, same_op) {
         const size_t own = (size_t)(op.end - op.first);
-        if (op.first->item.problem.chain.count) {
+        if (op.first->item.problem.op->stages) {
             pb_print_frames(to, inputs, op.first, own);
             pb_print_caveats(to, op.first, own);
             continue;

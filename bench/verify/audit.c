@@ -1,7 +1,5 @@
 #include "bench/verify/audit.h"
 
-#include "bench/verify/mistakes.h"
-
 #include <stdio.h>
 
 const char *pb_audit_teardown(pb_audit *audit) {
@@ -62,15 +60,11 @@ const char *pb_audit_launch_and_judge(const pb_audit *audit, bool *right) {
     return matches(audit, &operands->card.out, &audit->rules, operands->args.out, right);
 }
 
-static pb_rules rules_on(const pb_audit *audit, const pb_args *args) {
-    return pb_rules_for(audit->operands->problem.op, args, audit->variant);
-}
-
 const char *pb_audit_matches_decoy(const pb_audit *audit, const pb_device_image *padded,
                                    bool *right) {
     pb_args args;
     PB_TRY(pb_operands_decoy_reference(audit->operands, &args));
-    const pb_rules rules = rules_on(audit, &args);
+    const pb_rules rules = pb_rules_for(&args, audit->variant);
     return matches(audit, padded, &rules, args.out, right);
 }
 
@@ -80,7 +74,7 @@ const char *pb_audit_new_noise(pb_audit *audit, bool *tells) {
     pb_judgement judgement;
     PB_TRY(pb_operands_show_new_noise(operands, &args));
     PB_TRY(pb_audit_launch(audit));
-    const pb_rules rules = rules_on(audit, &args);
+    const pb_rules rules = pb_rules_for(&args, audit->variant);
     PB_TRY(judge(audit, &operands->card.out, &rules, args.out, &judgement));
     *tells = !pb_is_flat(&rules, args.out);
     if (!judgement.right) {

@@ -47,4 +47,26 @@ const char *pb_audit_launch_and_judge(const pb_audit *audit, bool *right);
 const char *pb_audit_matches_decoy(const pb_audit *audit, const pb_device_image *padded,
                                    bool *right);
 
+/* mistakes.c */
+
+typedef enum {
+    PB_OTHER_STREAM,
+    PB_WORK_IN_SETUP,
+    PB_WORK_IN_COLLECT,
+    PB_CACHED_RESULT,
+    PB_STOPS_WORKING,
+    PB_SKIPS_REPEATS,
+    PB_CHANGED_INPUT,
+    PB_READS_OUTSIDE
+} pb_mistake;
+
+/* Fails the judgement, with the mistake's reason and hint. */
+void pb_name_mistake(pb_judgement *judgement, pb_mistake mistake);
+
+/* explain.c */
+
+/* After an audit that found wrong values: names the mistake in the judgement, if there is one to
+ * name. The variant may be set up again. Returns NULL, or the cause of an error. */
+const char *pb_explain(pb_audit *audit);
+
 #endif

@@ -2,41 +2,34 @@
  * it is judged sample by sample. */
 #include "bench/verify/compare.h"
 
-#include "bench/data/poison.h"
-#include "bench/plan/choices.h"
+#include "bench/data/device_image.h"
+#include "kernels/registry.h"
+#include "ref/vectors.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PARALLEL_BYTES = 1 << 18, FLAT_TOLERANCES = 8 };
+enum { PARALLEL_BYTES = 1 << 18, FLAT_TOLERANCES = 8, RUN = 256 };
 
-pb_rules pb_rules_for(const pb_op *op, const pb_args *args, const pb_variant *variant) {
-    const pb_deviation *differs = &variant->differs;
-    return (pb_rules){.tolerance =
-                          fmax(op->tolerance ? op->tolerance(args) : 0, differs->tolerance),
-                      .period = op->period,
-                      .border = pb_border_differs(variant, args->choices) ? args->radius : 0,
-                      .unclamped = differs->unclamped && args->choices.clamp != PB_CLAMP_OFF,
-                      .min_psnr = differs->min_psnr};
-}
-
-static double value_at(pb_type type, const void *row, int index) {
-    if (type == PB_F32) {
-        return ((const float *)row)[index];
-    }
-    return type == PB_U8 ? ((const uint8_t *)row)[index] : ((const uint32_t *)row)[index];
+pb_rules pb_rules_for(const pb_args *args, const pb_variant *variant) {
+    const pb_deviation differs = pb_deviation_under(variant, args->choices);
+    return (pb_rules){.tolerance = fmax(pb_tolerance(args), differs.tolerance),
+                      .period = args->op->period,
+                      .border = differs.border ? args->radius : 0,
+                      .unclamped = differs.unclamped,
+                      .min_psnr = differs.min_psnr};
 }
 
 /* Leaves a NaN a NaN. */
-static float clamp(float value, float low, float high) {
-    const float raised = value < low ? low : value;
+static double clamp(double value, double low, double high) {
+    const double raised = value < low ? low : value;
     return raised > high ? high : raised;
 }
 
-static bool is_angle(const pb_rules *rules, pb_image expected, int row) {
-    return rules->period > 0 && row < expected.height;
+bool pb_is_angle(const pb_rules *rules, pb_image expected, int row) {
+    return rules->period > 0 && row / expected.height % expected.channels == 0;
 }
 
 static double turns_apart(double got, double expected, double period) {
@@ -50,22 +43,26 @@ static bool in_border(int at, int length, int border) {
 
 pb_sample pb_judge(const pb_rules *rules, pb_image expected, int row, const void *got, int index) {
     const void *right = pb_row_u8(expected, row);
-    pb_sample sample = {.x = index / expected.channels,
+    const int plane = row / expected.height;
+    const bool planar = expected.order == PB_CHW;
+    pb_sample sample = {.x = index / pb_pixel_samples(expected),
                         .y = row % expected.height,
-                        .channel = index % expected.channels,
-                        .plane = row / expected.height,
-                        .got = value_at(expected.type, got, index),
-                        .expected = value_at(expected.type, right, index)};
+                        .channel = (planar ? plane : index) % expected.channels,
+                        .image = planar ? plane / expected.channels : plane,
+                        .row = row,
+                        .got = pb_get_sample(expected.type, got, (size_t)index),
+                        .expected = pb_get_sample(expected.type, right, (size_t)index)};
     if (in_border(sample.x, expected.width, rules->border) ||
         in_border(sample.y, expected.height, rules->border)) {
         return sample;
     }
-    const bool clamped = rules->unclamped && expected.type == PB_F32;
-    const double value = clamped ? clamp((float)sample.got, 0, 1) : sample.got;
-    const double distance = is_angle(rules, expected, row)
+    const bool clamped = rules->unclamped && pb_is_float(expected.type);
+    const double value = clamped ? clamp(sample.got, 0, 1) : sample.got;
+    const bool alike = value == sample.expected || (isnan(value) && isnan(sample.expected));
+    const double distance = pb_is_angle(rules, expected, row)
                                 ? turns_apart(value, sample.expected, rules->period)
                                 : fabs(value - sample.expected);
-    sample.distance = isnan(distance) ? INFINITY : distance;
+    sample.distance = alike ? 0 : isnan(distance) ? INFINITY : distance;
     if (pb_is_poison(expected.type, right, got, index)) {
         sample.verdict = PB_SAMPLE_UNWRITTEN;
     } else if (rules->min_psnr > 0 ? isinf(sample.distance) : sample.distance > rules->tolerance) {
@@ -74,109 +71,77 @@ pb_sample pb_judge(const pb_rules *rules, pb_image expected, int row, const void
     return sample;
 }
 
-static bool bytes_are_close(const uint8_t *right, const uint8_t *got, int count, double tolerance) {
-    uint8_t worst = 0;
-#pragma omp simd reduction(max : worst)
+/* Whether each value lies in [low, high) and is within `limit` of the right one. Adds the squares
+ * of the differences. */
+PB_WIDE_VECTORS static bool are_close(const double *right, const double *got, int count, double low,
+                                      double high, double limit, double *squares) {
+    int64_t close = 0;
+    double sum = 0;
+#pragma omp simd reduction(+ : close, sum)
     for (int i = 0; i < count; i++) {
-        const uint8_t high = got[i] > right[i] ? got[i] : right[i];
-        const uint8_t low = got[i] > right[i] ? right[i] : got[i];
-        const uint8_t apart = (uint8_t)(high - low);
-        worst = apart > worst ? apart : worst;
+        const double apart = got[i] - right[i];
+        close += (fabs(apart) <= limit) & (got[i] >= low) & (got[i] < high);
+        sum += apart * apart;
     }
-    return worst <= tolerance && worst < PB_POISON_DISTANCE;
-}
-
-static bool bytes_are_written(const uint8_t *right, const uint8_t *got, int count,
-                              double *squared_error) {
-    uint64_t squares = 0;
-    int poisoned = 0;
-#pragma omp simd reduction(+ : squares) reduction(| : poisoned)
-    for (int i = 0; i < count; i++) {
-        const int apart = got[i] - right[i];
-        squares += (unsigned)(apart * apart);
-        poisoned |= (got[i] ^ right[i]) == PB_POISON_FLIP;
-    }
-    *squared_error += poisoned ? 0 : (double)squares / (UINT8_MAX * UINT8_MAX);
-    return !poisoned;
-}
-
-/* The limit leaves room for the rounding of a subtraction in floats. */
-static bool floats_are_close(const float *right, const float *got, int count, double tolerance,
-                             bool unclamped) {
-    const float limit = (float)(0.999 * tolerance);
-    const float low = unclamped ? 0 : -INFINITY;
-    const float high = unclamped ? 1 : INFINITY;
-    int close = 0;
-#pragma omp simd reduction(+ : close)
-    for (int i = 0; i < count; i++) {
-        close += fabsf(clamp(got[i], low, high) - right[i]) <= limit;
-    }
+    *squares += sum;
     return close == count;
 }
 
-static bool angles_are_close(const float *right, const float *got, int count,
-                             const pb_rules *rules) {
-    const float period = (float)rules->period;
-    int inside = 0;
-#pragma omp simd reduction(+ : inside)
-    for (int i = 0; i < count; i++) {
-        inside += (got[i] >= 0) & (got[i] < period);
-    }
-    return inside == count &&
-           floats_are_close(right, got, count, rules->tolerance * rules->period, false);
-}
-
-/* True only if all `count` samples from `start` on are right, and then their error has been added.
- */
+/* True only if all `count` samples from `start` on are right. Poison is NaN, or far from right. */
 static bool plainly_right(const pb_rules *rules, pb_image expected, int row, const uint8_t *got,
-                          int start, int count, double *squared_error) {
+                          int start, int count, double *squares) {
     const size_t bytes = pb_sample_bytes(expected.type);
-    const void *right = pb_row_u8(expected, row) + start * bytes;
-    const void *result = got + start * bytes;
-    if (expected.type == PB_F32) {
-        return !(rules->min_psnr > 0) &&
-               (is_angle(rules, expected, row)
-                    ? angles_are_close(right, result, count, rules)
-                    : floats_are_close(right, result, count, rules->tolerance, rules->unclamped));
-    }
-    if (memcmp(right, result, count * bytes) == 0) {
+    const uint8_t *right = pb_row_u8(expected, row);
+    if (memcmp(right + start * bytes, got + start * bytes, count * bytes) == 0) {
         return true;
     }
-    return expected.type == PB_U8 &&
-           (rules->min_psnr > 0 ? bytes_are_written(right, result, count, squared_error)
-                                : bytes_are_close(right, result, count, rules->tolerance));
+    const bool angle = pb_is_angle(rules, expected, row);
+    const double allowed =
+        rules->min_psnr > 0 ? 1e30 : rules->tolerance * (angle ? rules->period : 1);
+    const double limit =
+        pb_is_float(expected.type) ? allowed : fmin(allowed, PB_POISON_DISTANCE - 1);
+    double values[2][RUN];
+    bool close = true;
+    for (int first = start; first < start + count && close; first += RUN) {
+        const int run = start + count - first < RUN ? start + count - first : RUN;
+        pb_types[expected.type].load(right + first * bytes, values[0], run);
+        pb_types[expected.type].load(got + first * bytes, values[1], run);
+        for (int i = 0; i < run && rules->unclamped && pb_is_float(expected.type); i++) {
+            values[1][i] = clamp(values[1][i], 0, 1);
+        }
+        close = are_close(values[0], values[1], run, angle ? 0 : -INFINITY,
+                          angle ? rules->period : INFINITY, limit, squares);
+    }
+    return close;
 }
 
 static void compare_row(const pb_rules *rules, pb_image expected, int row, const uint8_t *got,
                         pb_difference *sum) {
-    const int start = rules->border * expected.channels;
-    const int count = expected.width * expected.channels - 2 * start;
+    const int start = rules->border * pb_pixel_samples(expected);
+    const int count = pb_row_samples(expected) - 2 * start;
     if (count <= 0 || in_border(row % expected.height, expected.height, rules->border)) {
         return;
     }
+    double squares = 0;
+    if (!plainly_right(rules, expected, row, got, start, count, &squares)) {
+        squares = 0;
+        for (int i = start; i < start + count; i++) {
+            const pb_sample sample = pb_judge(rules, expected, row, got, i);
+            if (sample.verdict != PB_SAMPLE_RIGHT && sum->wrong++ == 0) {
+                sum->first = sample;
+            }
+            sum->unwritten += sample.verdict == PB_SAMPLE_UNWRITTEN;
+            squares += sample.distance * sample.distance;
+        }
+    }
+    const double range = pb_types[expected.type].full_scale;
     sum->judged += (size_t)count;
-    if (plainly_right(rules, expected, row, got, start, count, &sum->squared_error)) {
-        return;
-    }
-    const double range = expected.type == PB_U8 ? UINT8_MAX : 1;
-    for (int i = start; i < start + count; i++) {
-        const pb_sample sample = pb_judge(rules, expected, row, got, i);
-        if (sample.verdict != PB_SAMPLE_RIGHT && sum->wrong++ == 0) {
-            sum->first = sample;
-        }
-        sum->unwritten += sample.verdict == PB_SAMPLE_UNWRITTEN;
-        if (rules->min_psnr > 0) {
-            sum->squared_error += (sample.distance / range) * (sample.distance / range);
-        }
-    }
+    sum->squared_error += rules->min_psnr > 0 ? squares / (range * range) : 0;
 }
 
 static void merge(pb_difference *into, const pb_difference *part) {
-    const pb_sample *a = &part->first;
-    const pb_sample *b = &into->first;
-    if (part->wrong &&
-        (!into->wrong || (a->plane != b->plane ? a->plane < b->plane : a->y < b->y))) {
-        into->first = *a;
+    if (part->wrong && (!into->wrong || part->first.row < into->first.row)) {
+        into->first = part->first;
     }
     into->judged += part->judged;
     into->wrong += part->wrong;
@@ -257,8 +222,8 @@ static bool channel_is_flat(pb_image plane, int channel, int border, double most
     double high = -INFINITY;
     for (int y = border; y < plane.height - border && high - low <= most_apart; y++) {
         for (int x = border; x < plane.width - border; x++) {
-            const double value =
-                value_at(plane.type, pb_row_u8(plane, y), x * plane.channels + channel);
+            const double value = pb_get_sample(plane.type, pb_row_u8(plane, y),
+                                               (size_t)x * plane.channels + channel);
             low = value < low ? value : low;
             high = value > high ? value : high;
         }
@@ -267,11 +232,12 @@ static bool channel_is_flat(pb_image plane, int channel, int border, double most
 }
 
 bool pb_is_flat(const pb_rules *rules, pb_image expected) {
-    const double step = expected.type == PB_F32 ? rules->tolerance : fmax(rules->tolerance, 1);
+    const double step = fmax(rules->tolerance, pb_is_float(expected.type) ? 0 : 1);
+    const int each = pb_pixel_samples(expected);
     bool flat = true;
-    for (int i = 0; i < expected.planes * expected.channels && flat; i++) {
-        flat = channel_is_flat(pb_plane(expected, i / expected.channels), i % expected.channels,
-                               rules->border, FLAT_TOLERANCES * step);
+    for (int i = 0; i < expected.planes * each && flat; i++) {
+        flat = channel_is_flat(pb_plane(expected, i / each), i % each, rules->border,
+                               FLAT_TOLERANCES * step);
     }
     return flat;
 }
@@ -286,10 +252,10 @@ double pb_psnr(const pb_difference *difference) {
 
 static void describe_wrong(const pb_difference *difference, char *reason, size_t size) {
     const pb_sample *first = &difference->first;
-    char plane[32] = "";
+    char image[32] = "";
     char got[32] = "unwritten";
-    if (first->plane > 0) {
-        snprintf(plane, sizeof plane, " of plane %d", first->plane);
+    if (first->image > 0) {
+        snprintf(image, sizeof image, " of image %d", first->image);
     }
     if (first->verdict != PB_SAMPLE_UNWRITTEN) {
         snprintf(got, sizeof got, "%.10g", first->got);
@@ -298,7 +264,7 @@ static void describe_wrong(const pb_difference *difference, char *reason, size_t
              "%zu of %zu values are %s; pixel (%d, %d)%s, channel %d, is %s, expected %.10g",
              difference->wrong, difference->judged,
              difference->unwritten == difference->wrong ? "unwritten" : "wrong", first->x, first->y,
-             plane, first->channel, got, first->expected);
+             image, first->channel, got, first->expected);
 }
 
 void pb_pass_judgement(const pb_rules *rules, pb_judgement *judgement) {

@@ -15,13 +15,14 @@ typedef struct {
     double min_psnr; /* where it is not 0, it judges the whole and the tolerance does not apply */
 } pb_rules;
 
-pb_rules pb_rules_for(const pb_op *op, const pb_args *args, const pb_variant *variant);
+pb_rules pb_rules_for(const pb_args *args, const pb_variant *variant);
 
 typedef enum { PB_SAMPLE_RIGHT, PB_SAMPLE_WRONG, PB_SAMPLE_UNWRITTEN } pb_verdict;
 
 typedef struct {
     pb_verdict verdict;
-    int x, y, channel, plane;
+    int x, y, channel, image;
+    int row; /* counted through all planes */
     double got, expected;
     double distance; /* in the tolerance's units; infinite for a NaN */
 } pb_sample;
@@ -35,6 +36,8 @@ typedef struct {
     ptrdiff_t stray_row;  /* of the first of them; negative above the image */
 } pb_difference;
 
+/* Whether a row holds angles. */
+bool pb_is_angle(const pb_rules *rules, pb_image expected, int row);
 /* Sample `index` of `got`, which is that row of the result. Rows count through all planes. */
 pb_sample pb_judge(const pb_rules *rules, pb_image expected, int row, const void *got, int index);
 

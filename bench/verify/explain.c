@@ -1,8 +1,6 @@
 /* Experiments lift the audit's conditions one at a time. Two that differ in one condition, of which
  * one always passes and the other always fails, name a mistake. */
-#include "bench/verify/explain.h"
-
-#include "bench/verify/mistakes.h"
+#include "bench/verify/audit.h"
 
 /* A race between threads comes and goes, and must not be taken for one of these mistakes. */
 enum { REPEATS = 3 };

@@ -1,4 +1,5 @@
-#include "bench/verify/hints.h"
+/* Where the wrong samples of a result lie, and the mistake which that suggests. */
+#include "bench/verify/diagnosis.h"
 
 #include <math.h>
 
@@ -62,7 +63,7 @@ static census take_census(const pb_case *item, const pb_rules *rules, pb_image e
                           pb_image got) {
     census c = {0};
     for (int row = 0; row < (int)pb_row_count(expected); row++) {
-        for (int i = 0; i < expected.width * expected.channels; i++) {
+        for (int i = 0; i < pb_row_samples(expected); i++) {
             const pb_sample sample = pb_judge(rules, expected, row, pb_row_u8(got, row), i);
             if (sample.verdict != PB_SAMPLE_RIGHT) {
                 count_sample(item, expected, &sample, &c);
@@ -77,7 +78,7 @@ static bool is_shifted(const pb_case *item, const pb_rules *rules, pb_image expe
                        pb_image got) {
     const int margin = item->problem.radius + 2;
     const int y = expected.height / 2;
-    const int channels = expected.channels;
+    const int channels = pb_pixel_samples(expected);
     if (expected.width < 2 * margin + LEAST_SIDE / 4 || expected.height < 3) {
         return false;
     }
@@ -132,7 +133,7 @@ static const char *hint_for_wrong(const census *c, region where, const pb_op *op
         return "threads outside the image probably return before the barrier, and so never load "
                "their part of the tile. Let them load, reach __syncthreads(), and only then leave.";
     case BORDER:
-        return c->too_low > c->wrong / 10 * 9 && !op->has_mask
+        return c->too_low > c->wrong / 10 * 9 && !op->mask
                    ? "the border is too dark. The sum is probably divided by the full window, "
                      "though "
                      "part of that lies outside the image."
@@ -173,8 +174,7 @@ pb_finding pb_find_hint(const pb_case *item, const pb_rules *rules, pb_image exp
                                   "written, as from another stream.",
                                   false};
     }
-    const bool is_viewable = pb_same_extent((pb_extent){got.width, got.height}, item->problem.size);
-    if (!is_viewable) {
+    if (got.order == PB_TABLE) {
         return (pb_finding){c.wrong < difference->judged / 2 ? "in some entries" : "everywhere",
                             "check that every launch clears the result first, that additions to it "
                             "are atomic, and that every input is counted once.",

@@ -1,51 +1,41 @@
-#include "bench/verify/match.h"
+/* The definition under which a wrong result would have been right. */
+#include "bench/verify/diagnosis.h"
 
-#include "bench/plan/axes.h"
+#include "bench/plan/case.h"
 #include "bench/verify/compare.h"
-#include "bench/verify/weights.h"
 
-#include <stdio.h>
+#include <string.h>
 
-enum { MOST_CHANGES = 4 };
+enum { MOST_CHANGES = 4, MISREADING_CHANGES = 2, GUESS_CHANGES = 3 };
 
-static void offer(pb_selection *tries, int axis, const pb_op *op, const char *list) {
-    const pb_values more = pb_values_of(axis, list);
-    for (int i = 0; i < more.count; i++) {
+/* Each list starts with the case's own value. */
+static void list_suspects(const pb_case *item, const pb_args *args, pb_image got,
+                          pb_list tries[PB_AXES]) {
+    for (int axis = 0; axis < PB_AXES; axis++) {
+        const pb_param param = pb_axis(args->op, axis);
+        char guessed[256] = "";
+        if (param.guess) {
+            param.guess(args, got, guessed, sizeof guessed);
+        }
+        pb_list more = {0};
         pb_error why;
-        if (pb_takes(axis, &(pb_request){0}, op, more.items[i], &why)) {
-            pb_add_value(&tries->values[axis], more.items[i]);
+        (void)pb_parse_list(param.kind, *guessed ? guessed : param.suspects, false, &more, &why);
+        tries[axis] = pb_one_item(pb_value_in(axis, item));
+        for (int i = 0; i < more.count; i++) {
+            if (pb_takes(args->op, axis, more.items[i], &why)) {
+                pb_add_item(&tries[axis], more.items[i]);
+            }
         }
     }
 }
 
-/* Each list starts with the case's own value. */
-static void list_tries(const pb_case *item, pb_image in, pb_image got, pb_selection *tries) {
-    const pb_op *op = item->problem.op;
-    const double radius = item->problem.radius > 0 ? item->problem.radius : 1;
-    char sigmas[96];
-    snprintf(sigmas, sizeof sigmas, "%g,%g,0.5,1,1.5,2,3", radius / 2, radius);
-    for (int axis = 0; axis < pb_axis_count; axis++) {
-        tries->values[axis] = (pb_values){1, {pb_value_in(axis, item)}};
-    }
-    offer(tries, PB_BORDER, op, pb_axes[PB_BORDER].names);
-    offer(tries, PB_ROUNDING, op, pb_axes[PB_ROUNDING].names);
-    offer(tries, PB_CLAMP, op, pb_axes[PB_CLAMP].names);
-    offer(tries, PB_SIGMA, op, sigmas);
-    /* With a rounding or a clamp to choose, the choices above can say all that it stands for. */
-    offer(tries, PB_LIKE, op, op->choices & (PB_ANY_ROUNDING | PB_ANY_CLAMP) ? NULL : "opencv");
-    pb_extent fitted;
-    if (op->choices & PB_ANY_WEIGHTS && pb_fit_weights(in, got, &fitted) &&
-        !pb_same_extent(fitted, pb_values_of(PB_WEIGHTS, "0.299,0.587,0.114").items[0])) {
-        offer(tries, PB_WEIGHTS, op, pb_label_value(PB_WEIGHTS, fitted).text);
-    }
-}
-
-/* Weights count double: they come with a tolerance, which would cover for another rounding. */
+/* A guessed number comes late: it can stand in for a misreading, or bring a tolerance that covers
+ * for another change. */
 static int count_changes(const pb_case *item, const pb_match *candidate) {
-    int changes = candidate->misreading != PB_AS_DEFINED ? 3 : 0;
-    for (int axis = PB_CHOICES; axis < pb_axis_count; axis++) {
-        if (!pb_same_extent(pb_value_in(axis, item), pb_value_in(axis, &candidate->item))) {
-            changes += axis == PB_WEIGHTS ? 2 : 1;
+    int changes = candidate->misreading != PB_AS_DEFINED ? MISREADING_CHANGES : 0;
+    for (int axis = PB_PARAMS; axis < PB_BATCH; axis++) {
+        if (strcmp(pb_value_in(axis, item), pb_value_in(axis, &candidate->item)) != 0) {
+            changes += pb_axis(item->problem.op, axis).guess ? GUESS_CHANGES : 1;
         }
     }
     return changes;
@@ -59,37 +49,44 @@ static size_t count_wrong(const pb_rules *rules, pb_image expected, pb_image got
 
 /* The values that are wrong under the candidate, if none is more than a level too far off. */
 static size_t distance(pb_args args, pb_image got, pb_match *candidate) {
-    const pb_op *op = candidate->item.problem.op;
-    args.choices = candidate->item.problem.choices;
-    if (!pb_misreading_applies(candidate->misreading, &args) ||
-        !pb_compute_misread(op, &args, candidate->misreading)) {
+    const pb_args own = pb_args_of(&candidate->item.problem);
+    args.choices = own.choices;
+    memcpy(args.params, own.params, sizeof args.params);
+    const bool fits = own.out.width == got.width && own.out.height == got.height &&
+                      pb_image_bytes(own.out) == pb_image_bytes(got);
+    if (!fits || !pb_misreading_applies(candidate->misreading, &args) ||
+        !pb_compute_misread(&args, candidate->misreading)) {
         return SIZE_MAX;
     }
-    pb_rules rules = pb_rules_for(op, &args, candidate->item.variant);
+    pb_rules rules = pb_rules_for(&args, candidate->item.variant);
     const size_t wrong = count_wrong(&rules, args.out, got);
     candidate->tolerance = wrong ? ++rules.tolerance : 0;
-    return !wrong || (got.type == PB_U8 && !count_wrong(&rules, args.out, got)) ? wrong : SIZE_MAX;
+    return !wrong || (!pb_is_float(got.type) && !count_wrong(&rules, args.out, got)) ? wrong
+                                                                                     : SIZE_MAX;
 }
 
 bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,
                    pb_match *match) {
-    pb_selection tries = {0};
+    pb_list tries[PB_AXES];
     pb_args args = operands->args;
     if (item->variant->differs.min_psnr > 0 || !pb_image_alloc(&args.out)) {
         return false;
     }
-    list_tries(item, args.in, got, &tries);
+    list_suspects(item, &args, got, tries);
     size_t least = SIZE_MAX;
+    pb_match candidate = {.item = *item};
     for (int changes = 0; changes <= MOST_CHANGES; changes++) {
-        pb_match candidate = {.item = *item};
-        for (size_t nth = 0;
-             least > 0 && *budget > 0 &&
-             pb_combine(&tries, PB_REFERENCE, nth / PB_MISREADINGS, &candidate.item);
+        for (size_t nth = 0; least > 0 && *budget > 0 &&
+                             pb_combine(tries, PB_REFERENCE, nth / PB_MISREADINGS, &candidate.item);
              nth++) {
             candidate.misreading = (pb_misreading)(nth % PB_MISREADINGS);
             if (count_changes(item, &candidate) == changes) {
-                const size_t wrong = distance(args, got, &candidate);
+                size_t wrong = distance(args, got, &candidate);
                 *budget -= pb_area(item->problem.size) * (1 + item->problem.radius / 32.0);
+                if (wrong != SIZE_MAX && candidate.misreading != PB_AS_DEFINED) {
+                    wrong++; /* Flags that match as well are of more use. */
+                    candidate.resembles = candidate.misreading;
+                }
                 *match = wrong < least ? candidate : *match;
                 least = wrong < least ? wrong : least;
             }

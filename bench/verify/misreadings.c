@@ -1,4 +1,5 @@
-#include "bench/verify/misreadings.h"
+/* Misreadings of an operation that no flag stands for. */
+#include "bench/verify/diagnosis.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ static size_t as_bgr(pb_image image, size_t i) {
 }
 
 static size_t as_planes(pb_image image, size_t i) {
-    const size_t channels = (size_t)image.channels;
+    const size_t channels = (size_t)pb_pixel_samples(image);
     return i % channels * image.width * pb_row_count(image) + i / channels;
 }
 
@@ -41,7 +42,7 @@ static const struct {
 };
 
 bool pb_misreading_applies(pb_misreading misreading, const pb_args *args) {
-    return (!misreadings[misreading].in || args->in.channels >= 3) &&
+    return (!misreadings[misreading].in || pb_pixel_samples(args->in) >= 3) &&
            (!misreadings[misreading].mask || args->mask);
 }
 
@@ -64,9 +65,9 @@ static pb_image rearranged(pb_image from, placing place, bool writing) {
     return to;
 }
 
-bool pb_compute_misread(const pb_op *op, const pb_args *args, pb_misreading misreading) {
+bool pb_compute_misread(const pb_args *args, pb_misreading misreading) {
     if (misreading == PB_AS_DEFINED) {
-        return pb_compute(op, args);
+        return !pb_compute(args);
     }
     const int side = 2 * args->radius + 1;
     pb_image mask = pb_shape(PB_F32, side, side, 1);
@@ -75,7 +76,7 @@ bool pb_compute_misread(const pb_op *op, const pb_args *args, pb_misreading misr
     pb_args read = *args;
     read.in = rearranged(args->in, misreadings[misreading].in, false);
     read.mask = mask.data;
-    bool done = read.in.data && (read.mask || !args->mask) && pb_compute(op, &read);
+    bool done = read.in.data && (read.mask || !args->mask) && !pb_compute(&read);
     pb_image written =
         done ? rearranged(args->out, misreadings[misreading].out, true) : (pb_image){0};
     done = written.data && memcpy(args->out.data, written.data, pb_image_bytes(written));

@@ -1,4 +1,5 @@
-#include "bench/verify/mistakes.h"
+/* The ways in which a variant can compute the right values and still not earn its time. */
+#include "bench/verify/audit.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
-#include "bench/verify/panels.h"
+/* A wrong result as an image. */
+#include "bench/verify/diagnosis.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,14 +22,14 @@ typedef struct {
 
 static pb_sample sample_at(const subject *s, int x, int row, int channel) {
     return pb_judge(s->rules, s->expected, row, pb_row_u8(s->got, row),
-                    x * s->expected.channels + channel);
+                    x * pb_pixel_samples(s->expected) + channel);
 }
 
 static colour shade(const subject *s, panel which, int x, int row) {
-    const bool angle = s->rules->period > 0 && row < s->expected.height;
+    const bool angle = pb_is_angle(s->rules, s->expected, row);
     colour shown;
     for (int c = 0; c < 3; c++) {
-        const pb_sample sample = sample_at(s, x, row, c % s->expected.channels);
+        const pb_sample sample = sample_at(s, x, row, c % pb_pixel_samples(s->expected));
         const double value = which == GOT ? sample.got : sample.expected;
         const bool blank = which == GOT && sample.verdict == PB_SAMPLE_UNWRITTEN;
         if (blank && s->expected.type != PB_U8) {
@@ -42,9 +43,9 @@ static colour shade(const subject *s, panel which, int x, int row) {
 
 /* One wrong value colours all that is drawn as one pixel. */
 static colour verdict(const subject *s, int left, int top, int step) {
+    const int each = pb_pixel_samples(s->got);
     for (int row = top; row < top + step && row < (int)pb_row_count(s->got); row++) {
-        for (int i = 0; i < step * s->got.channels && left + i / s->got.channels < s->got.width;
-             i++) {
+        for (int i = 0; i < step * each && left + i / each < s->got.width; i++) {
             const pb_sample sample = sample_at(s, left, row, i);
             if (sample.verdict != PB_SAMPLE_RIGHT) {
                 return sample.verdict == PB_SAMPLE_UNWRITTEN ? yellow
@@ -57,9 +58,9 @@ static colour verdict(const subject *s, int left, int top, int step) {
 }
 
 static double white_of(pb_image expected) {
-    double most = expected.type == PB_U8 ? UINT8_MAX : 1;
-    for (int i = 0; expected.type == PB_U32 && i < expected.width; i++) {
-        most = fmax(most, pb_row_u32(expected, 0)[i]);
+    double most = pb_types[expected.type].full_scale;
+    for (int i = 0; expected.order == PB_TABLE && i < expected.width; i++) {
+        most = fmax(most, pb_get_sample(expected.type, expected.data, (size_t)i));
     }
     return most;
 }

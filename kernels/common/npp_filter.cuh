@@ -22,7 +22,7 @@ struct npp_way {
 struct npp_filter {
     NppStreamContext context;
     std::vector<npp_way> ways;
-    pb_image between, turned; // `turned` has two planes, with rows for columns
+    pb_image between, transposed; // two images, with rows for columns
     void *between_memory, *taps, *whole_taps, *window, *scratch;
 };
 
@@ -109,9 +109,9 @@ static inline const char *npp_transpose(const pb_job *job, pb_image from, pb_ima
 // pay for two transposes.
 static inline const char *npp_across_transposed(const pb_job *job) {
     const npp_filter *npp = npp_of(job);
-    PB_TRY(npp_transpose(job, job->in, pb_plane(npp->turned, 0)));
-    PB_TRY(npp_down<4>(job, pb_plane(npp->turned, 0), pb_plane(npp->turned, 1)));
-    return npp_transpose(job, pb_plane(npp->turned, 1), npp->between);
+    PB_TRY(npp_transpose(job, job->in, pb_plane(npp->transposed, 0)));
+    PB_TRY(npp_down<4>(job, pb_plane(npp->transposed, 0), pb_plane(npp->transposed, 1)));
+    return npp_transpose(job, pb_plane(npp->transposed, 1), npp->between);
 }
 
 template <const char *(*ACROSS)(const pb_job *), int CHANNELS>
@@ -144,15 +144,15 @@ static inline const char *npp_offer_single_calls(const pb_job *job, npp_filter *
 
 // Beyond a few rows, and while the transposed image is within NPP's grids too.
 static inline const char *npp_offer_transposes(const pb_job *job, npp_filter *npp) {
-    npp->turned = pb_shape(PB_U8, job->in.height, job->in.width, 1);
+    npp->transposed = pb_shape(PB_U8, job->in.height, job->in.width, 1);
     if (job->in.height < PB_PITCH_ALIGN || job->in.width > PB_MAX_GRID_Y ||
-        pb_span_bytes(npp->turned) > INT32_MAX) {
+        pb_span_bytes(npp->transposed) > INT32_MAX) {
         return nullptr;
     }
-    npp->turned.planes = 2;
+    npp->transposed.planes = npp->transposed.batch = 2;
     npp->ways.push_back(
         {"columns of 4 twice, with transposes", npp_two_passes<npp_across_transposed, 4>});
-    return pb_scratch_alloc(&npp->turned);
+    return pb_scratch_alloc(&npp->transposed);
 }
 
 // At a multiple of 3, like the job's images, which saves a launch on 3 channels.
@@ -208,7 +208,7 @@ static inline const char *npp_filter_way_name(const pb_job *job, int way) {
 static inline const char *npp_filter_teardown(pb_job *job) {
     const npp_filter *npp = npp_of(job);
     cudaError_t status = cudaSuccess;
-    for (void *memory : {npp->between_memory, npp->turned.data, npp->taps, npp->whole_taps,
+    for (void *memory : {npp->between_memory, npp->transposed.data, npp->taps, npp->whole_taps,
                          npp->window, npp->scratch}) {
         const cudaError_t freed = cudaFree(memory);
         status = status == cudaSuccess ? freed : status;

@@ -22,5 +22,5 @@ static const char *launch(const pb_job *job) {
 }
 
 PB_VARIANT(.op = "conv", .name = "constant", .idea = "shared, with the mask in constant memory",
-           .role = PB_LADDER, .rung = 4, .takes_block = true, .refuses = pb_tile_refuses,
+           .role = PB_LADDER, .rung = 4, .takes_block = true, .refuses = tile_refuses,
            .setup = setup, .launch = launch, .halo = pb_tile_halo, .follows = PB_ANY_LAYOUT)

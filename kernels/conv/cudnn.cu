@@ -38,7 +38,7 @@ static const char *describe_tensor(peer *net, int64_t id, const int64_t (&sizes)
 
 static const char *describe_image(peer *net, int64_t id, pb_image image, descriptor *tensor) {
     const int64_t row = (int64_t)(image.pitch / sizeof(float));
-    return describe_tensor(net, id, {image.planes, image.channels, image.height, image.width},
+    return describe_tensor(net, id, {image.batch, image.channels, image.height, image.width},
                            {row * image.height, 1, row, image.channels}, tensor);
 }
 
@@ -217,4 +217,4 @@ PB_VARIANT(.op = "conv", .name = "cudnn",
            .role = PB_PEER, .refuses = refuses, .setup = setup, .launch = launch,
            .teardown = teardown, .differs = {.note = "does not clamp", .unclamped = true},
            .way_name = way_name,
-           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_RANGE | PB_ANY_BATCH)
+           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_BATCH)

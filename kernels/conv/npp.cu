@@ -46,5 +46,4 @@ PB_VARIANT(.op = "conv", .name = "npp", .idea = "nppiFilterBorder", .role = PB_P
            .differs = {.note = "repeats edge pixels; does not clamp",
                        .border = true,
                        .unclamped = true},
-           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE | PB_ANY_RANGE,
-           .own_border = PB_BORDER_REPLICATE)
+           .follows = PB_ANY_LAYOUT | PB_ANY_CLAMP | PB_ANY_LIKE, .own_border = PB_BORDER_REPLICATE)

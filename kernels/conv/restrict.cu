@@ -20,5 +20,5 @@ static const char *launch(const pb_job *job) {
 
 PB_VARIANT(.op = "conv", .name = "restrict",
            .idea = "shared, with the mask behind a const __restrict__ pointer", .role = PB_LADDER,
-           .rung = 3, .takes_block = true, .refuses = pb_tile_refuses, .setup = setup,
+           .rung = 3, .takes_block = true, .refuses = tile_refuses, .setup = setup,
            .launch = launch, .halo = pb_tile_halo, .follows = PB_ANY_LAYOUT)

@@ -20,5 +20,5 @@ static const char *launch(const pb_job *job) {
 
 PB_VARIANT(.op = "conv", .name = "shared",
            .idea = "the block's tile and halo loaded once into shared memory", .role = PB_LADDER,
-           .rung = 2, .takes_block = true, .refuses = pb_tile_refuses, .setup = setup,
+           .rung = 2, .takes_block = true, .refuses = tile_refuses, .setup = setup,
            .launch = launch, .halo = pb_tile_halo, .follows = PB_ANY_LAYOUT)

@@ -125,6 +125,9 @@ static float scale_of(const pb_job *job) {
 }
 
 static const char *refuses(const pb_job *job) {
+    if (job->in.channels != PB_CONV_CHANNELS) {
+        return "it is written for 3 channels";
+    }
     return tile_bytes(job) > job->card.shared_bytes ? "its tile does not fit in shared memory"
                                                     : nullptr;
 }

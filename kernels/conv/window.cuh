@@ -12,6 +12,11 @@ static inline size_t mask_bytes(const pb_job *job) {
     return sizeof(float) * pb_mask_weights(job->radius);
 }
 
+static inline const char *tile_refuses(const pb_job *job) {
+    return job->in.channels != PB_CONV_CHANNELS ? "it is written for 3 channels"
+                                                : pb_tile_refuses(job);
+}
+
 // Every thread of the block must call this.
 static __device__ __forceinline__ void convolve_tile(pb_image in, pb_image out, const float *mask,
                                                      int radius) {

@@ -85,7 +85,7 @@ static const char *setup(pb_job *job) {
     images *state = new images();
     job->state = state;
     float weights[PB_MAX_GAUSS_TAPS] = {};
-    pb_bell_weights(small_sigma(job->radius), small_radius(job->radius), weights);
+    pb_gauss_weights(small_radius(job->radius), {.sigma = small_sigma(job->radius)}, weights);
     state->between = small_shape(job);
     PB_TRY(pb_scratch_alloc(&state->between));
     PB_TRY(pb_texture_alloc(&state->small, small_shape(job)));

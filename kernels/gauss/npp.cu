@@ -11,5 +11,4 @@ PB_VARIANT(.op = "gauss", .name = "npp",
            .role = PB_PEER, .refuses = pb_npp_refuses, .setup = setup, .launch = npp_filter_launch,
            .teardown = npp_filter_teardown,
            .differs = {.note = "rounds down after each pass: up to 2 levels low", .tolerance = 2},
-           .way_name = npp_filter_way_name,
-           .follows = PB_ANY_LAYOUT | PB_ANY_SIGMA | PB_ANY_LIKE | PB_ANY_RANGE)
+           .way_name = npp_filter_way_name, .follows = PB_ANY_LAYOUT | PB_ANY_SIGMA | PB_ANY_LIKE)

@@ -9,7 +9,7 @@
 // The weights along one axis, in host memory.
 static inline std::vector<float> gauss_weights(const pb_job *job) {
     std::vector<float> weights(2 * job->radius + 1);
-    pb_chosen_gauss_weights(job->radius, job->choices, weights.data());
+    pb_gauss_weights(job->radius, job->choices, weights.data());
     return weights;
 }
 

@@ -1,5 +1,5 @@
-#include "bench/cli/flags.h"
-#include "bench/plan/axes.h"
+#include "bench/cli/cli.h"
+#include "bench/plan/case.h"
 #include "tests/support/testing.h"
 #include "tests/support/words.h"
 
@@ -15,20 +15,26 @@ static bool parse(const char *text) {
     return pb_parse_flags(line.count, line.words, &request, &error);
 }
 
-static void assert_extent(pb_extent extent, int x, int y) {
-    assert_int_equal(extent.x, x);
-    assert_int_equal(extent.y, y);
+static const pb_list *named(const char *axis) {
+    const int place = pb_find_item(&request.axes, axis);
+    assert_true(place >= 0);
+    return &request.named[place];
+}
+
+static void assert_named(const char *axis, const char *items) {
+    char joined[256] = "";
+    for (int i = 0; i < named(axis)->count; i++) {
+        const size_t used = strlen(joined);
+        snprintf(joined + used, sizeof joined - used, "%s%s", i ? " " : "", named(axis)->items[i]);
+    }
+    assert_string_equal(joined, items);
 }
 
 static void no_flags_name_no_axis(void **state) {
     (void)state;
     assert_true(parse(""));
     assert_int_equal(request.mode, PB_MODE_TIME);
-    assert_int_equal(request.ops.count + request.variants.count + request.named[PB_PATTERN].count +
-                         request.named[PB_CACHE].count + request.named[PB_RADIUS].count +
-                         request.named[PB_CHANNELS].count + request.named[PB_SIZE].count +
-                         request.named[PB_BLOCK].count,
-                     0);
+    assert_int_equal(request.ops.count + request.variants.count + request.axes.count, 0);
     assert_false(request.input || request.mask || request.output || request.csv);
     assert_false(request.device || request.quick || request.energy || request.lenient);
 }
@@ -41,11 +47,11 @@ static void every_flag_reaches_its_field(void **state) {
               "--csv - --diagnosis d --device 2 --quick --energy --lenient"));
     assert_string_equal(request.ops.items[0], "blur");
     assert_string_equal(request.variants.items[1], "tuned");
-    assert_extent(request.named[PB_BLOCK].items[0], 32, 8);
-    assert_memory_equal(request.named[PB_RADIUS].items, ((int[]){3, 0, 0, 0}), 4 * sizeof(int));
-    assert_int_equal(request.named[PB_CHANNELS].items[0].x, 4);
-    assert_extent(request.named[PB_SIZE].items[0], 7, 5);
-    assert_int_equal(request.named[PB_CACHE].items[0].x, 1);
+    assert_named("block", "32x8");
+    assert_named("radius", "3 0");
+    assert_named("channels", "4");
+    assert_named("size", "7x5");
+    assert_named("cache", "warm");
     assert_string_equal(request.input, "My Photo.PNG");
     assert_string_equal(request.mask, "a=b.csv");
     assert_string_equal(request.output, "o.ppm");
@@ -58,12 +64,8 @@ static void every_flag_reaches_its_field(void **state) {
 static void sizes_as_people_type_them(void **state) {
     (void)state;
     assert_true(parse("--size '720P, 1920X1080 ,4K,8k,640 x 480,3\u00d72,1080p,16777216x127'"));
-    static const pb_extent want[] = {{1280, 720}, {1920, 1080}, {3840, 2160},   {7680, 4320},
-                                     {640, 480},  {3, 2},       {16777216, 127}};
-    assert_int_equal(request.named[PB_SIZE].count, COUNT(want));
-    assert_memory_equal(request.named[PB_SIZE].items, want, sizeof want);
-    assert_string_equal(pb_label_size(want[2]).text, "4k");
-    assert_string_equal(pb_label_size(want[4]).text, "640x480");
+    assert_named("size", "720p 1080p 4k 8k 640x480 3x2 16777216x127");
+    assert_true(pb_same_extent(pb_extent_of("4k"), (pb_extent){3840, 2160}));
 }
 
 static void an_item_counts_once(void **state) {
@@ -71,8 +73,10 @@ static void an_item_counts_once(void **state) {
     assert_true(parse("--variant 'Naive,NAIVE tuned' --radius 8,08,010"));
     assert_int_equal(request.variants.count, 2);
     assert_string_equal(request.variants.items[0], "naive");
-    assert_int_equal(request.named[PB_RADIUS].count, 2);
-    assert_int_equal(request.named[PB_RADIUS].items[1].x, 10);
+    assert_named("radius", "8 10");
+    assert_true(parse("--sigma 1.50,15e-1,2 --weights ' .25, 0.50,0 ;0.25,0.5,0.0;1,0,0'"));
+    assert_named("sigma", "1.5 2");
+    assert_named("weights", "0.25,0.5,0 1,0,0");
 }
 
 static void modes(void **state) {
@@ -124,7 +128,18 @@ static void bad_flags_are_refused_with_the_cause(void **state) {
         {"--quick=1", "takes no value"},
         {"--rad 1", "unknown flag '--rad'"},
         {"photo.png", "--input"},
-        {"--op 012345678901234567890123456789012345678901234567", "longer than 47"},
+        {"--op 0123456789012345678901234567890123456789"
+         "0123456789012345678901234567890123456789",
+         "longer than 79"},
+        {"--border wrap", "'wrap' is not one of zero, replicate, reflect, reflect101, clip"},
+        {"--type u7", "'u7' is not one of u8, f32"},
+        {"--batch 0", "'0' is not from 1 to 65535"},
+        {"--sigma 0", "'0' is not a positive number"},
+        {"--sigma nan", "'nan' is not a number"},
+        {"--weights 0.5,0.5", "is not three numbers"},
+        {"--weights 77,150,29", "divide whole weights by their sum"},
+        {"--weights 0,0,1e-9", "is all zero"},
+        {"--tolerance 0,5", "decimals take a point"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         assert_false(parse(cases[i][0]));
@@ -137,7 +152,7 @@ static void a_list_holds_256_items(void **state) {
     char text[1200] = "--radius 0";
     for (int i = 1; i <= PB_MAX_ITEMS; i++) {
         assert_true(parse(text));
-        assert_int_equal(request.named[PB_RADIUS].count, i);
+        assert_int_equal(named("radius")->count, i);
         snprintf(text + strlen(text), sizeof text - strlen(text), ",%d", i);
     }
     assert_false(parse(text));
@@ -154,7 +169,7 @@ static void a_random_block_is_taken_exactly_when_it_is_legal(void **state) {
         const bool legal = x * y >= 1 && x * y <= 1024;
         assert_int_equal(parse(text), legal);
         if (legal) {
-            assert_extent(request.named[PB_BLOCK].items[0], x, y);
+            assert_true(pb_same_extent(pb_extent_of(named("block")->items[0]), (pb_extent){x, y}));
         }
     }
 }
@@ -168,11 +183,12 @@ static void random_text_is_refused_or_gives_real_sizes(void **state) {
         for (int i = random_below(COUNT(text) - 1); i >= 0; i--) {
             text[i] = marks[random_below(COUNT(marks) - 1)];
         }
-        pb_values sizes;
-        if (pb_parse_values(PB_SIZE, text, &sizes, &error)) {
+        pb_list sizes;
+        if (pb_parse_list(PB_KIND_SIZE, text, false, &sizes, &error)) {
             taken++;
-            assert_true(sizes.count > 0 && sizes.items[0].x > 0);
-            assert_in_range((int64_t)sizes.items[0].x * sizes.items[0].y, 1, INT32_MAX);
+            const pb_extent size = pb_extent_of(sizes.items[0]);
+            assert_true(sizes.count > 0 && size.x > 0);
+            assert_in_range((int64_t)size.x * size.y, 1, INT32_MAX);
         }
     }
     assert_true(taken > 100);

@@ -1,5 +1,5 @@
 /* Whole runs, from the command line to the files and the exit status. */
-#include "bench/plan/labels.h"
+#include "bench/plan/case.h"
 #include "tests/fake/variants.h"
 #include "tests/support/programs.h"
 #include "tests/support/table.h"

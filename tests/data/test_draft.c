@@ -1,5 +1,4 @@
-#include "bench/data/files/draft.h"
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 #include "tests/support/scratch.h"
 
 #include <fcntl.h>

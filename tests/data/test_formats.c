@@ -1,7 +1,7 @@
 /* tests/recorded/images holds one picture as Pillow, OpenCV and tifffile saved it, and in rarer
  * kinds of BMP. Those names start with the number of channels. */
 #define _DEFAULT_SOURCE /* realpath */
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 #include "tests/support/images.h"
 
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 #include "tests/support/images.h"
 
 #include <math.h>
@@ -71,7 +71,7 @@ static void floats_are_rounded_to_nearest_and_clamped(void **state) {
 static void raw_is_the_samples_of_every_plane(void **state) {
     (void)state;
     static const char rows[] = "abcd..efgh..ijkl..mnop..";
-    write_image("out.raw", (pb_image){(void *)rows, 6, 1, 2, 1, 2, PB_U32});
+    write_image("out.raw", (pb_image){(void *)rows, 6, 1, 2, 1, 2, PB_U32, PB_HWC, 2});
     assert_file_is("out.raw", "abcdefghijklmnop");
 }
 
@@ -86,8 +86,8 @@ static void a_format_that_cannot_hold_the_result_is_refused(void **state) {
         {"png", pb_shape(PB_U8, 2, 2, 3), ".png, .pgm, .ppm or .raw"},
         {"out.pgm", pb_shape(PB_U8, 2, 2, 3), "cannot hold colour"},
         {"out.ppm", pb_shape(PB_U8, 2, 2, 4), "cannot hold 4 channels"},
-        {"out.png", pb_shape(PB_U32, 256, 1, 1), "use .raw"},
-        {"out.pgm", {NULL, 8, 2, 2, 1, 3, PB_F32}, "3 planes"},
+        {"out.png", {NULL, 1024, 256, 1, 1, 1, PB_U32, PB_TABLE, 1}, "use .raw"},
+        {"out.pgm", {NULL, 8, 2, 2, 1, 3, PB_F32, PB_HWC, 3}, "3 images"},
         {"/dev/null/out.ppm", pb_shape(PB_U8, 2, 2, 3), "Not a directory"},
     };
     for (int i = 0; i < COUNT(cases); i++) {

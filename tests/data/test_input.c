@@ -1,12 +1,13 @@
 /* The images that cases start from. */
 #include "bench/data/input.h"
-#include "bench/data/pattern.h"
-#include "bench/plan/axes.h"
+#include "bench/plan/case.h"
 #include "tests/support/images.h"
 
 static pb_image drawn(const char *pattern, int width, int height, int channels) {
     pb_image image = random_image(width, height, channels);
-    pb_draw_pattern(pb_values_of(PB_PATTERN, pattern).items[0].x, image);
+    pb_problem problem = {0};
+    pb_choose(&problem, PB_PATTERN, pattern);
+    pb_draw_pattern(problem.pattern, image);
     return image;
 }
 
@@ -55,7 +56,7 @@ static void colours_holds_each_colour_once(void **state) {
 
 static void every_pattern_is_the_same_each_time_at_any_shape(void **state) {
     (void)state;
-    const pb_names names = pb_names_of(pb_axes[PB_PATTERN].names);
+    const pb_list names = pb_names_of(pb_axis(NULL, PB_PATTERN).values);
     static const pb_extent sizes[] = {{1, 1}, {1, 300}, {300, 1}, {48, 27}};
     assert_true(names.count >= 3);
     for (int i = 0; i < names.count * COUNT(sizes); i++) {

@@ -2,7 +2,7 @@
 
 #ifdef HAVE_JPEG
 
-#include "bench/data/files/exif.h"
+#include "bench/data/files/codec.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "bench/data/files/mask_file.h"
+#include "bench/data/files/files.h"
 #include "tests/support/scratch.h"
 
 #include <math.h>

@@ -18,7 +18,7 @@
     }
 
 static void take_as_planes(pb_job *j) {
-    j->choices.batch = j->in.planes = j->out.planes = j->in.channels;
+    j->in.batch = j->out.batch = j->in.planes = j->out.planes = j->in.channels;
     j->in.pitch = j->out.pitch = j->in.pitch / (size_t)j->in.channels;
     j->in.channels = j->out.channels = 1;
 }

@@ -11,12 +11,18 @@
 
 const char *fake_run(const pb_op *op, const pb_job *job) {
     fake.launches++;
-    const pb_args args = {job->in, job->aux, job->out, job->radius, job->mask, job->choices};
-    return pb_compute(op, &args) ? NULL : PB_OUT_OF_MEMORY;
+    pb_args args = {job->in, job->aux, job->out, job->radius, job->mask, job->choices, .op = op};
+    memcpy(args.params, job->params, sizeof args.params);
+    return pb_compute(&args);
 }
 
 static const char *blur(const pb_job *job) {
     return fake_run(&pb_op_blur, job);
+}
+
+static int last_radius(int channels, int radius) {
+    (void)channels;
+    return radius <= 4 ? 4 : radius <= 63 ? 63 : PB_MAX_BLUR_RADIUS;
 }
 
 static const char *conv(const pb_job *job) {
@@ -268,7 +274,8 @@ static double halo(const pb_job *job) {
 
 static const pb_variant variants[] = {
     {"blur", "naive", "the textbook", PB_LADDER, .takes_block = true, .launch = blur, .halo = halo},
-    {"blur", "tuned", "the best", PB_TUNED, .launch = blur, .follows = PB_ALL_CHOICES},
+    {"blur", "tuned", "the best", PB_TUNED, .launch = blur, .follows = PB_ALL_CHOICES,
+     .last_radius = last_radius},
     {"blur", "peer", .role = PB_PEER, .launch = off_by_one,
      .differs = {.note = "another border", .border = true}},
     {"blur", "coarse", .role = PB_LADDER, .rung = 9, .launch = coarse, .differs.min_psnr = 36},

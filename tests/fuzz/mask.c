@@ -1,5 +1,5 @@
 /* Any text is a mask of finite weights, or is refused with a cause. */
-#include "bench/data/files/mask_file.h"
+#include "bench/data/files/files.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Any words, one a line, are options within the limits, or are refused with a cause. */
-#include "bench/cli/flags.h"
-#include "bench/plan/axes.h"
+#include "bench/cli/cli.h"
+#include "bench/plan/case.h"
 #include "ref/image.h"
 
 #include <assert.h>
@@ -9,20 +9,22 @@
 
 enum { MAX_WORDS = 32 };
 
-static void check_extents(const pb_values *extents, int64_t largest_area) {
-    assert(extents->count <= PB_MAX_ITEMS);
-    for (int i = 0; i < extents->count; i++) {
-        const pb_extent extent = extents->items[i];
+static void check_item(const char *axis, const char *item) {
+    const bool is_size = strcmp(axis, "size") == 0;
+    const pb_extent extent = pb_extent_of(item);
+    if (is_size || strcmp(axis, "block") == 0) {
         assert(extent.x > 0 && extent.x <= PB_MAX_SIDE && extent.y > 0 && extent.y <= PB_MAX_SIDE);
-        assert((int64_t)extent.x * extent.y <= largest_area);
+        assert(pb_area(extent) <= (is_size ? (int)PB_MAX_PIXELS : (int)PB_MAX_BLOCK_THREADS));
     }
+    assert(strcmp(axis, "radius") != 0 || pb_whole_of(item) >= 0);
 }
 
 static void check_options(const pb_request *request) {
-    check_extents(&request->named[PB_SIZE], PB_MAX_PIXELS);
-    check_extents(&request->named[PB_BLOCK], PB_MAX_BLOCK_THREADS);
-    for (int i = 0; i < request->named[PB_RADIUS].count; i++) {
-        assert(request->named[PB_RADIUS].items[i].x >= 0);
+    for (int n = 0; n < request->axes.count; n++) {
+        assert(request->named[n].count <= PB_MAX_ITEMS);
+        for (int i = 0; i < request->named[n].count; i++) {
+            check_item(request->axes.items[n], request->named[n].items[i]);
+        }
     }
     assert(request->device >= 0);
 }

@@ -1,5 +1,6 @@
 /* libpixbench as a caller meets it, on a card. `library TEST DEVICE` exits 0 if the test passes.
  * --check covers each definition; these cover buffers, streams, threads, graphs and errors. */
+#include "bench/plan/case.h"
 #include "bench/verify/compare.h"
 #include "kernels/lib/pixbench.h"
 #include "ref/blur.h"
@@ -48,12 +49,6 @@ typedef struct {
     float mask[PB_MAX_MASK_WEIGHTS];
 } trial;
 
-static pb_image image_of(pb_image all, int index, int batch) {
-    all.planes /= batch;
-    all.data = pb_row_u8(all, index * all.planes * all.height);
-    return all;
-}
-
 static void fill(trial *t, uint64_t seed) {
     const int batch = t->desc.batch;
     const bool colour = t->desc.op == PIX_HISTOGRAM && t->desc.type == PIX_F32;
@@ -61,13 +56,17 @@ static void fill(trial *t, uint64_t seed) {
     REQUIRE(pb_image_alloc(&image));
     for (int i = 0; i < batch; i++) {
         pb_args one = t->args;
-        one.in = image_of(one.in, i, batch);
-        one.out = image_of(one.out, i, batch);
-        uint8_t *bytes = t->op->derive ? image.data : one.in.data;
+        one.in = pb_nth_image(one.in, i);
+        one.out = pb_nth_image(one.out, i);
+        uint8_t *bytes = image.data;
         for (size_t at = 0; at < pb_image_bytes(image); at++) {
             bytes[at] = (uint8_t)draw(&seed, 256 - 40 * (i % 4));
         }
-        REQUIRE(!t->op->derive || t->op->derive(image, &one));
+        if (t->op->derive) {
+            t->op->derive(image, &one);
+        } else {
+            pb_convert(image, one.in);
+        }
         REQUIRE(t->op->reference(&one));
     }
     pb_image_free(&image);
@@ -81,14 +80,17 @@ static trial *begin(pix_desc desc, uint64_t seed) {
     REQUIRE(t != NULL);
     t->op = ops[desc.op];
     const bool colour = desc.op == PIX_HISTOGRAM && desc.type == PIX_F32;
-    const pb_image image = pb_shape(PB_U8, desc.width, desc.height, colour ? 3 : desc.channels);
-    t->args = (pb_args){image, .out = image, .radius = desc.radius, .mask = t->mask,
-                        .choices = {.border = (pb_border)desc.border, .clamp = PB_CLAMP_OFF}};
-    if (t->op->shapes) {
-        t->op->shapes(image, &t->args);
-    }
-    t->args.in.planes *= desc.batch;
-    t->args.out.planes *= desc.batch;
+    pb_problem problem = pb_usual_problem(t->op, (pb_extent){desc.width, desc.height});
+    problem.channels = colour ? 3 : desc.channels;
+    problem.radius = desc.radius;
+    problem.batch = desc.batch;
+    t->args = pb_args_of(&problem);
+    t->args.noise = false;
+    t->args.mask = t->mask;
+    t->args.choices.border = desc.border ? (pb_border)desc.border : t->args.choices.border;
+    t->args.choices.clamp = PB_CLAMP_OFF;
+    t->args.in.batch = desc.batch; /* The library takes batches of the stages too. */
+    t->args.in = pb_packed(t->args.in);
     REQUIRE(pb_image_alloc(&t->args.in) && pb_image_alloc(&t->args.out));
     for (int i = 0; desc.op == PIX_CONV && i < pb_mask_weights(desc.radius); i++) {
         t->mask[i] = (float)draw(&seed, 100) / 50 / (float)pb_mask_weights(desc.radius);
@@ -170,12 +172,12 @@ static pix_status run(const trial *t, const buffer *in, const buffer *out, cudaS
 static void verify(const trial *t, const buffer *out, cudaStream_t stream) {
     CUDA(cudaMemcpyAsync(out->host, out->memory, out->bytes, cudaMemcpyDeviceToHost, stream));
     CUDA(cudaStreamSynchronize(stream));
-    const pb_rules rules = pb_rules_for(t->op, &t->args, &(pb_variant){0});
+    const pb_rules rules = pb_rules_for(&t->args, &(pb_variant){0});
     const int rows = (int)pb_row_count(out->shape);
     const int each = rows / t->desc.batch;
     pb_judgement judgement = {0};
     for (int row = 0; row < rows; row++) {
-        pb_compare_rows(&rules, image_of(t->args.out, row / each, t->desc.batch), row % each, 1,
+        pb_compare_rows(&rules, pb_nth_image(t->args.out, row / each), row % each, 1,
                         host_row(out, row), 0, &judgement.difference);
         memset(host_row(out, row), FILL, pb_row_bytes(out->shape));
     }
@@ -629,8 +631,8 @@ static void require_each_accurate(trial *t, const buffer *in, const buffer *out)
     REQUIRE(got != NULL);
     for (int i = 0; i < t->desc.batch; i++) {
         pb_args one = t->args;
-        one.in = image_of(one.in, i, t->desc.batch);
-        one.out = image_of(one.out, i, t->desc.batch);
+        one.in = pb_nth_image(one.in, i);
+        one.out = pb_nth_image(one.out, i);
         if (i > 0 && memcmp(one.in.data, t->args.in.data, pb_image_bytes(one.in)) == 0) {
             memcpy(one.out.data, right, pb_image_bytes(one.out));
         } else {
@@ -650,7 +652,7 @@ static void fill_noise(pb_image image, double scale, double per_row) {
     for (int y = 0; y < (int)pb_row_count(image); y++) {
         uint64_t seed = (uint64_t)(y % image.height) << 32;
         const double most = scale * pow(per_row, y % image.height);
-        for (int i = 0; i < image.width * image.channels; i++) {
+        for (int i = 0; i < pb_row_samples(image); i++) {
             pb_row_f32(image, y)[i] = (float)(most * (1 + draw(&seed, 1 << 16)) / 65537);
         }
     }
@@ -665,7 +667,7 @@ static void convolve_odd_samples(trial *t, const buffer *in, const buffer *out) 
                  {1e-12, 1, 1},     {1, 1, 1e-20F}, {1, 1, NAN},   {1, 1, INFINITY},
                  {1, 1, 3e38F},     {1, 1.1, 1},    {1, 0.9, 1},   {1e20, 0.5, 1}};
     for (int c = 0; c < COUNT(cases); c++) {
-        const pb_image last = image_of(t->args.in, t->desc.batch - 1, t->desc.batch);
+        const pb_image last = pb_nth_image(t->args.in, t->desc.batch - 1);
         fill_noise(t->args.in, cases[c].scale, cases[c].per_row);
         pb_row_f32(last, last.height / 2 + c)[last.width * last.channels * 3 / 7] = cases[c].odd;
         snprintf(context, sizeof context, "%s, radius %d, case %d", pix_plan_method(t->plan),

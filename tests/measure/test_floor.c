@@ -1,4 +1,4 @@
-#include "bench/measure/floor.h"
+#include "bench/measure/measure.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
 #include "ref/gray.h"
@@ -15,13 +15,19 @@ enum { SIDE = 128, PIXELS = SIDE * SIDE, BYTES_PER_US = 1024, FLOPS_PER_US = 819
 static pb_floors floors;
 static double tensor_speed = 2; /* over FP32's */
 
+static double flops(const pb_op *op, const pb_job *job) {
+    pb_cost cost = {0};
+    op->cost(&(pb_args){.out = job->out}, &cost);
+    return cost.flops;
+}
+
 /* `slow` takes twice as long as `fast`, and warm half as long as cold. */
 static double card_time(const pb_variant *variant, const pb_job *job, bool cold) {
     if (strcmp(variant->op, "fma") == 0) {
-        return pb_op_fma.flops(&(pb_args){.out = job->out}) / FLOPS_PER_US;
+        return flops(&pb_op_fma, job) / FLOPS_PER_US;
     }
     if (strcmp(variant->op, "tensor") == 0) {
-        return pb_op_tensor.flops(&(pb_args){.out = job->out}) / FLOPS_PER_US / tensor_speed;
+        return flops(&pb_op_tensor, job) / FLOPS_PER_US / tensor_speed;
     }
     return (double)(pb_image_bytes(job->in) + pb_image_bytes(job->out)) / BYTES_PER_US *
            (strcmp(variant->name, "slow") == 0 ? 2 : 1) * (cold ? 1 : 0.5);

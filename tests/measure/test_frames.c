@@ -120,7 +120,7 @@ static void a_chain_that_cannot_run_is_refused_with_the_cause(void **state) {
     assert_contains(frames(2, "--chain gauss,,gray", 0).err, "empty item");
     assert_contains(frames(2, "--chain gauss,conv", 0).err, "conv cannot take");
     assert_contains(frames(2, "--chain blur,blur,blur,blur,blur,blur,blur", 0).err, "at most 6");
-    assert_contains(frames(2, "--channels 1", 0).err, "gray cannot take");
+    assert_contains(frames(2, "--channels 1", 0).err, "'1' is not one of 3");
     assert_contains(run_program("blur", 2, "--chain gauss").err, "--chain");
 }
 

@@ -1,6 +1,7 @@
 /* No case gets a time unless its result is right. */
 #include "ref/blur.h"
 #include "ref/conv.h"
+#include "ref/noise.h"
 #include "tests/fake/variants.h"
 #include "tests/support/bench.h"
 #include "tests/support/references.h"
@@ -162,9 +163,9 @@ static void assert_result_is_fresh(const pb_case *item) {
     pb_image image = random_image(p->size.x, p->size.y, p->channels);
     pb_draw_image(NULL, p, image);
     pb_args fresh = run_reference(p->op, image, p->radius, mask);
-    if (p->op->refine && p->pattern == PB_PATTERN_noise) {
-        p->op->refine(fresh.in);
-        assert_true(pb_compute(p->op, &fresh));
+    if (p->pattern == PB_PATTERN_noise) {
+        pb_jitter_levels(fresh.in);
+        assert_null(pb_compute(&fresh));
     }
     pb_image got;
     assert_null(pb_operands_result(&bench_operands, item->variant, &got));
@@ -186,6 +187,7 @@ static void nothing_stale_is_carried_between_problems(void **state) {
         p->channels = change == 5 ? (int[]){1, 3, 3, 4}[random_below(4)] : p->channels;
         p->op = change == 6 ? &pb_op_conv : p->op;
         p->op = p->channels == PB_CONV_CHANNELS ? p->op : &pb_op_blur;
+        p->type = p->op == &pb_op_conv ? PB_F32 : PB_U8;
         item.variant = pb_find_variant(p->op->name, "tuned");
         assert_int_equal(bench_time(item).status, PB_OK);
         assert_result_is_fresh(&item);

@@ -1,4 +1,4 @@
-#include "bench/measure/stats.h"
+#include "bench/measure/timing.h"
 #include "tests/support/testing.h"
 
 static void quartiles_are_interpolated(void **state) {

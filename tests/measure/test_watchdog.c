@@ -1,6 +1,6 @@
 /* A case that ends the process, or hangs, is named. Each runs in a child. */
 #include "bench/error.h"
-#include "bench/measure/watchdog.h"
+#include "bench/measure/timing.h"
 #include "tests/support/testing.h"
 
 #include <poll.h>

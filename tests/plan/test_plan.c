@@ -1,6 +1,6 @@
 /* Which cases a command line selects, for a sweep and for --check. */
-#include "bench/cli/flags.h"
-#include "bench/plan/labels.h"
+#include "bench/cli/cli.h"
+#include "bench/plan/case.h"
 #include "bench/plan/plan.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
@@ -41,8 +41,8 @@ static int forget_plan(void **state) {
 }
 
 static bool try_plan(const char *flags) {
-    command_line line;
-    pb_request request;
+    static command_line line;
+    static pb_request request;
     split_words(flags, &line);
     assert_true(pb_parse_flags(line.count, line.words, &request, &error));
     request.input_shape = photo;
@@ -66,7 +66,7 @@ static bool sized(const pb_problem *problem, int width, int height) {
 }
 
 static bool shows(const pb_problem *problem, const char *pattern) {
-    return problem->pattern == pb_values_of(PB_PATTERN, pattern).items[0].x;
+    return strcmp(pb_problem_value(PB_PATTERN, problem), pattern) == 0;
 }
 
 static void named_axes_make_their_whole_product(void **state) {
@@ -202,7 +202,7 @@ static void assert_known_faults_are_checked(void) {
     assert_some(shows(p, "flat") && sized(p, 4, 4) && p->radius == 2);
     assert_some(shows(p, "flat") && sized(p, 4, 4) && p->radius == 3);
     assert_some(shows(p, "dark"));
-    assert_some(shows(p, "white") && p->radius == p->op->max_radius);
+    assert_some(shows(p, "white") && p->radius == p->op->radius.most);
     assert_some(sized(p, 1, 1));
     assert_some(sized(p, 3, 64));
     assert_some(p->size.x > 1 && p->size.y == 1);
@@ -233,13 +233,13 @@ static void check_gives_every_kind_of_variant_the_known_faults(void **state) {
 static void check_stays_within_the_limits(void **state) {
     (void)state;
     make_plan("--check");
-    assert_all(!is(c, "cpu") && p->radius <= p->op->max_radius);
+    assert_all(!is(c, "cpu") && p->radius <= p->op->radius.most);
     assert_all(c->block.x * c->block.y <= 1024 && (c->block.x > 0) == c->variant->takes_block);
     assert_some(p->op == &pb_op_conv && p->radius == PB_MAX_MASK_RADIUS);
     const size_t full = plan.count;
     make_plan("--check --quick");
     assert_in_range(plan.count, 1, full / 4);
-    assert_all(p->radius <= p->op->max_radius && p->size.x * p->size.y < 100000);
+    assert_all(p->radius <= p->op->radius.most && p->size.x * p->size.y < 100000);
     make_plan("--check --op gray --variant cpu");
     assert_some(shows(p, "colours") && sized(p, 4096, 4096));
 }
@@ -262,13 +262,13 @@ static void check_meets_every_border_in_every_layout(void **state) {
     make_plan("--check --quick --op blur --variant tuned,mine");
     for (pb_layout layout = PB_PITCHED; layout <= PB_CROP; layout++) {
         for (pb_border border = PB_BORDER_ZERO; border <= PB_BORDER_CLIP; border++) {
-            assert_some(p->choices.layout == layout && p->choices.border == border);
+            assert_some(p->layout == layout && pb_choices_of(p->params).border == border);
         }
     }
-    assert_some(p->choices.batch > 1);
+    assert_some(p->batch > 1);
     assert_all(is(c, "tuned") || !*pb_label_choices(p).text);
     make_plan("--check --op blur --variant mine --border reflect --layout packed");
-    assert_all(p->choices.border == PB_BORDER_REFLECT && p->choices.layout == PB_PACKED);
+    assert_all(pb_choices_of(p->params).border == PB_BORDER_REFLECT && p->layout == PB_PACKED);
 }
 
 static void the_librarys_sweep_sets_a_batch_beside_as_many_pixels(void **state) {
@@ -276,8 +276,8 @@ static void the_librarys_sweep_sets_a_batch_beside_as_many_pixels(void **state) 
     make_plan("--library --op blur --radius 4 --channels 3");
     assert_all(is(c, "tuned") && p->radius == 4 && p->channels == 3);
     assert_cases(7, 7, sized(p, 7679, 4319));
-    assert_cases(1, 1, sized(p, 640, 480) && p->choices.batch == 64);
-    assert_cases(1, 1, p->size.x * p->size.y == 64 * 640 * 480 && p->choices.batch == 1);
+    assert_cases(1, 1, sized(p, 640, 480) && p->batch == 64);
+    assert_cases(1, 1, p->size.x * p->size.y == 64 * 640 * 480 && p->batch == 1);
 }
 
 static void the_range_has_both_sides_of_each_change_of_kernel(void **state) {

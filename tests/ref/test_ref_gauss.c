@@ -86,7 +86,7 @@ static void a_bell_has_the_sigma_asked_for(void **state) {
     (void)state;
     enum { RADIUS = 12 };
     float weights[2 * RADIUS + 1];
-    pb_bell_weights(1.5, RADIUS, weights);
+    pb_gauss_weights(RADIUS, (pb_choices){.sigma = 1.5}, weights);
     double variance = 0;
     for (int i = -RADIUS; i <= RADIUS; i++) {
         variance += (double)weights[i + RADIUS] * i * i;

@@ -1,6 +1,6 @@
 #include "ref/gray.h"
 
-#include "bench/data/pattern.h"
+#include "bench/data/input.h"
 #include "tests/support/references.h"
 
 #include <math.h>
@@ -8,8 +8,7 @@
 
 /* Takes over the image. */
 static pb_args convert(pb_image image) {
-    pb_args args = {0};
-    pb_op_gray.shapes(image, &args);
+    pb_args args = args_for(&pb_op_gray, image, 0, false);
     args.in.data = image.data;
     assert_true(pb_image_alloc(&args.out));
     assert_true(pb_op_gray.reference(&args));

@@ -1,6 +1,6 @@
 #include "ref/histeq.h"
 
-#include "bench/data/pattern.h"
+#include "bench/data/input.h"
 #include "ref/hsv.h"
 #include "tests/support/references.h"
 
@@ -12,10 +12,7 @@ static const int sizes[][2] = {{1, 1}, {1, 37}, {37, 1}, {17, 15}, {401, 263}};
 
 /* One stage on given inputs. The caller frees the result. */
 static pb_image run_stage(const pb_op *op, pb_image image, pb_image in, pb_image aux) {
-    pb_args args = {.out = image};
-    if (op->shapes) {
-        op->shapes(image, &args);
-    }
+    pb_args args = args_for(op, image, 0, false);
     args.in = in;
     args.aux = aux;
     assert_true(pb_image_alloc(&args.out));
@@ -180,10 +177,10 @@ static void values_become_their_share_of_the_ranks(void **state) {
     pb_image image = random_image(61, 47, 3);
     uint32_t ranks[PB_BINS];
     count_ranks(image, ranks);
-    pb_args args = {0};
-    pb_op_equalize.shapes(image, &args);
+    pb_args args = args_for(&pb_op_equalize, image, 0, false);
     assert_true(pb_image_alloc(&args.in) && pb_image_alloc(&args.aux) && pb_image_alloc(&args.out));
-    assert_true(pb_op_equalize.derive(image, &args) && pb_op_equalize.reference(&args));
+    pb_op_equalize.derive(image, &args);
+    assert_true(pb_op_equalize.reference(&args));
     for (int y = 0; y < image.height; y++) {
         for (int x = 0; x < image.width; x++) {
             assert_near(pb_row_f32(args.out, y)[x], target(image, ranks, x, y), 1e-7);

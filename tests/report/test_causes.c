@@ -1,5 +1,5 @@
 /* A kernel that follows another definition is told which, and only what is unsure is a guess. */
-#include "bench/verify/hints.h"
+#include "bench/verify/diagnosis.h"
 #include "tests/fake/variants.h"
 #include "tests/support/programs.h"
 

@@ -1,6 +1,5 @@
 /* A row's fields, and the file that holds the rows. */
-#include "bench/report/csv.h"
-#include "bench/report/quoting.h"
+#include "bench/report/rows.h"
 #include "ref/blur.h"
 #include "ref/conv.h"
 #include "tests/fake/variants.h"
@@ -84,7 +83,7 @@ static void a_timed_row(void **state) {
     (void)state;
     pb_result result = timed(case_of(&pb_op_conv, "tuned", 2000, 500, 2));
     result.floor = (pb_floor){.us = 150, .kind = "fma"};
-    result.facts = (pb_launch_facts){2, 40, 1024, 0.5, 4, 32, "registers"};
+    result.facts = (pb_launch_facts){2, 40, 1024, 0.5, 4, 32, .limit = "registers"};
     result.halo = 0.25;
     result.timing.sensors = (pb_sensors){1980, "none"};
     result.timing.joules = 0.125;

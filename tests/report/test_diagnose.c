@@ -1,5 +1,5 @@
 /* Each mistake gets the diagnosis that points at it. */
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 #include "tests/fake/variants.h"
 #include "tests/support/images.h"
 #include "tests/support/programs.h"

@@ -8,11 +8,9 @@ pb_case case_of(const pb_op *op, const char *variant, int width, int height, int
     const bool cpu = strcmp(variant, "cpu") == 0;
     const pb_variant *found = cpu ? &pb_cpu_variant : pb_find_variant(op->name, variant);
     assert_non_null(found);
-    return (pb_case){.problem = {.op = op,
-                                 .pattern = PB_PATTERN_noise,
-                                 .size = {width, height},
-                                 .channels = pb_values_of(PB_CHANNELS, op->channels).items[0].x,
-                                 .radius = radius},
+    pb_problem problem = pb_usual_problem(op, (pb_extent){width, height});
+    problem.radius = radius;
+    return (pb_case){.problem = problem,
                      .variant = found,
                      .block = found && found->takes_block ? (pb_extent){16, 16} : (pb_extent){0},
                      .warm = cpu};

@@ -2,7 +2,7 @@
 #ifndef PB_TEST_CASES_H
 #define PB_TEST_CASES_H
 
-#include "bench/plan/axes.h"
+#include "bench/plan/case.h"
 
 /* A registered variant, or `cpu`, on noise in the operation's first channel count. It is cold, and
  * has 16x16 blocks if it takes any. */

@@ -1,6 +1,6 @@
 #include "tests/support/images.h"
 
-#include "bench/data/files/image_file.h"
+#include "bench/data/files/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -19,17 +19,34 @@ pb_args run_reference(const pb_op *op, pb_image image, int radius, const float *
     return run_chosen(op, image, radius, mask, (pb_choices){0});
 }
 
+pb_args args_for(const pb_op *op, pb_image image, int radius, bool opencv) {
+    pb_problem problem = pb_usual_problem(op, (pb_extent){image.width, image.height});
+    problem.pattern = PB_FROM_FILE;
+    problem.channels = image.channels;
+    problem.radius = radius;
+    if (opencv) {
+        pb_choose(&problem, pb_find_axis(op, "like"), "opencv");
+    }
+    return pb_args_of(&problem);
+}
+
 pb_args run_chosen(const pb_op *op, pb_image image, int radius, const float *mask,
                    pb_choices choices) {
-    pb_args args = {image, .out = image, .radius = radius, .mask = mask, .choices = choices};
-    if (op->shapes) {
-        op->shapes(image, &args);
-    }
-    if (!op->derive) {
+    pb_args args = args_for(op, image, radius, choices.like);
+    choices.border = choices.border ? choices.border : args.choices.border;
+    choices.rounding = choices.rounding ? choices.rounding : args.choices.rounding;
+    choices.clamp = choices.clamp ? choices.clamp : args.choices.clamp;
+    args.choices = choices;
+    args.mask = mask;
+    if (!op->derive && args.in.type == image.type) {
         args.in = image;
     } else {
         assert_true(pb_image_alloc(&args.in));
-        assert_true(op->derive(image, &args));
+        if (op->derive) {
+            op->derive(image, &args);
+        } else {
+            pb_convert(image, args.in);
+        }
         pb_image_free(&image);
     }
     assert_true(pb_image_alloc(&args.out));

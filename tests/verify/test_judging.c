@@ -1,5 +1,5 @@
 /* bench/verify/compare.c: what counts as a right result. */
-#include "bench/data/poison.h"
+#include "bench/data/device_image.h"
 #include "bench/verify/compare.h"
 #include "tests/support/images.h"
 
@@ -67,7 +67,7 @@ static void no_rule_lets_a_nan_or_poison_pass(void **state) {
     for (int i = 0; i < COUNT(rules); i++) {
         assert_false(accepts_float(rules[i], 0, NAN));
         assert_int_equal(judgement.difference.unwritten, 0);
-        for (pb_type type = PB_U8; type <= PB_U32; type++) {
+        for (pb_type type = PB_U8; type <= PB_I32; type++) {
             uint32_t expected = 0;
             uint32_t got = 0;
             pb_poison_row(one_sample(type, &expected), 0, &got);
@@ -93,10 +93,10 @@ static void hue_is_compared_on_the_circle(void **state) {
     assert_false(accepts_float(rules, 0.3F, 359.7F));
     assert_false(accepts_float(rules, 0, 360));
     assert_false(accepts_float(rules, 0, -0.01F));
-    const pb_image planes = {(float[]){10, 0.5F}, 4, 1, 1, 1, 2, PB_F32};
+    const pb_image planes = {(float[]){10, 0.5F}, 4, 1, 1, 2, 2, PB_F32, PB_CHW, 1};
     assert_true(accepts(rules, planes, (float[]){10.2F, 0.5F}));
     assert_false(accepts(rules, planes, (float[]){10, 0.7F}));
-    assert_contains(judgement.reason, "of plane 1");
+    assert_contains(judgement.reason, "channel 1");
 }
 
 static void a_border_rule_spares_the_border_alone(void **state) {
@@ -117,7 +117,7 @@ static void a_border_rule_spares_the_border_alone(void **state) {
 
 static void an_approximation_is_held_to_its_psnr(void **state) {
     (void)state;
-    const pb_image expected = {(uint8_t[]){10, 10, 10, 10}, 2, 2, 2, 1, 1, PB_U8};
+    const pb_image expected = {(uint8_t[]){10, 10, 10, 10}, 2, 2, 2, 1, 1, PB_U8, PB_HWC, 1};
     const uint8_t got[] = {13, 6, 10, 10};
     assert_true(accepts((pb_rules){.min_psnr = 40}, expected, got));
     assert_near(pb_psnr(&judgement.difference), 20 * log10(255 / 2.5), 1e-9);

@@ -1,11 +1,12 @@
 /* Kernels that are wrong in one way each must fail, in a timed run and in --check. */
-#include "bench/cli/flags.h"
+#include "bench/cli/cli.h"
 #include "bench/plan/plan.h"
 #include "ref/conv.h"
 #include "ref/gauss.h"
 #include "tests/fake/variants.h"
 #include "tests/support/bench.h"
 #include "tests/support/programs.h"
+#include "tests/support/references.h"
 #include "tests/support/words.h"
 
 #include <math.h>
@@ -25,14 +26,9 @@ static struct {
 
 static void fill(pb_image out, double value) {
     for (int y = 0; y < (int)pb_row_count(out); y++) {
-        for (int i = 0; i < out.width * out.channels; i++) {
-            if (out.type == PB_F32) {
-                pb_row_f32(out, y)[i] = (float)(value / 255);
-            } else if (out.type == PB_U32) {
-                pb_row_u32(out, y)[i] = (uint32_t)value;
-            } else {
-                pb_row_u8(out, y)[i] = (uint8_t)value;
-            }
+        for (int i = 0; i < pb_row_samples(out); i++) {
+            pb_set_sample(out.type, pb_row_u8(out, y), (size_t)i,
+                          value * pb_types[out.type].full_scale / 255);
         }
     }
 }
@@ -156,9 +152,10 @@ static void try_common_mutants(const char *size, const char *flags) {
 
 static void every_operation_without_a_window(void **state) {
     (void)state;
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        if (pb_has_images(each) && !each->op->max_radius) {
-            mutant.op = each->op;
+    for (int n = 0; pb_op_at(n); n++) {
+        const pb_op *op = pb_op_at(n);
+        if (pb_has_images(op) && !op->radius.most) {
+            mutant.op = op;
             /* A size of its own spares the check its 2^24 colours. */
             try_common_mutants("200x90", "--size 200x90");
         }
@@ -168,12 +165,13 @@ static void every_operation_without_a_window(void **state) {
 /* Where a level is tolerated, a very wide window that is one pixel short or reflects one pixel
  * further is within it on any image. So those are 3% short, and keep their kind of border. */
 static void try_window(const pb_op *op, int radius, bool opencv) {
-    const bool exact = op->has_mask || (strcmp(op->name, "blur") == 0 && !opencv);
+    const bool exact = op->mask || (strcmp(op->name, "blur") == 0 && !opencv);
     const bool gauss = op == &pb_op_gauss;
+    const pb_border usual = args_for(op, pb_shape(PB_U8, 1, 1, 1), 0, false).choices.border;
     char size[32];
     char flags[64];
     /* An image that is low costs little. To show one pixel in 129, it takes whole cells. */
-    const int height = radius == 64 && !exact && op->border ? 200 : radius > 128 ? 1 : 3;
+    const int height = radius == 64 && !exact && usual ? 200 : radius > 128 ? 1 : 3;
     snprintf(size, sizeof size, "%dx%d", radius > 128 ? 2 * radius : 20 + 3 * radius, height);
     snprintf(flags, sizeof flags, "--channels 1 --radius %d%s", radius,
              opencv ? " --like opencv" : "");
@@ -184,8 +182,8 @@ static void try_window(const pb_op *op, int radius, bool opencv) {
         try_mutant(SIGMA, 1.5, size, flags);
         try_mutant(SIGMA, radius > 1 ? 0.95 : 0.8, size, flags);
     }
-    const pb_border own = pb_settled(op, (pb_choices){.like = opencv}).border;
-    const pb_border last = op->border == PB_BORDER_CLIP ? PB_BORDER_CLIP : PB_BORDER_REFLECT101;
+    const pb_border own = args_for(op, pb_shape(PB_U8, 1, 1, 1), 0, opencv).choices.border;
+    const pb_border last = usual == PB_BORDER_CLIP ? PB_BORDER_CLIP : PB_BORDER_REFLECT101;
     for (pb_border other = PB_BORDER_ZERO; own && other <= last; other++) {
         const bool same = other == PB_BORDER_REFLECT && own == PB_BORDER_REPLICATE && radius == 1;
         const bool near = other == PB_BORDER_REFLECT && opencv && radius > 32;
@@ -198,12 +196,12 @@ static void try_window(const pb_op *op, int radius, bool opencv) {
 static void every_operation_with_a_window(void **state) {
     (void)state;
     static const int radii[] = {1, 8, 64, 128, 1000};
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        const pb_op *op = each->op;
-        for (int i = 0; pb_has_images(each) && op->max_radius && i < COUNT(radii); i++) {
-            const int radius = (int)fmin(radii[i], pb_largest_radius(op));
+    for (int n = 0; pb_op_at(n); n++) {
+        const pb_op *op = pb_op_at(n);
+        for (int i = 0; pb_has_images(op) && op->radius.most && i < COUNT(radii); i++) {
+            const int radius = (int)fmin(radii[i], op->radius.most);
             try_window(op, radius, false);
-            if (op->choices & PB_ANY_LIKE) {
+            if (pb_find_axis(op, "like") >= 0) {
                 try_window(op, radius, true);
             }
             if (radius < radii[i]) {
@@ -214,9 +212,10 @@ static void every_operation_with_a_window(void **state) {
 }
 
 static const pb_op *op_named(const char *name) {
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        if (strcmp(each->op->name, name) == 0) {
-            return each->op;
+    for (int n = 0; pb_op_at(n); n++) {
+        const pb_op *op = pb_op_at(n);
+        if (strcmp(op->name, name) == 0) {
+            return op;
         }
     }
     return NULL;
@@ -317,7 +316,7 @@ static void on_a_plain_input_a_users_kernel_is_wrong_and_any_other_row_says_so(v
         "on new noise");
     assert_contains(
         run_mutant("conv", NONE, 0, 0, "--variant tuned --radius 1 --pattern smooth").out,
-        "its floats are bytes over 255");
+        "its samples were bytes");
 }
 
 static void a_stream_of_flat_frames_cannot_tell(void **state) {
@@ -331,9 +330,10 @@ static void a_stream_of_flat_frames_cannot_tell(void **state) {
 int main(void) {
     static pb_variant mutants[32];
     int count = 0;
-    PB_FOR_EACH_OPERATION(each, NULL) {
-        if (pb_has_images(each)) {
-            mutants[count] = (pb_variant){each->op->name, "mutant", .launch = launch};
+    for (int n = 0; pb_op_at(n); n++) {
+        const pb_op *op = pb_op_at(n);
+        if (pb_has_images(op)) {
+            mutants[count] = (pb_variant){op->name, "mutant", .launch = launch};
             pb_register(&mutants[count++]);
         }
     }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 bool pb_codec_check_size(uint64_t width, uint64_t height, pb_error *error) {
@@ -43,24 +42,13 @@ bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error
     return fwrite(bytes, 1, count, stream) == count || pb_fail(error, "%s", strerror(errno));
 }
 
-/* NaN becomes 0. */
-static uint8_t to_byte(float value) {
-    if (value >= 1) {
-        return 255;
-    }
-    return value > 0 ? (uint8_t)lround(255.0 * value) : 0;
-}
-
 void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes) {
-    const int samples = image.width * image.channels;
-    if (image.type == PB_U8) {
-        memcpy(bytes, pb_row_u8(image, y), (size_t)samples);
-    } else {
-        const float *row = pb_row_f32(image, y);
-        for (int i = 0; i < samples; i++) {
-            bytes[i] = to_byte(row[i]);
-        }
-    }
+    pb_image row = pb_shape(PB_U8, image.width, 1, image.channels);
+    row.data = bytes;
+    image.data = pb_row_u8(image, y);
+    image.pitch *= (size_t)image.height; /* from this row of one plane to that of the next */
+    image.height = 1;
+    pb_convert(image, row);
     if (channels != image.channels) {
         /* Backwards, so that no grey value is overwritten before it is read. */
         for (int i = (image.width * channels) - 1; i > 0; i--) {

@@ -3,10 +3,10 @@
 #ifndef PB_CODEC_H
 #define PB_CODEC_H
 
-#include <stdio.h>
-
 #include "bench/error.h"
 #include "ref/image.h"
+
+#include <stdio.h>
 
 /* The size of a pipe. */
 #define PB_SIZE_UNKNOWN UINT64_MAX
@@ -16,18 +16,18 @@ typedef struct {
     uint64_t size;
     const char *copy; /* the name of a temporary file, where the stream is one */
     bool deep;        /* set by the decoder: the file's samples have more than 8 bits */
-} pb_source;
+} pb_encoded;
 
 /* Decoders read into an image without memory. They refuse a header that promises more than the
  * source can hold before they allocate. The caller frees the image, also after a failure. TIFF and
  * WebP need a regular file and BMP a copy, and all but PNM exist only in a build with their
  * library. */
-bool pb_pnm_decode(pb_source *source, pb_image *image, pb_error *error);
-bool pb_png_decode(pb_source *source, pb_image *image, pb_error *error);
-bool pb_jpeg_decode(pb_source *source, pb_image *image, pb_error *error);
-bool pb_tiff_decode(pb_source *source, pb_image *image, pb_error *error);
-bool pb_webp_decode(pb_source *source, pb_image *image, pb_error *error);
-bool pb_bmp_decode(pb_source *source, pb_image *image, pb_error *error);
+bool pb_pnm_decode(pb_encoded *source, pb_image *image, pb_error *error);
+bool pb_png_decode(pb_encoded *source, pb_image *image, pb_error *error);
+bool pb_jpeg_decode(pb_encoded *source, pb_image *image, pb_error *error);
+bool pb_tiff_decode(pb_encoded *source, pb_image *image, pb_error *error);
+bool pb_webp_decode(pb_encoded *source, pb_image *image, pb_error *error);
+bool pb_bmp_decode(pb_encoded *source, pb_image *image, pb_error *error);
 
 /* Chooses among them by the stream's first bytes. */
 bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error);
@@ -55,5 +55,20 @@ bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error
 
 /* Row y as the encoders write it: `channels` bytes a pixel. */
 void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes);
+
+/* exif.c */
+
+enum { PB_EXIF_UPRIGHT = 1 };
+
+/* Exif data is laid out as a TIFF file is. This gives a tag of one number from the first directory
+ * of either. */
+uint64_t pb_tiff_tag(const uint8_t *bytes, size_t length, unsigned tag, uint64_t absent);
+
+/* The orientation, 1 to 8, in Exif data with or without JPEG's prefix. Upright where it states no
+ * valid one. */
+int pb_exif_orientation(const uint8_t *exif, size_t length);
+
+/* Replaces an 8-bit image with the one that a viewer shows. */
+bool pb_exif_turn(pb_image *image, int orientation, pb_error *error);
 
 #endif

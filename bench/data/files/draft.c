@@ -1,5 +1,6 @@
+/* Writing a file so that a failure, or a kill, leaves the one that was there. */
 #define _DEFAULT_SOURCE /* flock, realpath */
-#include "bench/data/files/draft.h"
+#include "bench/data/files/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

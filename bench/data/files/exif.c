@@ -1,8 +1,7 @@
-#include "bench/data/files/exif.h"
+/* Cameras store pixels as the sensor lay, and note in Exif data which way is up. */
+#include "bench/data/files/codec.h"
 
 #include <string.h>
-
-#include "bench/data/files/codec.h"
 
 enum { PREFIX_BYTES = 6, TIFF_MAGIC = 42, BIG_TIFF_MAGIC = 43, LONG_TYPE = 4 };
 enum { ORIENTATION_TAG = 0x112, LAST_ORIENTATION = 8 };

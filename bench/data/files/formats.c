@@ -25,7 +25,7 @@ enum { HEAD_BYTES = 12, MOST_SIGNATURES = 5 };
 typedef struct {
     const char *name;
     const char *signatures[MOST_SIGNATURES]; /* ? stands for any byte */
-    bool (*decode)(pb_source *source, pb_image *image, pb_error *error);
+    bool (*decode)(pb_encoded *source, pb_image *image, pb_error *error);
     const char *library;
     bool seeks;
     bool copied; /* ImageMagick opens a file by name, and reads meaning into names */
@@ -102,7 +102,7 @@ static bool refuse(const format *found, pb_error *error) {
     return false;
 }
 
-static bool decode_copy(const format *found, pb_source *source, pb_image *image, pb_error *error) {
+static bool decode_copy(const format *found, pb_encoded *source, pb_image *image, pb_error *error) {
     FILE *pipe = source->stream;
     const char *folder = getenv("TMPDIR");
     char name[PATH_MAX];
@@ -148,7 +148,7 @@ bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error) {
     if (!found || !found->decode) {
         return refuse(found, error);
     }
-    pb_source source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, NULL, false};
+    pb_encoded source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, NULL, false};
     const bool read = found->copied || (found->seeks && !regular)
                           ? decode_copy(found, &source, image, error)
                           : found->decode(&source, image, error);

@@ -1,4 +1,5 @@
-#include "bench/data/files/image_file.h"
+/* Images in files. Every message names the file and the cause. */
+#include "bench/data/files/files.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,7 +8,6 @@
 #include <unistd.h>
 
 #include "bench/data/files/codec.h"
-#include "bench/data/files/draft.h"
 
 bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error) {
     *image = (pb_image){0};
@@ -48,11 +48,11 @@ static bool has_extension(const char *path, const char *extension) {
 }
 
 static bool is_viewable(pb_image image, pb_error *error) {
-    if (image.planes != 1) {
-        return pb_fail(error, "the result is %d planes, not an image; use .raw", image.planes);
+    if (image.batch != 1) {
+        return pb_fail(error, "the result is %d images; use .raw", image.batch);
     }
-    if (image.type == PB_U32) {
-        return pb_fail(error, "the result is 32-bit counts, not an image; use .raw");
+    if (image.order == PB_TABLE) {
+        return pb_fail(error, "the result is no image to look at; use .raw");
     }
     return image.channels == 1 || image.channels == 3 || image.channels == 4 ||
            pb_fail(error, "no image has %d channels; use .raw", image.channels);

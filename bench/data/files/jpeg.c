@@ -8,8 +8,6 @@
 #include <jerror.h>
 #include <setjmp.h>
 
-#include "bench/data/files/exif.h"
-
 enum { EXIF_MARKER = JPEG_APP0 + 1, LONGEST_SEGMENT = 0xffff };
 
 typedef struct {
@@ -115,7 +113,7 @@ static bool decode(decoder *self, FILE *stream, uint64_t size, pb_image *image) 
     return read_image(&self->jpeg, size, image, self->error);
 }
 
-bool pb_jpeg_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_jpeg_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     decoder self = {.error = error};
     self.jpeg.err = jpeg_std_error(&self.handlers);
     self.jpeg.client_data = &self;

@@ -1,4 +1,5 @@
-#include "bench/data/files/mask_file.h"
+/* Convolution masks in text files. */
+#include "bench/data/files/files.h"
 
 #include <errno.h>
 #include <math.h>

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "bench/data/files/exif.h"
-
 enum { DEFLATE_BEST_RATIO = 1032 };
 
 static void stop_reading(png_structp png, png_const_charp message) {
@@ -50,7 +48,7 @@ static int channels_of(png_structp png, png_infop info) {
     return (type & PNG_COLOR_MASK_COLOR) ? 3 : 1;
 }
 
-static bool read_header(png_structp png, png_infop info, pb_source *source, pb_image *image,
+static bool read_header(png_structp png, png_infop info, pb_encoded *source, pb_image *image,
                         pb_error *error) {
     /* libpng's own limit is lower than ours, and its message does not state it. */
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -95,7 +93,7 @@ static int orientation_of(png_structp png, png_infop info) {
     return pb_exif_orientation(exif, length);
 }
 
-static bool read_image(png_structp png, png_infop info, pb_source *source, pb_image *image,
+static bool read_image(png_structp png, png_infop info, pb_encoded *source, pb_image *image,
                        pb_error *error) {
     if (setjmp(png_jmpbuf(png))) {
         return false;
@@ -107,7 +105,7 @@ static bool read_image(png_structp png, png_infop info, pb_source *source, pb_im
     return pb_exif_turn(image, orientation_of(png, info), error);
 }
 
-bool pb_png_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_png_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, error, stop_reading, ignore_warning);
     png_infop info = png_create_info_struct(png);

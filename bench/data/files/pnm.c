@@ -171,7 +171,7 @@ static bool read_binary(reader *in, uint8_t *samples, size_t count, bool spare) 
     return true;
 }
 
-bool pb_pnm_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_pnm_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     reader in = {.stream = source->stream, .error = error};
     if (!read_header(&in, image)) {
         return false;

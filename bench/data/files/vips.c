@@ -13,8 +13,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench/data/files/exif.h"
-
 /* What is used of the ABI of libvips.so.42 and GLib. Images and regions are opaque. */
 enum { OLDEST_MINOR = 12, ACCESS_SEQUENTIAL = 1, FAIL_ON_ERROR = 2, LOG_WARNINGS_AND_BELOW = 0xf0 };
 enum { FORMAT_UCHAR = 0, FORMAT_USHORT = 2 };
@@ -164,7 +162,7 @@ static void narrow_grey(pb_image *image) {
     image->pitch = pb_row_bytes(*image);
 }
 
-static bool read_image(const format *kind, void *from, pb_source *source, pb_image *image,
+static bool read_image(const format *kind, void *from, pb_encoded *source, pb_image *image,
                        pb_error *error) {
     const int width = vips_image_get_width(from);
     const int height = vips_image_get_height(from);
@@ -198,7 +196,7 @@ static bool read_image(const format *kind, void *from, pb_source *source, pb_ima
     return pb_exif_turn(image, vips_image_get_orientation(from), error);
 }
 
-static bool decode(const format *kind, pb_source *source, pb_image *image, pb_error *error) {
+static bool decode(const format *kind, pb_encoded *source, pb_image *image, pb_error *error) {
     if (!start(error)) {
         return false;
     }
@@ -241,7 +239,7 @@ static bool decode(const format *kind, pb_source *source, pb_image *image, pb_er
 }
 
 /* A little-endian field of the file; 0 beyond its end. */
-static uint32_t field(const pb_source *source, off_t at, size_t bytes) {
+static uint32_t field(const pb_encoded *source, off_t at, size_t bytes) {
     uint32_t value = 0;
     return pread(fileno(source->stream), &value, bytes, at) == (ssize_t)bytes ? value : 0;
 }
@@ -281,7 +279,7 @@ static bool check_colours(const uint8_t *file, size_t size, pb_error *error) {
                           "save it interleaved");
 }
 
-bool pb_tiff_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_tiff_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     void *file = mmap(NULL, source->size, PROT_READ, MAP_PRIVATE, fileno(source->stream), 0);
     if (file == MAP_FAILED) {
         return pb_fail(error, "%s", strerror(errno));
@@ -292,7 +290,7 @@ bool pb_tiff_decode(pb_source *source, pb_image *image, pb_error *error) {
     return readable && decode(&(format){"TIFF", "tiffload", false}, source, image, error);
 }
 
-bool pb_webp_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_webp_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     if (source->size < (uint64_t)field(source, 4, 4) + 8) {
         return pb_codec_short_read(source->stream, error);
     }
@@ -300,7 +298,7 @@ bool pb_webp_decode(pb_source *source, pb_image *image, pb_error *error) {
 }
 
 /* ImageMagick decodes a whole image before it tells the size, so the header is checked here. */
-bool pb_bmp_decode(pb_source *source, pb_image *image, pb_error *error) {
+bool pb_bmp_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     enum { INFO = 14, OS2_INFO_BYTES = 12, RLE8 = 1, RLE4 = 2, JPEG = 4, PNG = 5 };
     enum { LONGEST_RUN = 255 };
     const uint64_t info_bytes = field(source, INFO, 4);

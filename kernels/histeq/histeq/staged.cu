@@ -83,9 +83,12 @@ static const char *setup(pb_job *job) {
         return "out of memory";
     }
     state->planes = pb_hsv_shape(job->in);
-    state->planes.planes = job->in.channels;
-    state->tables = pb_shape(PB_U32, PB_BINS, 1, 1);
-    state->tables.planes = 2;
+    state->tables = pb_packed({.width = PB_BINS,
+                               .height = 1,
+                               .channels = 1,
+                               .type = PB_U32,
+                               .order = PB_TABLE,
+                               .batch = 2});
     PB_TRY(pb_scratch_alloc(&state->planes));
     PB_TRY(pb_scratch_alloc(&state->tables));
     return add_stages(job);

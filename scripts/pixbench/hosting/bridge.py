@@ -132,7 +132,7 @@ class Bridge:
 
     def _place(self, job: interface.Job) -> tuple[Memory, range]:
         """Of the result, with room for a copy. The first launch makes it, outside a sample."""
-        result = _check_result(self._result, memory_of(job.out, job.choices.batch))
+        result = _check_result(self._result, memory_of(job.out))
         span = range(result.span().start // VECTOR * VECTOR, result.span().stop)
         if self._scratch is None or len(self._scratch) < len(span):
             self._scratch = self._framework.allocate(len(span))
@@ -147,6 +147,6 @@ class Bridge:
 
     def _collect(self, job: interface.Job) -> None:
         if self._result is not None:
-            out = memory_of(job.out, job.choices.batch).squeezed()
+            out = memory_of(job.out).squeezed()
             to, source = (Borrowed(each) for each in (out, self._kept or self._place(job)[0]))
             self._framework.copy(self._framework.view(to), self._framework.view(source))

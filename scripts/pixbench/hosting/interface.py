@@ -7,14 +7,15 @@ from ctypes import POINTER, Structure, c_bool, c_char_p, c_double, c_int, c_size
 
 USER, PEER = 0, 3
 # In the order of their enumerations.
-TYPES = ("|u1", "<f4", "<i4")  # no framework does much with uint32, and counts stay below 2^31
+TYPES = ("u8", "f32", "u32", "u16", "f16", "bf16", "i16", "i32")
+ORDERS = HWC, CHW, TABLE = "hwc", "chw", "table"
 BORDERS = ("", "zero", "replicate", "reflect", "reflect101", "clip")
 ROUNDINGS = ("", "down", "nearest")
 CLAMP_OFF = 2
 ANY_BORDER, ANY_ROUNDING, ANY_CLAMP, ANY_LIKE, ANY_LAYOUT, ANY_BATCH, ANY_SIGMA = (
     1 << bit for bit in range(7)
 )
-ANY_RANGE = 1 << 8
+MAX_PARAMS = 12
 WEIGHT_PARTS, WEIGHT_BITS = 10**6, 20
 
 
@@ -26,7 +27,7 @@ class Image(Structure):
     _fields_ = (
         ("data", c_void_p),
         ("pitch", c_size_t),
-        *_each(c_int, "width height channels planes type"),
+        *_each(c_int, "width height channels planes type order batch"),
     )
 
 
@@ -45,6 +46,10 @@ class Choices(Structure):
     )
 
 
+class Setting(Structure):
+    _fields_ = (("name", c_char_p), ("value", c_char_p))
+
+
 class Job(Structure):
     _fields_ = (
         *_each(Image, "image aux out"),
@@ -58,6 +63,7 @@ class Job(Structure):
         ("way", c_int),
         ("choices", Choices),
         ("checking", ctypes.c_bool),
+        ("params", Setting * MAX_PARAMS),
     )
 
 

@@ -14,19 +14,30 @@ from pixbench.hosting.frameworks import Borrowed, Framework, Memory
 Launch = Callable[[], Any]
 
 
-def memory_of(image: interface.Image, batch: int) -> Memory:
-    """(height, width), and channels after them where there are several. Planes come first; a batch
-    has all four axes. A table of counts is (256,), or (batch, 256)."""
-    typestr = interface.TYPES[image.type]
-    sample = int(typestr[2:])
+def memory_of(image: interface.Image) -> Memory:
+    """(height, width), and where there are several channels, those after them or under `chw`
+    before. A batch has all four axes. A table of one row is (width,), or (batch, width)."""
+    name, order = interface.TYPES[image.type], interface.ORDERS[image.order]
+    sample = int(name.lstrip("biuf")) // 8
+    plane = image.pitch * image.height
+    pixel = sample * (1 if order == interface.CHW else image.channels)
+    table, batch = order == interface.TABLE, image.batch > 1
+    channels = image.channels > 1 or (batch and not table)
     axes = (
-        (image.planes, image.pitch * image.height, image.planes > 1),
-        (image.height, image.pitch, "i" not in typestr),
-        (image.width, image.channels * sample, True),
-        (image.channels, sample, image.channels > 1 or (batch > 1 and "i" not in typestr)),
+        (image.batch, plane * image.planes // image.batch, batch),
+        (image.channels, plane, channels and order == interface.CHW),
+        (image.height, image.pitch, image.height > 1 or not table),
+        (image.width, pixel, True),
+        (image.channels, sample, channels and order != interface.CHW),
     )
     shape, strides = zip(*(axis[:2] for axis in axes if axis[2]))
-    return Memory(image.data, typestr, shape, strides)
+    # No framework does much with uint32, and counts stay below 2^31.
+    return Memory(
+        image.data,
+        f"<{'i' if name == 'u32' else name[0]}{sample}".replace("<u1", "|u1"),
+        shape,
+        strides,
+    )
 
 
 class Case(NamedTuple):
@@ -54,7 +65,7 @@ class Case(NamedTuple):
     def of(cls, job: interface.Job, framework: Framework) -> Case:
         choices, side = job.choices, 2 * job.radius + 1
         arrays = [
-            framework.view(Borrowed(memory_of(each, choices.batch))) if each.data else None
+            framework.view(Borrowed(memory_of(each))) if each.data else None
             for each in (job.image, job.out, job.aux)
         ]
         mask = job.mask and Borrowed(Memory(job.mask, "<f4", (side, side), (4 * side, 4)))

@@ -212,7 +212,7 @@ VARIANTS = [
             "gauss",
             "conv2d, rfft2, bmm",
             _gauss,
-            interface.ANY_BORDER | interface.ANY_SIGMA | interface.ANY_RANGE,
+            interface.ANY_BORDER | interface.ANY_SIGMA,
         ),
         ("conv", "conv2d, rfft2, bmm", _conv, 0),
         ("gray", "arithmetic", _gray, 0),

@@ -1,0 +1,29 @@
+#include "ref/params.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *pb_value(const pb_setting *settings, const char *name) {
+    for (int i = 0; i < PB_MAX_PARAMS && settings[i].name; i++) {
+        if (strcmp(settings[i].name, name) == 0) {
+            return settings[i].value;
+        }
+    }
+    return NULL;
+}
+
+double pb_nth_number(const char *value, int nth) {
+    for (; value && nth > 0; nth--) {
+        value = strpbrk(value, ",x");
+        value = value ? value + 1 : NULL;
+    }
+    return value ? strtod(value, NULL) : 0;
+}
+
+double pb_number(const pb_setting *settings, const char *name) {
+    return pb_nth_number(pb_value(settings, name), 0);
+}
+
+const char *pb_usual_value(const pb_param *param, const pb_setting *settings) {
+    return param->opencv && pb_value(settings, "like") ? param->opencv : param->usual;
+}
