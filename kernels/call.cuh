@@ -1,80 +1,85 @@
-// Makes a variant of a function in a file that was not written for pixbench.
-// scripts/pixbench/kernel includes this before that file, and defines the two functions below after
-// it. It sets:
-//   PB_CALL_OP, PB_CALL_NAME     strings
-//   PB_CALL_IN, PB_CALL_OUT      the types of a sample
-//   PB_CALL_UNTOLD               a set such as PB_UNTOLD_RADIUS
-//   PB_CALL_DIMENSIONS           of a __global__ function's grid; 0: the call launches by itself
+// Makes variants of functions in a file that was not written for pixbench.
+// scripts/pixbench/kernel includes this before that file, with a PB_CALL for each, and defines
+// their two functions after it. It sets:
+//   PB_CALL_IN, PB_CALL_OUT             the types of a sample in C
+//   PB_CALL_IN_TYPE, PB_CALL_OUT_TYPE   the same as pb_type
 #pragma once
 
 #include "kernels/launch.cuh"
 
 // Not const, as few who write a first kernel take pointers so.
 #define PB_CALL_PARAMETERS                                                                         \
-    dim3 pb_blocks, dim3 pb_threads, PB_CALL_IN *in, PB_CALL_OUT *out, unsigned *aux, int width,   \
-        int height, int channels, int radius, float *mask, float *host_mask, size_t in_pitch,      \
+    dim3 pb_blocks, dim3 pb_threads, const pb_setting *pb_params, PB_CALL_IN *in,                  \
+        PB_CALL_OUT *out, unsigned *aux, int width, int height, int out_width, int out_height,     \
+        int channels, int radius, float *mask, float *host_mask, size_t in_pitch,                  \
         size_t out_pitch, cudaStream_t stream
 
-static void pb_call_setup(PB_CALL_PARAMETERS);
-static void pb_call_launch(PB_CALL_PARAMETERS);
+using pb_called = void (*)(PB_CALL_PARAMETERS);
 
-namespace pb_call {
-
-static dim3 threads(const pb_job *job) {
-    return PB_CALL_DIMENSIONS == 1 ? dim3(job->block_x * job->block_y) : pb_block(job);
-}
-
-static dim3 blocks(const pb_job *job) {
-    if (PB_CALL_DIMENSIONS == 1) {
-        return {((unsigned)job->in.width * job->in.height - 1) / threads(job).x + 1};
+// DIMENSIONS are those of a __global__ function's grid; 0: the call launches by itself. UNTOLD is a
+// set such as PB_UNTOLD_RADIUS.
+template <int DIMENSIONS, unsigned UNTOLD, pb_called SETUP, pb_called LAUNCH> struct pb_call {
+    // What has a thread for each pixel.
+    static pb_image covered(const pb_job *job) {
+        return job->out.order == PB_TABLE ? job->in : job->out;
     }
-    return PB_CALL_DIMENSIONS == 2 ? dim3(pb_ceil_div(job->in.width, job->block_x),
-                                          pb_ceil_div(job->in.height, job->block_y))
-                                   : dim3();
-}
 
-static void call(void (*function)(PB_CALL_PARAMETERS), const pb_job *job, pb_image in,
-                 pb_image out) {
-    function(blocks(job), threads(job), (PB_CALL_IN *)in.data, (PB_CALL_OUT *)out.data,
-             (unsigned *)job->aux.data, in.width, in.height, max(in.channels, out.channels),
-             job->radius, (float *)job->mask, (float *)job->host_mask, in.pitch, out.pitch,
-             job->stream);
-}
-
-static const char *refuses(const pb_job *job) {
-    constexpr int USUAL_BLOCK_ROWS = 16;
-    const int rows = PB_CALL_DIMENSIONS == 2 ? job->block_y : USUAL_BLOCK_ROWS;
-    if ((PB_CALL_UNTOLD & PB_UNTOLD_PITCH) != 0 && job->choices.layout != PB_PACKED) {
-        return "its call names no pitch, so its rows must be packed";
+    static void call(pb_called function, const pb_job *job, pb_image in, pb_image out) {
+        const pb_image image = covered(job);
+        dim3 threads = pb_block(job);
+        dim3 blocks;
+        if (DIMENSIONS == 1) {
+            threads = dim3(job->block_x * job->block_y);
+            blocks = dim3(((unsigned)image.width * image.height - 1) / threads.x + 1);
+        } else if (DIMENSIONS == 2) {
+            blocks = dim3(pb_ceil_div(image.width, job->block_x),
+                          pb_ceil_div(image.height, job->block_y));
+        }
+        function(blocks, threads, job->params, (PB_CALL_IN *)in.data, (PB_CALL_OUT *)out.data,
+                 (unsigned *)job->aux.data, in.width, in.height, out.width, out.height, in.channels,
+                 job->radius, (float *)job->mask, (float *)job->host_mask, in.pitch, out.pitch,
+                 job->stream);
     }
-    return PB_CALL_DIMENSIONS != 1 && pb_ceil_div(job->in.height, rows) > PB_MAX_GRID_Y
-               ? "a plain grid holds only 65,535 blocks down"
-               : nullptr;
-}
 
-static const char *setup(pb_job *job) {
-    call(pb_call_setup, job, job->in, job->out);
-    return nullptr;
-}
+    static const char *refuses(const pb_job *job) {
+        constexpr int USUAL_BLOCK_ROWS = 16;
+        const int rows = DIMENSIONS == 2 ? job->block_y : USUAL_BLOCK_ROWS;
+        if (job->in.type != PB_CALL_IN_TYPE || job->out.type != PB_CALL_OUT_TYPE) {
+            return "its call was compiled for the types of the first case";
+        }
+        if ((UNTOLD & PB_UNTOLD_PITCH) != 0 && job->choices.layout != PB_PACKED) {
+            return "its call names no pitch, so its rows must be packed";
+        }
+        return DIMENSIONS != 1 && pb_ceil_div(covered(job).height, rows) > PB_MAX_GRID_Y
+                   ? "a plain grid holds only 65,535 blocks down"
+                   : nullptr;
+    }
 
-// A kernel that counts expects its bins cleared, and that is part of the work.
-static const char *launch(const pb_job *job) {
-    if (PB_CALL_DIMENSIONS > 0 && job->out.type == PB_U32) {
-        PB_CUDA(cudaMemsetAsync(job->out.data, 0, job->out.pitch * pb_row_count(job->out),
-                                job->stream));
+    static const char *setup(pb_job *job) {
+        call(SETUP, job, job->in, job->out);
+        return nullptr;
     }
-    if (job->choices.batch > 1) {
-        pb_for_each_image(job,
-                          [job](pb_image in, pb_image out) { call(pb_call_launch, job, in, out); });
-    } else {
-        call(pb_call_launch, job, job->in, job->out);
+
+    // A kernel that adds to a table expects it cleared, and that is part of the work.
+    static const char *launch(const pb_job *job) {
+        if (DIMENSIONS > 0 && job->out.order == PB_TABLE) {
+            for (int row = 0; row < (int)pb_row_count(job->out); row++) {
+                PB_CUDA(cudaMemsetAsync(pb_row_u8(job->out, row), 0, pb_row_bytes(job->out),
+                                        job->stream));
+            }
+        }
+        pb_for_each_image(job, [job](pb_image in, pb_image out) { call(LAUNCH, job, in, out); });
+        return nullptr;
     }
-    return nullptr;
-}
+};
 
 // A host function may use the default stream, and end the program when a capture makes that fail.
-PB_VARIANT(.op = PB_CALL_OP, .name = PB_CALL_NAME, .idea = "your file, as it was written",
-           .takes_block = PB_CALL_DIMENSIONS > 0, .refuses = refuses, .setup = setup,
-           .launch = launch, .untold = PB_CALL_UNTOLD, .uncaptured = PB_CALL_DIMENSIONS == 0)
-
-} // namespace pb_call
+#define PB_CALL(n, its_op, its_name, dimensions, its_untold)                                       \
+    static void pb_call_setup_##n(PB_CALL_PARAMETERS);                                             \
+    static void pb_call_launch_##n(PB_CALL_PARAMETERS);                                            \
+    using pb_call_##n = pb_call<dimensions, its_untold, pb_call_setup_##n, pb_call_launch_##n>;    \
+    PB_VARIANT_NAMED(pb_called_##n, .op = (its_op), .name = (its_name),                            \
+                     .idea = "your file, as it was written", .takes_block = (dimensions) > 0,      \
+                     .refuses = pb_call_##n::refuses, .setup = pb_call_##n::setup,                 \
+                     .launch = pb_call_##n::launch, .untold = (its_untold),                        \
+                     .uncaptured = (dimensions) == 0)

@@ -3,6 +3,7 @@
 
 #include "kernels/errors.h"
 #include "kernels/variant.h"
+#include "ref/op.h"
 
 #include <cuda_runtime.h>
 

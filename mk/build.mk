@@ -111,7 +111,7 @@ $(NAMES:%=$(OUT)/bin/pixbench-%): $(OUT)/bin/pixbench
 
 # PyTorch brings a cuDNN of its own, and one process cannot hold two.
 $(KIT)/harness.so: $(call parts,$(filter-out $(call named,cudnn%,$(KERNELS)),$(KERNELS))) mk/harness.map
-	$(call link,$(CC) -shared $(CFLAGS) $(OPENMP) -u pb_hosted_main \
+	$(call link,$(CC) -shared $(CFLAGS) $(OPENMP) -u pb_hosted_main -u pb_connect_op \
 	    -Wl$(comma)--no-undefined$(comma)--version-script=mk/harness.map,$(CUDA_LIBS))
 
 $(KIT)/harness.a: $(call objects,$(MAIN) $(CORE_SOURCES) $(DEVICE_LAYER) $(DEVICE_KERNELS) $(KERNELS)) \

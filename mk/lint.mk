@@ -7,7 +7,7 @@ C_FILES = $(shell find $(wildcard ref kernels bench tests examples) -name '*.[ch
     -o -name '*.cuh' -o -name '*.cpp')
 scripts_in = $(shell grep -rIls '^$(hash)!.*$1' scripts mk .ci)
 SHELL_FILES = $(call scripts_in,\b\(ba\)\?sh$$)
-PYTHON_FILES = $(wildcard scripts/pixbench mk/*.py examples/python) $(call scripts_in,python3$$)
+PYTHON_FILES = $(wildcard scripts/pixbench mk/*.py examples/*/*.py) $(call scripts_in,python3$$)
 
 TIDY_C := $(C_SOURCES) $(wildcard tests/*/*.c examples/*/*.c)
 TIDY_CU := $(CU_SOURCES) $(if $(NVCC),$(wildcard examples/course/*.cu))

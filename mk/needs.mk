@@ -15,7 +15,7 @@ NO_KERNELS := $(and $(NO_GPU),$(call goal_is,bench),$(if $(KERNEL),,cpu))
 ONLY := $(or $(NO_KERNELS),$(and $(OP)$(ARGS)$(KERNEL), \
     $(call goal_is,bench check sanitize profile test-kernels $(if $(KERNEL),test)), \
     $(call needs,commands $(call quote,$(if $(KERNEL)$(call goal_is,profile),$(OP))) \
-        $(call quote,$(ARGS)) $(call quote,$(call path,$(KERNEL))))))
+        $(call quote,$(ARGS)) $(call quote,$(call path,$(KERNEL))) $(if $(REFERENCE),own))))
 
 # Line tables are most of a kernel's bytes, and only the profiler reads them.
 LINES := $(if $(call goal_is,profile),.lines)

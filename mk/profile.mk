@@ -7,7 +7,7 @@ PROFILED = --bin=$(OUT)/bin \
     $(call option,--channels,$(CHANNELS)) $(call option,--block,$(BLOCK)) \
     $(call option,--input,$(call path,$(INPUT))) $(call option,--device,$(DEVICE)) \
     $(YOURS) $(call option,--args,$(ARGS))
-NAMES_CASES = $(OP)
+NAMES_CASES = $(OP)$(KERNEL)
 
 # A profile in the folder of a run goes into that run's report.
 .PHONY: profile timeline

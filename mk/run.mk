@@ -11,7 +11,8 @@ endif
 endif
 
 YOURS = $(call option,--kernel,$(call path,$(KERNEL))) $(call option,--call,$(CALL)) \
-    $(call option,--setup,$(SETUP)) $(if $(KERNEL),--build=$(BUILD)/user)
+    $(call option,--setup,$(SETUP)) $(call option,--reference,$(call path,$(REFERENCE))) \
+    $(call option,--params,$(PARAMS)) $(if $(KERNEL),--build=$(BUILD)/user)
 
 # ncu and compute-sanitizer lie beside nvcc, which need not be on the PATH.
 WITH_TOOLKIT := $(if $(NVCC),PATH="$$PATH":$(dir $(NVCC)))

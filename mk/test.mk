@@ -28,10 +28,10 @@ $(C_TESTS:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
 FAKE_HARNESS := $(if $(CMOCKA),$(BUILD)/tests/fake/lib/pixbench/harness.so)
 $(FAKE_HARNESS): tests/hosting/fake_harness.c $(wildcard tests/fake/*) tests/support/testing.c \
     $(call objects,$(OPERATIONS)) $(CORE)
-	$(call link,$(CC) -shared $(C_FLAGS) $(CFLAGS) -Wno-deprecated-declarations -u pb_hosted_main \
+	$(call link,$(CC) -shared $(C_FLAGS) $(CFLAGS) -Wno-deprecated-declarations -u pb_hosted_main -u pb_connect_op \
 	    $(filter %.c,$^),-lcmocka)
 
-test_hosting.py: $(FAKE_HARNESS)
+test_hosting.py test_references.py: $(FAKE_HARNESS)
 
 # It links the library for its plans, and needs no card.
 CHOICES := $(if $(NVCC),$(BUILD)/tests/choices)

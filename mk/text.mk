@@ -20,11 +20,11 @@ same = $(and $(findstring x$1,x$2),$(findstring x$2,x$1))
 
 # Make would expand a $ in these settings on every use, and again to export them. Freezing each at
 # what was typed leaves a file name such as `$(x).png` a file name.
-TEXT_SETTINGS := LABEL INPUT DEVICE ARGS QUICK KERNEL PREFIX DESTDIR COMMIT
+TEXT_SETTINGS := LABEL INPUT DEVICE ARGS QUICK KERNEL REFERENCE PREFIX DESTDIR COMMIT
 $(foreach name,$(TEXT_SETTINGS),$(eval override $(name) := $$(value $(name))))
 
 # Names this common count only on make's command line: conda's compilers export SIZE, for one.
-TYPED_SETTINGS := A B OP CALL SETUP VARIANT RADIUS SIZE CHANNELS BLOCK
+TYPED_SETTINGS := A B OP CALL SETUP PARAMS VARIANT RADIUS SIZE CHANNELS BLOCK
 typed = $(if $(filter command,$(origin $1)),$(value $1))
 $(foreach name,$(TYPED_SETTINGS),$(eval override $(name) := $$(call typed,$(name))))
 $(foreach name,$(TEXT_SETTINGS) $(TYPED_SETTINGS),$(if $(findstring $(newline),$($(name))), \

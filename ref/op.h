@@ -45,6 +45,7 @@ typedef struct {
     const char *swept; /* by the default sweep */
     const char *extra; /* also swept at 8k by tuned kernels and peers */
     const char *unit;  /* NULL: pixels */
+    bool listed_only;  /* --check keeps to the swept ones too */
 } pb_radii;
 
 /* Lists are written as their flags take them, with the usual value first. */

@@ -63,7 +63,7 @@ static bool axis_is_sound(const pb_op *op, int axis, pb_error *error) {
     for (size_t i = 0; right && i < sizeof lists / sizeof *lists; i++) {
         right = takes_all(op, axis, lists[i], error);
     }
-    if (right && a.name && axis >= PB_PARAMS && axis < PB_BATCH && !op->rank) {
+    if (right && a.name && axis >= PB_PARAMS && axis < PB_BATCH && !a.choice) {
         right = is_name(a.name, error) && is_free(op, axis, a.name, error);
     }
     return right || pb_fail(error, "%s: %s", a.name, error->text);

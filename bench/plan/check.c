@@ -258,7 +258,8 @@ static void add_quick(checks *c) {
         return;
     }
     const int channels = c->item.problem.channels;
-    add_radii(c, (pb_extent){601, 45}, "1,2,3,4,6,7,8,16,32", USERS);
+    add_radii(c, (pb_extent){601, 45}, c->named->op->radius.most ? "1,2,3,4,6,7,8,16,32" : "0",
+              USERS);
     add_radii(c, (pb_extent){150, 40}, "5,11,27,31,64,100,127", USERS);
     /* A little more than one strip or tile, for each kernel of `tuned`. */
     const pb_list lasts = pb_last_radii(c->named->op, channels);

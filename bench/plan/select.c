@@ -183,6 +183,9 @@ static void fix_axes_not_passed(const pb_request *request, pb_selection *selecti
     if (untold & PB_UNTOLD_CHANNELS && !pb_is_named(request, PB_CHANNELS)) {
         values[PB_CHANNELS] = pb_one_item(pb_swept_values(selection->op, PB_CHANNELS).items[0]);
     }
+    if (selection->op->radius.listed_only) {
+        values[PB_RADIUS] = pb_selected(selection, PB_RADIUS);
+    }
     if (untold & PB_UNTOLD_RADIUS && values[PB_RADIUS].count == 0) {
         values[PB_RADIUS] = pb_one_item(pb_item("%d", selection->op->radius.usual));
     }

@@ -158,12 +158,15 @@ static void put_explanation(line *l, const pb_device *gpu, const pb_result *resu
     number(l, "joules", timing->joules > 0, 9, timing->joules);
 }
 
-/* The columns of a user's operation, which no reader knows otherwise. */
+/* The columns of the parameters that not every reader knows. */
 static pb_label params_of(const pb_op *op) {
     pb_label names = {""};
-    for (const pb_param *param = op->rank ? NULL : op->params; param && param->name; param++) {
+    for (const pb_param *param = op->params; param && param->name; param++) {
         const size_t used = strlen(names.text);
-        snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? " " : "", param->name);
+        if (!param->choice) {
+            snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? " " : "",
+                     param->name);
+        }
     }
     return names;
 }

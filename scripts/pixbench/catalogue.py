@@ -15,6 +15,7 @@ from pixbench.tool import FailureError, InputError
 
 # A copy of what the binaries say, so that results open where nothing is built.
 STORED = Path(__file__).with_name("catalogue.json")
+FLOOR_COMMAND = "device"
 
 
 class Facts(NamedTuple):
@@ -33,7 +34,12 @@ class Facts(NamedTuple):
     stage: str = ""
     headline: Sequence[int] = ()
     usual: Mapping[str, str] = {}  # of the choices, by column
+    params: Mapping[str, str] = {}  # their kinds, by name
     types: Sequence[str] = ("u8", "u8")  # of the input and the output
+
+    @classmethod
+    def of(cls, described: Mapping[str, Any]) -> Facts:
+        return cls(**{field: described[field] for field in cls._fields if field in described})
 
 
 def ask(folder: Path, *flags: str) -> Any:
@@ -64,7 +70,7 @@ def _description() -> Any:
 def operations() -> dict[str, Facts]:
     """In the order in which they run. `frames` only streams the others, so it is not one."""
     every = [op for op in _description()["operations"] if op["name"] != "frames"]
-    return {op["name"]: Facts(**{f: op[f] for f in Facts._fields if f in op}) for op in every}
+    return {op["name"]: Facts.of(op) for op in every}
 
 
 def facts(op: str) -> Facts:

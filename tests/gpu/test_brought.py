@@ -20,7 +20,7 @@ def needs(module):
 
 @unittest.skipUnless(CARDS, "no GPU")
 class Brought(unittest.TestCase):
-    def is_ranked(self, file, name, *flags):
+    def is_ranked(self, file, name, *flags, rivals=("naive", "tuned"), layout="packed"):
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, ROOT / "scripts/bench", f"--bin={BUILT}", "--build=.", *CARD]
             command += [f"--kernel={ROOT / 'examples' / file}", "--label=x", "--size=1001x601"]
@@ -28,8 +28,8 @@ class Brought(unittest.TestCase):
             self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
             [rows] = Path(folder, "results/x").glob("*.csv")
             rows = list(csv.DictReader(rows.read_text().splitlines()))
-        self.assertLessEqual({name, "naive", "tuned"}, {row["variant"] for row in rows})
-        self.assertEqual({row["layout"] for row in rows}, {"packed"})
+        self.assertLessEqual({name, *rivals}, {row["variant"] for row in rows})
+        self.assertEqual({row["layout"] for row in rows}, {layout})
         for row in rows:
             if row["variant"] == name:
                 self.assertEqual((row["status"], row["includes_host"]), ("ok", "0"))
@@ -49,3 +49,17 @@ class Brought(unittest.TestCase):
     @needs("triton")
     def test_triton(self):
         self.is_ranked("python/triton_blur.py", "triton_blur", "--radius=2")
+
+    def test_an_operation_and_its_kernel_in_one_file(self):
+        self.is_ranked("operations/binning.cu", "plain", "--batch=3", rivals=(), layout="pitched")
+
+    @needs("numpy")
+    def test_two_kernels_against_numpy(self):
+        reference = f"--reference={ROOT / 'examples/operations/sobel.py'}"
+        call = "--call=edges(in, out, width, height) | tiled_edges(in, out, width, height)"
+        self.is_ranked("operations/sobel.cu", "edges", reference, call, rivals=["tiled_edges"])
+
+    @needs("triton")
+    def test_triton_against_numpy(self):
+        flags = f"--reference={ROOT / 'examples/operations/median.py'}", "--params=radius=1"
+        self.is_ranked("operations/median.py", "triton_median", *flags, rivals=())

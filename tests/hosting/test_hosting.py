@@ -20,7 +20,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 # isort: split
 import pixbench
-from pixbench import peers
+from pixbench import catalogue, peers
 from pixbench.hosting import files, frameworks, functions, harness, interface
 from pixbench.peers import torch
 from pixbench.tool import InputError
@@ -278,7 +278,7 @@ class Frameworks(Hosted):
     def guess(self, source, **modules):
         names = {name: type(sys)(package) for name, package in modules.items()}
         exec(source, names)
-        return functions.variant_of(names["f"], "blur").framework
+        return functions.variant_of(names["f"], catalogue.facts("blur"), "f").framework
 
     def test_the_most_telling_clue_decides(self):
         self.assertEqual(self.guess("def f(x): return tl.go(x)", tl="triton.language"), "torch")

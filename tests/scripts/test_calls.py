@@ -32,6 +32,14 @@ void launch(unsigned char *to, unsigned char *from, int columns, int rows = 1) {
 int main() { from_a_library_that_is_absent(); }
 // and no line break at the end""".replace("\n", "\r\n")
 
+REFERENCE = """#include "ref/op.h"
+static const char *formats(pb_args *args) { args->out.type = PB_U32; return NULL; }
+static bool reference(const pb_args *args) { return args != NULL; }
+static const pb_param params[] = {{"shift", .kind = PB_KIND_WHOLE, .usual = "1"}, {0}};
+PB_OPERATION("counts", .types = "u8,i16", .params = params, .formats = formats,
+             .reference = reference)
+"""
+
 
 @unittest.skipUnless((places.kit(BIN) / "compile").exists(), "needs nvcc")
 class Calls(unittest.TestCase):
@@ -42,10 +50,9 @@ class Calls(unittest.TestCase):
         self.file = self.folder / "week 3, $final.cu"
         self.file.write_bytes(FILE.encode())
 
-    def options(self, call):
-        return argparse.Namespace(
-            bin=BIN, kernel=str(self.file), call=call, setup="", build=self.folder
-        )
+    def options(self, call, reference="", params=""):
+        given = {"call": call, "setup": "", "reference": reference, "params": params}
+        return argparse.Namespace(bin=BIN, kernel=str(self.file), build=self.folder, **given)
 
     def test_the_launch_suits_the_function(self):
         for op, call, dimensions in (
@@ -53,14 +60,14 @@ class Calls(unittest.TestCase):
             ("histogram", " flatKernel (in, out, width * height);", "1"),
             ("blur", "launch(out, in, width)", "0"),
             ("blur", "naive<<<height, 32>>>(out, in, width, height)", "0"),
+            ("blur", "launch(out, in, width | 1) | naive(out, in, width, height)", "02"),
         ):
             with self.subTest(call), tempfile.TemporaryDirectory() as scratch:
                 compiler = cuda.Compiler(places.kit(BIN), self.file, Path(scratch))
-                self.assertEqual(
-                    compiler.compile_call(cuda.Call.of(self.options(call), op)), (True, "")
-                )
+                every = cuda.Call.all_of(self.options(call), catalogue.facts(op))
+                self.assertEqual(compiler.compile_calls(every), (True, ""))
                 source = Path(scratch, "kernel.cu").read_text()
-                self.assertEqual(re.findall(r"PB_CALL_DIMENSIONS (\d)", source), [dimensions])
+                self.assertEqual(re.findall(r'PB_CALL\(.*", (\d)', source), list(dimensions))
 
     def test_it_is_linked_without_its_main_and_keeps_to_what_it_is_told(self):
         folder = building.binaries_for(self.options("naive(out, in, width, height)"), "Blur")
@@ -68,6 +75,18 @@ class Calls(unittest.TestCase):
         self.assertEqual((blur["name"], "user" in blur["planned"]), ("blur", True))
         with self.assertRaisesRegex(InputError, "my_naive is not told the radius"):
             catalogue.ask(folder, "--yours", "--radius=1,2")
+
+    def test_a_reference_in_c_gives_the_types_and_the_parameters(self):
+        reference = self.folder / "my reference.c"
+        reference.write_text(REFERENCE)
+        options = self.options("flatKernel(in, out, width * shift)", str(reference))
+        folder = building.binaries_for(options, "", ["--type", "i16"])
+        program = [str(folder / "pixbench-counts")]
+        [counts] = catalogue.ask_program(program, "--yours", "--type=i16")["operations"]
+        self.assertEqual((counts["types"], counts["planned"]), (["i16", "u32"], ["user"]))
+        reference.write_text("void counts(void) {}")
+        with self.assertRaisesRegex(InputError, "must end in PB_OPERATION"):
+            building.binaries_for(options, "")
 
     def test_a_call_that_cannot_be_made_says_why(self):
         for op, call, words in (

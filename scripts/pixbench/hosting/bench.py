@@ -9,12 +9,14 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pixbench import driver, results
+from pixbench import catalogue, driver, results
 from pixbench.hosting import functions, harness
+from pixbench.hosting.references import Reference
 from pixbench.text import Table, figure, percent
 from pixbench.tool import FailureError, InputError
 
@@ -65,14 +67,14 @@ def _text(name: str, value: Any) -> str:
     return ("off", "on")[value] if isinstance(value, bool) else str(value)
 
 
-def _flags(keywords: dict[str, Any], scratch: Path) -> list[str]:
+def _flags(op: catalogue.Facts, keywords: dict[str, Any], scratch: Path) -> list[str]:
     flags = []
     for name, given in keywords.items():
         value = given.tolist() if hasattr(given, "tolist") else given
         if name == "mask" and isinstance(value, (list, tuple)):
             (scratch / "mask").write_text(str([list(row) for row in value]))
             value = scratch / "mask"
-        if isinstance(value, bool) and name != "clamp":
+        if isinstance(value, bool) and name not in op.params:
             flags += [f"--{name}"] * value
         elif value is not None:
             flags.append(f"--{name}={_text(name, value)}")
@@ -101,10 +103,24 @@ def _read(scratch: Path, status: int) -> Result:
     )
 
 
+def _name_of(function: Any) -> str:
+    return str(getattr(function, "__name__", type(function).__name__)).replace("<lambda>", "")
+
+
+def _named(given: Any, name: str) -> list[tuple[str, functions.Function]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    each = given if isinstance(given, (list, tuple)) else [given]
+    names = [name or _name_of(function) or "mine" for function in each]
+    return [(f"{n}_{i + 1}" if names.count(n) > 1 else n, each[i]) for i, n in enumerate(names)]
+
+
 def bench(
-    function: functions.Function,
-    op: str,
+    function: functions.Function | Sequence[functions.Function] | Mapping[str, functions.Function],
+    op: str = "",
     *,
+    reference: functions.Function | None = None,
+    params: Mapping[str, Any] | None = None,
     name: str = "",
     framework: str = "",
     device: int | None = None,
@@ -117,18 +133,32 @@ def bench(
     result, and may ask for `radius`, `mask` and more by name. Other keywords are the command line's
     flags: radius=[1, 4], size="4k", border="reflect101", check=True. See docs/python.md.
 
+    In place of `op`, `reference` is a NumPy function that defines an operation, and `params` has
+    its parameters' values. Several functions, in a list or by name, are ranked together.
+
     A wrong result or an exception of the function's is in the Result. Bad arguments raise.
     """
     current = driver.current_device()
     here = contextlib.nullcontext() if current is None else driver.on_device(current)
     with tempfile.TemporaryDirectory(prefix="pixbench-") as folder, here:
         scratch = Path(folder)
-        words = ["pixbench.bench", "--yours", f"--op={op}", *_flags(flags, scratch)]
-        words += [f"--device={current or 0 if device is None else device}"]
-        words += [f"--csv={scratch / 'rows.csv'}", f"--diagnosis={scratch}"]
         try:
-            variant = functions.variant_of(function, op, name, framework)
-            result = _read(scratch, harness.run(words, [variant], scratch / "log"))
+            if bool(op) == bool(reference) or (params and not reference):
+                raise InputError("give either op, or a reference with any params")
+            own = reference and Reference(reference, _name_of(reference), params or {})
+            with harness.serving(own):
+                facts = harness.operation(op)
+                words = ["pixbench.bench", "--yours", f"--op={facts.name}"]
+                words += [
+                    *_flags(facts, flags, scratch),
+                    f"--device={current or 0 if device is None else device}",
+                ]
+                words += [f"--csv={scratch / 'rows.csv'}", f"--diagnosis={scratch}"]
+                yours = [
+                    functions.variant_of(f, facts, n, framework, own)
+                    for n, f in _named(function, name)
+                ]
+                result = _read(scratch, harness.run(words, yours, scratch / "log"))
         except FailureError as error:
             raise (ValueError if isinstance(error, InputError) else RuntimeError)(error) from None
         if csv is not None:

@@ -8,7 +8,9 @@ import types
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable
 
+from pixbench import catalogue
 from pixbench.hosting import frameworks, harness, interface
+from pixbench.hosting.references import Reference
 from pixbench.hosting.variant import Case, Launch, Variant
 from pixbench.kernel import calls
 from pixbench.tool import InputError
@@ -70,37 +72,55 @@ def _parameters(function: Function) -> list[inspect.Parameter]:
     return list(signature.parameters.values())
 
 
-def _bindings(parameters: list[inspect.Parameter]) -> dict[inspect.Parameter, str]:
-    """The field of Case for each. The first that is not named for another gets the image."""
+def names_for(op: catalogue.Facts) -> list[str]:
+    """What a function can ask for."""
+    return list(dict.fromkeys((*Case._fields[:-1], *op.params)))
+
+
+def _bindings(
+    parameters: list[inspect.Parameter], names: list[str]
+) -> dict[inspect.Parameter, str]:
+    """The name for each. The first that is not named for another gets the image."""
     bound = {}
     for p in parameters:
-        field = SYNONYMS.get(p.name, p.name)
-        if field in Case._fields:
+        field = p.name if p.name in names else SYNONYMS.get(p.name)
+        if field:
             bound[p] = field
         elif "image" not in bound.values() and p.kind != p.VAR_KEYWORD:
             bound[p] = "image"
         elif p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
             raise InputError(
                 f"there is nothing to pass as `{p.name}`. After the image, parameters may be "
-                f"named {', '.join(Case._fields[1:])}. Give others a default, or wrap the function"
+                f"named {', '.join(names[1:])}. Give others a default, or wrap the function"
             )
     return bound
 
 
-def variant_of(function: Function, op: str, name: str = "", framework: str = "") -> Variant:
-    calls.require_operation(op)
+def variant_of(
+    function: Function,
+    op: catalogue.Facts,
+    name: str,
+    framework: str = "",
+    reference: Reference | None = None,
+) -> Variant:
     if framework and _framework_of(framework) not in frameworks.MAKERS:
         raise InputError(f"framework={framework!r} is not one of {', '.join(frameworks.MAKERS)}")
     parameters = _parameters(function)
-    bound = _bindings(parameters)
+    bound = _bindings(parameters, names_for(op))
     told = set(bound.values())
     by_place = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL)
+    readers = {name: calls.READERS.get(kind, str) for name, kind in op.params.items()}
+    readers.update({name: p.read for name, p in reference.params.items()} if reference else {})
 
     def setup(case: Case) -> dict[str, Launch]:
-        placed = [getattr(case, field) for p, field in bound.items() if p.kind in by_place]
-        named = {
-            p.name: getattr(case, field) for p, field in bound.items() if p.kind not in by_place
-        }
+        own = {name: readers[name](text) for name, text in case.params.items()}
+        values = (
+            {**own, **case._asdict()}
+            if op.name in catalogue.operations()
+            else {**case._asdict(), **own}
+        )
+        placed = [values.get(field) for p, field in bound.items() if p.kind in by_place]
+        named = {p.name: values.get(field) for p, field in bound.items() if p.kind not in by_place}
 
         def launch() -> Any:
             result = function(*placed, **named)
@@ -110,10 +130,9 @@ def variant_of(function: Function, op: str, name: str = "", framework: str = "")
 
         return {"": launch}
 
-    name = name or getattr(function, "__name__", type(function).__name__).replace("<lambda>", "")
     return Variant(
-        op,
-        calls.variant_name(name, harness.TakenNames(op)),
+        op.name,
+        calls.variant_name(name, harness.TakenNames(op.name)),
         "your function",
         _framework_of(framework) or _guess_framework(function, parameters[0]),
         setup,

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
+import json
 import os
+import socket
 import sys
+import tempfile
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pixbench import peers, places
+from pixbench import catalogue, peers, places
 from pixbench.hosting.bridge import Bridge
+from pixbench.hosting.references import Reference
 from pixbench.hosting.variant import Variant
-from pixbench.tool import FailureError
+from pixbench.kernel import calls
+from pixbench.tool import FailureError, InputError
 
-_busy = threading.Lock()  # The harness holds one card and one list of variants.
+_busy = threading.RLock()  # The harness holds one card and one list of variants.
 
 
 @functools.lru_cache(maxsize=None)
@@ -38,6 +44,29 @@ class TakenNames:
     def __contains__(self, name: object) -> bool:
         found = _library().pb_find_variant(self.op.encode(), str(name).encode())
         return bool(found) or name in ("cpu", *peers.NAMES)
+
+
+@contextlib.contextmanager
+def serving(reference: Reference | None) -> Iterator[None]:
+    """Meanwhile the harness has its operation."""
+    with _busy:
+        library = _library()
+        if reference:
+            ours, theirs = socket.socketpair()
+            threading.Thread(target=reference.serve, args=(theirs,), daemon=True).start()
+            library.pb_connect_op(ours.detach())
+        try:
+            yield
+        finally:
+            library.pb_disconnect_op()
+
+
+def operation(op: str) -> catalogue.Facts:
+    """The user's own, or else the one of that name."""
+    with tempfile.NamedTemporaryFile("r", errors="replace") as log:
+        if run(["pixbench", "--describe", "--variant=cpu"], [], Path(log.name)):
+            raise InputError(log.read().replace("pixbench: ", "", 1).strip())
+        return calls.operation_in(json.load(log), op)
 
 
 def run(words: Sequence[str], yours: Iterable[Variant], log: Path | None = None) -> int:

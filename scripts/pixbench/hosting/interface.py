@@ -15,6 +15,7 @@ CLAMP_OFF = 2
 ANY_BORDER, ANY_ROUNDING, ANY_CLAMP, ANY_LIKE, ANY_LAYOUT, ANY_BATCH, ANY_SIGMA = (
     1 << bit for bit in range(7)
 )
+KINDS = ("name", "whole", "real", "triple", "size", "block")
 MAX_PARAMS = 12
 WEIGHT_PARTS, WEIGHT_BITS = 10**6, 20
 

@@ -41,7 +41,8 @@ def memory_of(image: interface.Image) -> Memory:
 
 
 class Case(NamedTuple):
-    """A function may ask for any of these by name. Arrays and the stream are its framework's."""
+    """A function may ask for any of these but the last by name, and for any parameter.
+    Arrays and the stream are its framework's."""
 
     image: Any
     out: Any
@@ -50,6 +51,8 @@ class Case(NamedTuple):
     host_mask: list[list[float]]
     width: int
     height: int
+    out_width: int
+    out_height: int
     channels: int
     radius: int
     in_pitch: int  # bytes
@@ -60,6 +63,7 @@ class Case(NamedTuple):
     clamp: bool
     sigma: float
     weights: tuple[float, ...]
+    params: dict[str, str]  # those that have a value, as text
 
     @classmethod
     def of(cls, job: interface.Job, framework: Framework) -> Case:
@@ -80,7 +84,9 @@ class Case(NamedTuple):
             host_mask=[job.host_mask[y * side : (y + 1) * side] for y in range(side * bool(mask))],
             width=job.image.width,
             height=job.image.height,
-            channels=max(job.image.channels, job.out.channels),
+            out_width=job.out.width,
+            out_height=job.out.height,
+            channels=job.image.channels,
             radius=job.radius,
             in_pitch=job.image.pitch,
             out_pitch=job.out.pitch,
@@ -90,6 +96,7 @@ class Case(NamedTuple):
             clamp=choices.clamp != interface.CLAMP_OFF,
             sigma=choices.sigma or usual_sigma,
             weights=weights if choices.weights else (0.299, 0.587, 0.114),
+            params={p.name.decode(): p.value.decode() for p in job.params if p.value},
         )
 
     def bell(self) -> list[float]:

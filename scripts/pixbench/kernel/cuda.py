@@ -11,37 +11,45 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from pixbench import places
+from pixbench import catalogue, places
 from pixbench.kernel import calls, translate
 from pixbench.tool import InputError
 
 # The parameters of kernels/call.cuh.
 ARGUMENTS = (
-    *("in", "out", "aux", "width", "height", "channels", "radius", "mask", "host_mask"),
-    *("in_pitch", "out_pitch", "stream"),
+    *("in", "out", "aux", "width", "height", "out_width", "out_height", "channels", "radius"),
+    *("mask", "host_mask", "in_pitch", "out_pitch", "stream"),
 )
-C_TYPES = {"u8": "unsigned char", "f32": "float", "u32": "unsigned"}
+C_TYPES = {"u8": "unsigned char", "u16": "unsigned short", "u32": "unsigned", "i16": "short"}
+C_TYPES.update(i32="int", f16="__half", bf16="__nv_bfloat16", f32="float")
+HEADERS = {"f16": "cuda_fp16.h", "bf16": "cuda_bf16.h"}
+CALL_FLAGS = ["-diag-suppress=940", "-Xcompiler", "-Wno-return-type"]  # main need not return
 ONE_CALL = re.compile(r"\s*([\w:]+\s*(?:<[^()]*>)?)\s*(\(.*\))[\s;]*", re.DOTALL)
 
 
 class Call(NamedTuple):
-    op: str
+    op: catalogue.Facts
     name: str
     text: str
     setup: str
+    dimensions: int = 0  # of the grid that a __global__ function gets
 
     @classmethod
-    def of(cls, args: argparse.Namespace, op: str) -> Call:
-        calls.require_operation(op)
-        function = re.search(r"(\w+)\s*(<[^()]*>)?\s*(<<<|\()", args.call)
-        if not function:
-            raise InputError(
-                "CALL names a function and its arguments, as in 'to_grey(out, in, width, height)'. "
-                f"They may use: {', '.join(ARGUMENTS)}"
-            )
+    def all_of(cls, args: argparse.Namespace, op: catalogue.Facts) -> list[Call]:
         listed = subprocess.run([args.bin / "pixbench", "--list"], capture_output=True, text=True)
-        taken = re.findall(rf"(?m)^{op} +(\w+)", listed.stdout)
-        return cls(op, calls.variant_name(function[1], taken), args.call, args.setup)
+        taken = ["cpu", *re.findall(rf"(?m)^{op.name} +(\w+)", listed.stdout)]
+        found: list[Call] = []
+        for text in calls.split(args.call):
+            function = re.search(r"(\w+)\s*(<[^()]*>)?\s*(<<<|\()", text)
+            if not function:
+                raise InputError(
+                    "CALL names a function and its arguments, as in 'to_grey(out, in, width, "
+                    f"height)'. They may use: {', '.join(ARGUMENTS)}"
+                )
+            name = calls.variant_name(function[1], taken)
+            name += f"_{len(found) + 1}" * any(name == each.name for each in found)
+            found.append(cls(op, name, text, args.setup))
+        return found
 
     @property
     def parts(self) -> tuple[str, str] | None:
@@ -49,26 +57,42 @@ class Call(NamedTuple):
         match = None if "<<<" in self.text else ONE_CALL.fullmatch(self.text)
         return (match[1], match[2]) if match else None
 
-    def around(self, source: bytes, dimensions: int) -> bytes:
-        types = calls.require_operation(self.op).types
-        settings = {
-            "OP": f'"{self.op}"',
-            "NAME": f'"{self.name}"',
-            "IN": C_TYPES[types[0]],
-            "OUT": C_TYPES[types[1]],
-            "UNTOLD": calls.untold(re.findall(r"\w+", f"{self.text} {self.setup}")),
-            "DIMENSIONS": dimensions,
-        }
+    @property
+    def params(self) -> dict[str, str]:
+        """As C expressions. Those of a built-in operation would hide a file's own names."""
+        readers = {"whole": "(int)pb_number", "real": "pb_number"}
+        own = {} if self.op.name in catalogue.operations() else self.op.params
+        return {n: f'{readers.get(kind, "pb_value")}(pb_params, "{n}")' for n, kind in own.items()}
+
+    def definitions(self, index: int) -> list[str]:
         launch = self.text
-        if dimensions and self.parts:
+        if self.dimensions and self.parts:
             launch = "<<<pb_blocks, pb_threads, 0, stream>>>".join(self.parts)
-        before = [f"#define PB_CALL_{name} {value}" for name, value in settings.items()]
-        before += ['#include "kernels/call.cuh"', ""]
-        after = ["", "", *(f"#undef {name}" for name in ARGUMENTS)]
+        lines = [f"#undef {name}" for name in (*ARGUMENTS, *self.params)]
         for function, label, body in (("setup", "SETUP", self.setup), ("launch", "CALL", launch)):
-            after += [f"static void pb_call_{function}(PB_CALL_PARAMETERS) {{"]
-            after += [f'#line 1 "{label}"', f"{body};", "}"]
-        return "\n".join(before).encode() + source + "\n".join([*after, ""]).encode()
+            lines += [f"static void pb_call_{function}_{index}(PB_CALL_PARAMETERS) {{"]
+            lines += [
+                f"[[maybe_unused]] const auto {n} = {code};" for n, code in self.params.items()
+            ]
+            lines += [f'#line 1 "{label}"', f"{body};", "}"]
+        return lines
+
+
+def around(source: bytes, every: list[Call]) -> bytes:
+    op = every[0].op
+    before = [f"#include <{HEADERS[name]}>" for name in op.types if name in HEADERS]
+    for side, name in zip(("IN", "OUT"), op.types):
+        before += [
+            f"#define PB_CALL_{side} {C_TYPES[name]}",
+            f"#define PB_CALL_{side}_TYPE PB_{name.upper()}",
+        ]
+    before += ['#include "kernels/call.cuh"']
+    after = ["", ""]
+    for index, call in enumerate(every):
+        untold = calls.untold(re.findall(r"\w+", f"{call.text} {call.setup}"))
+        before += [f'PB_CALL({index}, "{op.name}", "{call.name}", {call.dimensions}, {untold})']
+        after += call.definitions(index)
+    return "\n".join([*before, ""]).encode() + source + "\n".join([*after, ""]).encode()
 
 
 def _run(command: list[str]) -> tuple[bool, str]:
@@ -83,8 +107,7 @@ class Compiler:
     def __init__(self, kit: Path, file: Path, scratch: Path) -> None:
         self.scratch, self.object = scratch, scratch / "kernel.o"
         self.code, self.warnings = map(shlex.split, (kit / "compile").read_text().splitlines())
-        headers = kit / "include" if (kit / "include").is_dir() else places.TOOLS.parent
-        (scratch / "pixbench").symlink_to(headers)
+        (scratch / "pixbench").symlink_to(_headers(kit))
         (scratch / "folder").symlink_to(file.parent)
         self.files = [f"-I{scratch / name}" for name in ("pixbench", "folder")]
         self.files += ["-c", str(scratch / "kernel.cu"), "-o", str(self.object)]
@@ -104,58 +127,113 @@ class Compiler:
         own = re.findall(rf"(?s)(?:\.entry \w*{name}|\.func).*?\n}}", ptx)
         return not own or any(re.search(r"%(ctaid|tid)\.y", body) for body in own)
 
-    def compile_call(self, call: Call) -> tuple[bool, str]:
+    def _compile_one(self, call: Call) -> tuple[Call, bool, str]:
         """The compiler tells a __global__ function from one for the host, and its code tells
         whether it expects a grid of one dimension."""
-        flags = ["-diag-suppress=940", "-Xcompiler", "-Wno-return-type"]  # main need not return
         if call.parts:
             keep = ["--keep", "--keep-dir", str(self.scratch)]
-            done, said = self.compile(call.around(self.source, 2), [*flags, *keep])
-            if done and not self._reads_y(call.parts[0]):
-                return self.compile(call.around(self.source, 1), flags)
-            if "cannot be configured" not in said:
+            call = call._replace(dimensions=2)
+            done, said = self.compile(around(self.source, [call]), [*CALL_FLAGS, *keep])
+            is_flat = done and call.parts and not self._reads_y(call.parts[0])
+            if not is_flat and "cannot be configured" not in said:
+                return call, done, said
+            call = call._replace(dimensions=1 if is_flat else 0)
+        return (call, *self.compile(around(self.source, [call]), CALL_FLAGS))
+
+    def compile_calls(self, every: list[Call]) -> tuple[bool, str]:
+        settled = []
+        for each in every:
+            call, done, said = self._compile_one(each)
+            if not done or len(every) == 1:
                 return done, said
-        return self.compile(call.around(self.source, 0), flags)
+            settled.append(call)
+        return self.compile(around(self.source, settled), CALL_FLAGS)
 
 
-def _link(kit: Path, parts: list[Path], program: Path) -> tuple[bool, str]:
+def _require_kit(kit: Path) -> None:
+    if not (kit / "compile").exists():
+        raise InputError(
+            "a CUDA or C file needs a pixbench that was built with nvcc, and this is none"
+        )
+
+
+def _headers(kit: Path) -> Path:
+    return kit / "include" if (kit / "include").is_dir() else places.TOOLS.parent
+
+
+def _linking(kit: Path, yours: list[Path], program: Path) -> list[str]:
     linker, libraries = map(shlex.split, (kit / "link").read_text().splitlines())
     harness = ["-Wl,--whole-archive", str(kit / "harness.a"), "-Wl,--no-whole-archive"]
-    files = [str(parts[0]), *harness, *map(str, parts[1:]), *libraries]
-    return _run([*linker, "-Wl,--gc-sections", *files, "-o", str(program)])
+    files = [*map(str, yours), *harness, *map(str, kit.parent.glob("libpixbench.a")), *libraries]
+    return [*linker, "-Wl,--gc-sections", *files, "-o", str(program)]
 
 
-def _emulate(kit: Path, compiler: Compiler, program: Path) -> tuple[bool, str]:
+def build_reference(kit: Path, file: Path, folder: Path) -> None:
+    """Of a C file: reference.o, reference.so for Python, and a program without kernels of yours."""
+    _require_kit(kit)
+    print(f"  CC    {file}", flush=True)
+    compiler = shlex.split((kit / "link").read_text().splitlines()[0])
+    made = folder / "reference.o"
+    source = ["-fPIC", "-Dmain=pb_unused_main", f"-I{_headers(kit)}", "-c", str(file)]
+    shared = [
+        "-shared",
+        str(made),
+        str(kit / "harness.so"),
+        "-lm",
+        "-o",
+        str(made.with_suffix(".so")),
+    ]
+    linking = _linking(kit, [made], folder / "reference")
+    for command in ([*compiler, *source, "-o", str(made)], [*compiler, *shared], linking):
+        done, said = _run(command)
+        sys.stderr.write(said)
+        if not done:
+            raise InputError(f"{file} does not build")
+
+
+def _emulate(kit: Path, compiler: Compiler, more: list[Path], program: Path) -> tuple[bool, str]:
     """Builds the source that nvcc compiled last."""
     shim = compiler.scratch / "pixbench/bench/device/emulated"
     command = [sys.executable, translate.__file__, *shlex.split((kit / "compile").read_text())]
     command += ["-ffunction-sections", f"-I{shim}/include", "-include", f"{shim}/cuda.cuh"]
     done, said = _run([*command, *compiler.files])
-    return _link(kit, [compiler.object], program) if done else (done, said)
+    return _run(_linking(kit, [compiler.object, *more], program)) if done else (done, said)
 
 
-def build(kit: Path, file: Path, call: Call | None, program: Path, emulated: Path | None) -> None:
-    """`emulated` is the same program for the emulated device, if the file allows one."""
-    if not (kit / "compile").exists():
-        raise InputError("a CUDA file needs a pixbench that was built with nvcc, and this is none")
+def _advice(call: Call) -> str:
+    given, wanted = (C_TYPES[name] for name in call.op.types)
+    return (
+        f". A call may use {', '.join([*ARGUMENTS, *call.params])}, and casts such as "
+        f"(uchar3 *)in. Here `in` points to {given} and `out` to {wanted}; --type "
+        "chooses the input's type"
+    )
+
+
+def build(
+    kit: Path, file: Path, every: list[Call], more: list[Path], program: Path, emulated: Path | None
+) -> None:
+    """`more` are objects to link. `emulated` is the same program for the emulated device, if the
+    file allows one."""
+    _require_kit(kit)
     print(f"  NVCC  {file}", flush=True)
     with tempfile.TemporaryDirectory(prefix="pixbench-") as scratch:
         compiler = Compiler(kit, file, Path(scratch))
-        if call:
-            done, said = compiler.compile_call(call)
+        if every:
+            done, said = compiler.compile_calls(every)
         else:
             done, said = compiler.compile(compiler.source, compiler.warnings)
         sys.stderr.write(said)
         if not done:
-            advice = f". A call may use {', '.join(ARGUMENTS)}, and casts such as (uchar3 *)in"
-            raise InputError(f"{file} does not compile{advice * ('CALL(' in said)}")
-        done, said = _link(kit, [compiler.object, kit.parent / "libpixbench.a"], program)
+            raise InputError(
+                f"{file} does not compile{_advice(every[0]) if 'CALL(' in said else ''}"
+            )
+        done, said = _run(_linking(kit, [compiler.object, *more], program))
         sys.stderr.write(said)
         if not done:
             raise InputError(f"{file} does not link; make takes its libraries in LDLIBS")
         if emulated:
             print(f"  EMU80 {file}", flush=True)
-            done, said = _emulate(kit / "emulated", compiler, emulated)
+            done, said = _emulate(kit / "emulated", compiler, more, emulated)
             if not done:
                 cause = re.search(r"(?:error: |undefined reference).*", said)
                 print(f"The emulated device cannot run this file: {cause[0] if cause else said}")

@@ -36,7 +36,7 @@ def parse(profiler: Profiler) -> tuple[argparse.Namespace, list[str]]:
     )
     building.add_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the report")
-    parser.add_argument("--op", required=True, help="one operation, such as blur")
+    parser.add_argument("--op", default="", help="one operation, such as blur")
     parser.add_argument("--ways", metavar="A|B", help="each case's algorithm (the fastest)")
     return parser.parse_known_args()
 
@@ -56,7 +56,7 @@ def time_cases(program: list[str], folder: Path) -> str:
 
 def find_program(folder: Path, op: str, flags: list[str]) -> list[str]:
     """The command that launches the cases. pixbench checks the flags first."""
-    words = ["--op", op, *flags, "--showcase"]
+    words = [*(["--op", op] if op else ["--yours"]), *flags, "--showcase"]
     answer = catalogue.ask(folder, *words, "--profile")
     if "--csv" in answer["given"]:
         raise InputError("--csv cannot be used while profiling")
@@ -99,7 +99,10 @@ def profile(profiler: Profiler, tool: str, program: list[str], report: Path) -> 
 def run(profiler: Profiler) -> int:
     args, flags = parse(profiler)
     op = args.op.strip().lower()
-    program = find_program(building.binaries_for(args, op), op, flags)
+    if not (op or args.kernel):
+        raise InputError("--op: name one operation")
+    program = find_program(building.binaries_for(args, op, flags), op, flags)
+    op = op or program[0].rpartition("pixbench-")[2]
     tool = nsight.find(profiler.tool)
     make_folder(args.out)
     folder = create_unique(args.out, op + profiler.folder_suffix)

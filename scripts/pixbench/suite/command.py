@@ -131,7 +131,12 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
         return status or USAGE
-    previews = [as_typed(args.bin / "pixbench"), *plan.definition, "--lenient", "--variant=cpu"]
+    previews = [
+        as_typed(plan.binaries / "pixbench"),
+        *plan.definition,
+        "--lenient",
+        "--variant=cpu",
+    ]
     previews += [f"--op={','.join(plan.roles)}", f"--previews={folder.path}/pictures"]
     if cause := runner.run(previews).err.strip():
         warn(f"left out before and after images: {cause}")
@@ -152,7 +157,9 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
     if args.emulated:
         return emulation.verify(runner, args, args.emulated, flags)
     timed = args.mode == "bench"
-    yours = building.binaries_for(args, args.op, emulate=args.mode == "test" and bool(args.no_gpu))
+    yours = building.binaries_for(
+        args, args.op, flags, emulate=args.mode == "test" and bool(args.no_gpu)
+    )
     modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
     # A benchmark with no GPU was built without kernels, so its binaries know only `cpu`.
     if timed and args.no_gpu and args.variant and not args.kernel:
@@ -173,7 +180,7 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
                 return OK
             ops = ["--op", ",".join(plan.roles)] * bool(args.kernel)
             args.kernel, args.variant = "", "cpu"
-            plan = make_plan(args, args.bin, [*flags, *ops, "--quick"])
+            plan = make_plan(args, yours, [*flags, *ops, "--quick"])
     if not plan.commands:
         raise InputError("no case ran: no operation takes all of these flags")
     if not timed:

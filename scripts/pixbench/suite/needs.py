@@ -1,6 +1,6 @@
 """Tells make what a goal needs, so that it compiles no more. What is not certain needs everything.
 
-Usage: python3 -m pixbench.suite.needs gpu | commands OP ARGS KERNEL
+Usage: python3 -m pixbench.suite.needs gpu | commands OP ARGS KERNEL [own]
 """
 
 from __future__ import annotations
@@ -41,8 +41,9 @@ def _with_headers(file: Path) -> str:
     return text
 
 
-def commands(op: str, args: str, kernel: str) -> list[str]:
-    """The folders of kernels/ whose operations are asked for. Empty: all of them."""
+def commands(op: str, args: str, kernel: str, own: str = "") -> list[str]:
+    """The folders of kernels/ whose operations are asked for. Empty: all of them. A user's own
+    operation needs only the floor's."""
     source = _with_headers(Path(kernel)) if kernel else ""
     try:
         words = "\0".join(shlex.split(args))
@@ -57,9 +58,11 @@ def commands(op: str, args: str, kernel: str) -> list[str]:
         if each["name"] != "frames"
     }
     ops = set(re.findall(r"[^,\s]+", ",".join(named).lower()))
-    if re.search(CALLS_OTHERS, source) or not ops <= set(known):
+    if re.search(CALLS_OTHERS, source):
         return []
-    return sorted({known[name] for name in ops})
+    if own or "PB_OPERATION" in source:
+        return [catalogue.FLOOR_COMMAND]
+    return sorted({known[name] for name in ops}) if ops <= set(known) else []
 
 
 if __name__ == "__main__":

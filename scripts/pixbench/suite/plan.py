@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     roles: dict[str, list[str]]  # of the variants that will run, by operation
     commands: list[Command]
     definition: list[str]  # the flags, but for those that choose who runs
+    binaries: Path
 
 
 def _definition(flags: list[str]) -> list[str]:
@@ -63,7 +64,7 @@ def _binaries(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
             "PB_VARIANT(.op = ..., .name = ..., .launch = ...) and no .role, as "
             f"examples/my_blur.cu does. The operations are: {known}"
         )
-    return Plan({op["name"]: op["planned"] for op in planned}, commands, _definition(flags))
+    return Plan({op["name"]: op["planned"] for op in planned}, commands, _definition(flags), folder)
 
 
 def _python_peers(names: list[str], flags: list[str], strict: bool) -> Plan:
@@ -71,7 +72,12 @@ def _python_peers(names: list[str], flags: list[str], strict: bool) -> Plan:
     flags = [*flags, "--variant", ",".join(names)]
     planned = _planned(catalogue.ask_program(host, *flags, *["--lenient"] * (not strict)))
     commands = [Command("pixbench-py", "py", [*host, "--lenient", *flags])] * bool(planned)
-    return Plan({op["name"]: op["planned"] for op in planned}, commands, _definition(flags))
+    return Plan(
+        {op["name"]: op["planned"] for op in planned},
+        commands,
+        _definition(flags),
+        places.binaries(),
+    )
 
 
 def make_plan(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
