@@ -1,6 +1,6 @@
 // One row of the mask is a product of matrices: 16 rows of pixels, times a band whose column n
 // holds the row's weights from its row n down. Most of the band is zeros, but the tensor cores
-// multiply halves so much faster than the FP32 units do floats that large masks gain all the same.
+// multiply FP16 so much faster than the FP32 units do floats that large masks gain all the same.
 //
 // A half has only 11 bits. So each pixel and weight is split into a half and the half nearest to
 // what remains, and three of their four products are added up in FP32. The fourth is too small to
@@ -23,7 +23,7 @@ static __host__ __device__ int chunks_of(int radius) {
     return (2 * radius + 2 * SIDE - 1) / SIDE;
 }
 
-// The tile has a plane of halves and a plane of remainders for each channel.
+// The tile has a plane of FP16 values and a plane of remainders for each channel.
 static __host__ __device__ int pitch_of(int radius) {
     return TILE_WIDTH + (chunks_of(radius) - 1) * SIDE;
 }
@@ -115,7 +115,7 @@ static size_t tile_bytes(const pb_job *job) {
     return sizeof(__half) * 2 * PB_CONV_CHANNELS * plane_of(job->radius);
 }
 
-// Weights are divided by this power of two, which puts them well within the range of halves.
+// Weights are divided by this power of two, which puts them well within the range of FP16.
 static float scale_of(const pb_job *job) {
     float largest = 0x1p-100F;
     for (int i = 0; i < pb_mask_weights(job->radius); i++) {
@@ -168,6 +168,6 @@ static double halo(const pb_job *job) {
 }
 
 PB_VARIANT(.op = "conv", .name = "tensor",
-           .idea = "products with bands of the mask, in split halves on the tensor cores",
+           .idea = "products with bands of the mask, in split FP16 on the tensor cores",
            .role = PB_LADDER, .rung = 5, .refuses = refuses, .setup = setup, .launch = launch,
            .teardown = pb_free_state, .halo = halo, .follows = PB_ANY_LAYOUT)
