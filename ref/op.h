@@ -32,9 +32,10 @@ typedef struct pb_args {
 /* The compulsory work. */
 typedef struct {
     size_t read, written;
-    size_t bytes;     /* as throughput counts them */
-    size_t footprint; /* inputs and output, each counted once */
-    double flops;     /* two a multiply-add. 0: memory alone is the floor. */
+    size_t bytes;        /* as throughput counts them */
+    size_t footprint;    /* inputs and output, each counted once */
+    double flops;        /* two a multiply-add. 0: memory alone is the floor. */
+    int dependent_loads; /* of a probe of latency */
 } pb_cost;
 
 /* The radius of an operation's window. */

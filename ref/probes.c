@@ -8,10 +8,7 @@
 #define DEVICE_SIZES "1024x1024,2048x2048,4096x4096,7680x4320,23040x4320,92160x4320"
 #define HOST_SIZES "1024x1024,7680x4320,23040x4320"
 
-/* What every probe has. */
-#define PROBE .derive = fill_with_noise, .command = "device", .probe = true
-
-static pb_image planes_like(pb_image image, int planes) {
+pb_image pb_probe_planes(pb_image image, int planes) {
     const size_t rows = (pb_image_bytes(image) + PB_PROBE_ROW_BYTES - 1) / PB_PROBE_ROW_BYTES;
     pb_image shape = pb_shape(PB_U32, PB_PROBE_WORDS, (int)rows, 1);
     shape.batch = planes;
@@ -20,12 +17,12 @@ static pb_image planes_like(pb_image image, int planes) {
 
 static const char *mover_formats(pb_args *args, int reads, int writes) {
     const pb_image image = args->in;
-    args->in = planes_like(image, reads);
-    args->out = writes ? planes_like(image, writes) : pb_shape(PB_U32, args->in.height, 1, 1);
+    args->in = pb_probe_planes(image, reads);
+    args->out = writes ? pb_probe_planes(image, writes) : pb_shape(PB_U32, args->in.height, 1, 1);
     return NULL;
 }
 
-static void fill_with_noise(pb_image image, const pb_args *args) {
+void pb_probe_noise(pb_image image, const pb_args *args) {
     (void)image;
     uint32_t *words = args->in.data;
     const size_t count = pb_image_bytes(args->in) / sizeof *words;
@@ -75,27 +72,28 @@ MOVER(copy, 1, 1)
 MOVER(read, 1, 0)
 MOVER(write, 0, 1)
 
-PB_OPERATION_NAMED(pb_op_upload, PROBE, .name = "upload",
+PB_OPERATION_NAMED(pb_op_upload, PB_ANY_PROBE, .name = "upload",
                    .summary = "copy from the host to the card", .formats = copy_formats,
                    .reference = add_planes, .rank = 130, .sizes = HOST_SIZES, .crosses_pcie = true,
                    .starts_on_host = true)
-PB_OPERATION_NAMED(pb_op_download, PROBE, .name = "download",
+PB_OPERATION_NAMED(pb_op_download, PB_ANY_PROBE, .name = "download",
                    .summary = "copy from the card to the host", .formats = copy_formats,
                    .reference = add_planes, .rank = 131, .sizes = HOST_SIZES, .crosses_pcie = true)
-PB_OPERATION_NAMED(pb_op_read, PROBE, .name = "read", .summary = "read the card's memory",
+PB_OPERATION_NAMED(pb_op_read, PB_ANY_PROBE, .name = "read", .summary = "read the card's memory",
                    .formats = read_formats, .reference = add_rows, .rank = 140,
                    .sizes = DEVICE_SIZES)
-PB_OPERATION_NAMED(pb_op_write, PROBE, .name = "write", .summary = "write the card's memory",
+PB_OPERATION_NAMED(pb_op_write, PB_ANY_PROBE, .name = "write", .summary = "write the card's memory",
                    .formats = write_formats, .reference = add_planes, .rank = 141,
                    .sizes = DEVICE_SIZES)
-PB_OPERATION_NAMED(pb_op_copy, PROBE, .name = "copy", .summary = "read and write the card's memory",
-                   .formats = copy_formats, .reference = add_planes, .rank = 142,
-                   .sizes = DEVICE_SIZES)
+PB_OPERATION_NAMED(pb_op_copy, PB_ANY_PROBE, .name = "copy",
+                   .summary = "read and write the card's memory", .formats = copy_formats,
+                   .reference = add_planes, .rank = 142, .sizes = DEVICE_SIZES)
 
 /* These only measure floors, so they are not registered. */
 #define FLOOR_MOVER(id, reads, writes)                                                             \
     MOVER(id, reads, writes)                                                                       \
-    static const pb_op id = {PROBE, .name = #id, .formats = id##_formats, .reference = add_planes};
+    static const pb_op id = {PB_ANY_PROBE, .name = #id, .formats = id##_formats,                   \
+                             .reference = add_planes};
 
 FLOOR_MOVER(move_2_1, 2, 1)
 FLOOR_MOVER(move_3_1, 3, 1)
@@ -139,9 +137,10 @@ static void fma_cost(const pb_args *args, pb_cost *cost) {
     cost->flops = 2.0 * PB_FMA_CHAINS * PB_FMA_STEPS * args->out.width * args->out.height;
 }
 
-PB_OPERATION_NAMED(pb_op_fma, PROBE, .name = "fma", .summary = "FP32 multiply-adds in registers",
-                   .formats = fma_formats, .reference = run_chains, .tolerance = exact,
-                   .cost = fma_cost, .rank = 110, .sizes = "4096x4096")
+PB_OPERATION_NAMED(pb_op_fma, PB_ANY_PROBE, .name = "fma",
+                   .summary = "FP32 multiply-adds in registers", .formats = fma_formats,
+                   .reference = run_chains, .tolerance = exact, .cost = fma_cost, .rank = 110,
+                   .sizes = "4096x4096")
 
 static bool add_products(const pb_args *args) {
     for (int y = 0; y < args->out.height; y++) {
@@ -156,16 +155,21 @@ static void tensor_cost(const pb_args *args, pb_cost *cost) {
     cost->flops = 2.0 * PB_TENSOR_MADDS * args->out.width * args->out.height;
 }
 
-PB_OPERATION_NAMED(pb_op_tensor, PROBE, .name = "tensor",
+PB_OPERATION_NAMED(pb_op_tensor, PB_ANY_PROBE, .name = "tensor",
                    .summary = "FP16 multiply-adds on the tensor cores, summed in FP32",
                    .formats = fma_formats, .reference = add_products, .tolerance = exact,
                    .cost = tensor_cost, .rank = 111, .sizes = "4096x2048")
+
+PB_OPERATION_NAMED(pb_op_int8, PB_ANY_PROBE, .name = "int8",
+                   .summary = "INT8 multiply-adds on the tensor cores, summed in 32 bits",
+                   .formats = fma_formats, .reference = add_products, .tolerance = exact,
+                   .cost = tensor_cost, .rank = 112, .sizes = "4096x2048")
 
 /* FP32's accuracy takes three FP16 products. */
 const pb_multiplier pb_multipliers[] = {{&pb_op_fma, 1}, {&pb_op_tensor, 3}, {NULL, 0}};
 
 static const char *launch_formats(pb_args *args) {
-    args->in = planes_like(args->in, 0);
+    args->in = pb_probe_planes(args->in, 0);
     args->out = pb_shape(PB_U32, 1, 1, 1);
     return NULL;
 }
@@ -175,6 +179,6 @@ static bool write_one(const pb_args *args) {
     return true;
 }
 
-PB_OPERATION_NAMED(pb_op_launch, PROBE, .name = "launch",
+PB_OPERATION_NAMED(pb_op_launch, PB_ANY_PROBE, .name = "launch",
                    .summary = "a kernel that does nothing but show that it ran",
                    .formats = launch_formats, .reference = write_one, .rank = 100, .sizes = "1x1")

@@ -12,13 +12,21 @@ extern "C" {
 /* Probes work on rows of this many words, which need no padding on the device. */
 enum { PB_PROBE_WORDS = 1024, PB_PROBE_ROW_BYTES = 4 * PB_PROBE_WORDS };
 
+/* The image's bytes in such rows, as a batch of so many planes. */
+pb_image pb_probe_planes(pb_image image, int planes);
+void pb_probe_noise(pb_image image, const pb_args *args);
+
+/* What every probe has. */
+#define PB_ANY_PROBE .derive = pb_probe_noise, .command = "device", .probe = true
+
 /* `fma`: every output is the sum of CHAINS chains of STEPS multiply-adds, from one of SEEDS seeds.
  */
 enum { PB_FMA_CHAINS = 8, PB_FMA_STEPS = 2048, PB_FMA_SEEDS = 64 };
 #define PB_FMA_FACTOR 1.0001F
 #define PB_FMA_TERM 0.5F
 
-/* `tensor`: every output is the sum of MADDS products of 1 and its row's seed, from 1 to SEEDS. */
+/* `tensor` and `int8`: every output is the sum of MADDS products of 1 and its row's seed, from 1 to
+ * SEEDS. */
 enum { PB_TENSOR_MADDS = 1 << 17, PB_TENSOR_SEEDS = 7 };
 
 /* A mover reads and writes planes, each as large as the image. Output plane p is p plus the sum

@@ -1,4 +1,4 @@
-// Copies across the bus. The copy engine reaches pinned memory directly, while pageable memory goes
+// Copies across PCIe. The copy engine reaches pinned memory directly, while pageable memory goes
 // through the driver's staging buffers.
 #include "kernels/launch.cuh"
 
