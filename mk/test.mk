@@ -49,7 +49,7 @@ $(EMULATOR_TEST): $(call emulated,80,tests/device/host/faults.cu) $(call emulate
 test_emulator.py: $(if $(CARDS),,$(if $(CAN_EMULATE),$(EMULATOR_TEST)))
 
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
-GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray))
+GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray device))
 LIBRARY_TEST := $(if $(NVCC),$(BUILD)/tests/bin/library)
 # A process for each module: a framework that has started keeps the card open for good.
 GPU_TESTS := $(if $(NVCC),set -e; for module in $(notdir $(wildcard tests/gpu/test_*.py)); do PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \

@@ -6,12 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-int pb_card_open(int index, bool has_cpu_variant, pb_device *device) {
+static int confine(pb_device *device, int sms) {
+    if (sms > device->card_sms) {
+        pb_say("--sms: %s has only %d", device->name, device->card_sms);
+        return PB_EXIT_USAGE;
+    }
+    const char *cause = pb_device_use_sms(device, sms);
+    if (cause) {
+        pb_say("--sms: cannot run on %d SMs of %s: %s", sms, device->name, cause);
+        return PB_EXIT_FAILED;
+    }
+    if (device->card.multiprocessors != sms) {
+        pb_say("--sms: the driver rounds %d to %d", sms, device->card.multiprocessors);
+    }
+    return PB_EXIT_OK;
+}
+
+int pb_card_open(const pb_request *request, pb_device *device) {
+    const int index = request->device;
     int count = 0;
     pb_error error;
     const pb_gpu_state state = pb_device_count(&count, &error);
     if (state != PB_GPU_PRESENT) {
-        const bool suggest = state == PB_GPU_ABSENT && has_cpu_variant;
+        const bool suggest = state == PB_GPU_ABSENT && pb_has_images(pb_next_op(request, NULL));
         pb_say("%s%s", error.text, suggest ? "; --variant cpu needs no GPU" : "");
         return PB_EXIT_FAILED;
     }
@@ -24,7 +41,9 @@ int pb_card_open(int index, bool has_cpu_variant, pb_device *device) {
         pb_say("%s", error.text);
         return PB_EXIT_FAILED;
     }
-    return PB_EXIT_OK;
+    const int status = request->sms ? confine(device, request->sms) : PB_EXIT_OK;
+    (void)(status != PB_EXIT_OK && pb_device_close());
+    return status;
 }
 
 const char *pb_profiler_name(void) {

@@ -43,7 +43,7 @@ bool pb_write_previews(const char *folder, const pb_plan *plan, pb_inputs *input
 /* card.c */
 
 /* Returns the exit status, and has said why where that is not 0. */
-int pb_card_open(int index, bool has_cpu_variant, pb_device *device);
+int pb_card_open(const pb_request *request, pb_device *device);
 
 /* The profiler that this process runs under, or NULL. */
 const char *pb_profiler_name(void);

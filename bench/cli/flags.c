@@ -30,6 +30,7 @@ static const flag flags[] = {
     {"--diagnosis", "DIR", TEXT, AT(diagnosis),
      "where a wrong result's image (.) and diagnosis go"},
     {"--device", "N", NUMBER, AT(device), "the GPU (0); see --cards"},
+    {"--sms", "N", NUMBER, AT(sms), "run on so many multiprocessors (all)"},
     {"--tolerance", "X", REAL, AT(tolerance),
      "let your own kernel be off by so much; its rows say so"},
     {"--ways", "A|B|...", TEXT, AT(ways), "with --profile: each case's way, in place of a race"},
@@ -256,7 +257,7 @@ static bool read_flag(int argc, char **argv, int *at, pb_request *request, pb_er
 static bool goes_alone(const pb_request *request, const char *own, pb_error *error) {
     const pb_list flags = pb_names_of(own);
     const pb_list others = pb_names_of("--op,--channels,--csv,--json,--diagnosis,--device,--quick,"
-                                       "--energy,--lenient,--describe,--help");
+                                       "--sms,--energy,--lenient,--describe,--help");
     for (int i = 0; i < request->given.count; i++) {
         const char *given = request->given.items[i];
         if (!pb_has_item(&flags, given) && !pb_has_item(&others, given)) {

@@ -114,6 +114,7 @@ static bool run_next_case(run *r) {
     }
     const pb_floor kernels = r->results[r->done].floor;
     result.floor = result.floor.us > kernels.us ? result.floor : kernels;
+    result.limit = pb_limit_of(&result, &r->device.card);
     if (pb_failed(&result)) {
         note_failure(r, &result);
     }
@@ -168,7 +169,11 @@ static void report(run *r) {
         r->failed = true;
     }
     if (r->goal == PB_GOAL_TIME) {
-        fprintf(to, "%s\n", r->operands.device ? r->device.name : r->files.provenance.processor);
+        const int sms = r->device.card.multiprocessors;
+        fputs(r->operands.device ? r->device.name : r->files.provenance.processor, to);
+        fputs(sms < r->device.card_sms ? pb_item(" (%d of %d SMs)\n", sms, r->device.card_sms)
+                                       : "\n",
+              to);
         pb_print_times(to, r->inputs, r->results, r->done);
     } else if (!r->request->output) {
         pb_print_verdicts(to, r->results, r->done);
@@ -192,8 +197,7 @@ static void diagnose_failures(run *r) {
 static int run_on_card(run *r) {
     const char *cause = NULL;
     if (needs_card(r->plan)) {
-        const int status = pb_card_open(r->request->device,
-                                        pb_has_images(pb_next_op(r->request, NULL)), &r->device);
+        const int status = pb_card_open(r->request, &r->device);
         if (status != PB_EXIT_OK) {
             return status;
         }

@@ -8,7 +8,7 @@
 /* None is ever destroyed: a Python framework keeps memory and handles for each stream that it has
  * met, and meets these again in the next run. */
 typedef struct context {
-    int card, asked_sms, sms;
+    int card, sms;
     bool green;
     CUcontext handle;
     cudaStream_t stream;
@@ -17,6 +17,14 @@ typedef struct context {
 
 static context *known;
 static const context *current, *primary; /* of the open card, whose first is the primary one */
+
+static const context *find(int card, int sms) {
+    const context *found = known;
+    while (found && (found->card != card || found->sms != sms)) {
+        found = found->next;
+    }
+    return found;
+}
 
 #if CUDA_VERSION >= 12040
 
@@ -37,6 +45,7 @@ static void *find_in_driver(const char *name) {
     (find_in_driver(#function) && (__extension__(__typeof__(function) *)                           \
                                        find_in_driver(#function))(__VA_ARGS__) == CUDA_SUCCESS)
 
+/* The driver may round the SMs up. Where a context has that many already, none is made. */
 static const char *make_green(context *c) {
     CUdevResource whole = {0};
     CUdevResource part = {0};
@@ -46,11 +55,14 @@ static const char *make_green(context *c) {
     if (!DRIVER(cuDeviceGetDevResource, c->card, &whole, CU_DEV_RESOURCE_TYPE_SM)) {
         return "this driver or card has no green contexts, which came with CUDA 12.4";
     }
-    if (!DRIVER(cuDevSmResourceSplitByCount, &part, &groups, &whole, NULL, 0, c->asked_sms) ||
+    if (!DRIVER(cuDevSmResourceSplitByCount, &part, &groups, &whole, NULL, 0, c->sms) ||
         groups == 0) {
         return "the driver cannot set that many SMs apart; try fewer";
     }
     c->sms = (int)part.sm.smCount;
+    if (find(c->card, c->sms)) {
+        return NULL;
+    }
     return DRIVER(cuDevResourceGenerateDesc, &description, &part, 1) &&
                    DRIVER(cuGreenCtxCreate, &green, description, c->card,
                           CU_GREEN_CTX_DEFAULT_STREAM) &&
@@ -81,7 +93,6 @@ static const char *make_current(const context *c) {
 
 /* The stream is a blocking one, so a kernel on the default stream still lies between its events. */
 static const char *add_context(context made) {
-    PB_TRY(made.green ? make_green(&made) : NULL);
     PB_TRY(make_current(&made));
     (void)(made.green || DRIVER(cuCtxGetCurrent, &made.handle));
     context *kept = malloc(sizeof *kept);
@@ -92,22 +103,16 @@ static const char *add_context(context made) {
         return cudaGetErrorString(status);
     }
     *kept = made;
-    current = known = kept;
+    known = kept;
     return NULL;
 }
 
 const char *pb_device_use_sms(pb_device *device, int sms) {
-    const context *found = known;
-    while (found && (found->card != device->index || found->asked_sms != sms)) {
-        found = found->next;
-    }
-    if (found) {
-        PB_TRY(found == current ? NULL : make_current(found));
-        current = found;
-    } else {
-        PB_TRY(add_context(
-            (context){device->index, sms, sms, sms != device->card_sms, .next = known}));
-    }
+    context wanted = {device->index, sms, sms != device->card_sms, .next = known};
+    PB_TRY(wanted.green && !find(wanted.card, sms) ? make_green(&wanted) : NULL);
+    const context *found = find(wanted.card, wanted.sms);
+    PB_TRY(!found ? add_context(wanted) : found != current ? make_current(found) : NULL);
+    current = find(wanted.card, wanted.sms);
     primary = current->green ? primary : current;
     device->card.multiprocessors = current->sms;
     device->stream = current->stream;

@@ -88,6 +88,7 @@ static bool floor_of_kernel(const prober *p, const pb_problem *problem, bool war
     if (!fastest(p, mover_problem(&cost), warm, floor)) {
         return false;
     }
+    floor->memory_us = floor->us;
     if (cost.flops == 0 || floor->us == 0) {
         return true;
     }
@@ -104,8 +105,10 @@ static bool floor_of_kernel(const prober *p, const pb_problem *problem, bool war
             best = (pb_floor){.us = unit.us, .kind = each->op->name};
         }
     }
-    best.contended = floor->contended;
-    *floor = best.us > floor->us ? best : *floor;
+    if (best.us > floor->us) {
+        floor->us = best.us;
+        floor->kind = best.kind;
+    }
     return true;
 }
 
@@ -113,7 +116,12 @@ bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, 
                  pb_result *failure) {
     const prober p = {floors, operands, failure};
     if (!item->problem.op->stages) {
-        return floor_of_kernel(&p, &item->problem, item->warm, floor);
+        const pb_problem empty = pb_usual_problem(&pb_op_launch, (pb_extent){1, 1});
+        pb_floor launch = {0};
+        const bool found = (!item->finds_limit || fastest(&p, empty, false, &launch)) &&
+                           floor_of_kernel(&p, &item->problem, item->warm, floor);
+        floor->launch_us = launch.us;
+        return found;
     }
     *floor = (pb_floor){0};
     for (int stage = 0; stage < pb_stage_count(item->problem.op); stage++) {
@@ -122,7 +130,8 @@ bool pb_floor_of(pb_floors *floors, pb_operands *operands, const pb_case *item, 
         if (!floor_of_kernel(&p, &problem, false, &own)) {
             return false;
         }
-        *floor = (pb_floor){floor->us + own.us, own.kind, floor->contended || own.contended};
+        *floor = (pb_floor){floor->us + own.us, own.kind,
+                            .contended = floor->contended || own.contended};
     }
     return true;
 }

@@ -139,12 +139,20 @@ static const char *run_stream(pb_frames *frames, player *p, pb_goal goal, pb_eff
         return NULL;
     }
     if (goal == PB_GOAL_PROFILE) {
-        return play_and_judge(p, "profile", p->clip->count, judgement);
+        result->profiled = true;
+        PB_TRY(pb_clip_poison_results(p->clip, p->trips->place));
+        pb_range_push(pb_label_range(&result->item).text);
+        pb_range_push("profile");
+        const char *cause = play(p, p->clip->count);
+        pb_range_pop();
+        pb_range_pop();
+        return cause ? cause : pb_pipeline_judge(&frames->pipeline, p->trips->place, judgement);
     }
     PB_TRY(time_stream(p, frames->device, effort, &result->timing, judgement));
     if (p->technique->source != PB_FROM_CARD) {
         PB_TRY(frames->pcie.us > 0 ? NULL : pb_pcie_floor(&frames->pipeline, &frames->pcie));
         result->floor = frames->pcie;
+        result->floor.crosses_pcie = true;
     }
     return NULL;
 }
@@ -175,11 +183,9 @@ pb_result pb_measure_frames(pb_frames *frames, const pb_case *item, pb_goal goal
                             pb_effort effort) {
     pb_result result = {.item = *item, .halo = -1};
     pb_judgement judgement = {.right = true};
-    pb_range_push(pb_label_range(item).text);
     pb_watchdog_follow(pb_label_case(item).text);
     const char *cause = run_case(frames, goal, effort, &result, &judgement);
     pb_watchdog_follow(NULL);
-    pb_range_pop();
     if (!cause && judgement.right &&
         pb_is_flat(&(pb_rules){0}, pb_clip_expected(&frames->pipeline.clip, 0))) {
         snprintf(judgement.reason, sizeof judgement.reason, PB_FLAT_REASON);

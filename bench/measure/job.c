@@ -73,9 +73,12 @@ static const char *launch_burst(void *context, int count) {
     return pb_device_finish();
 }
 
-static const char *profile(pb_audit *audit) {
+static const char *profile(const pb_attempt *a, pb_audit *audit) {
+    a->result->profiled = true;
+    pb_range_push(pb_label_range(a->item).text);
     pb_range_push("profile");
     const char *cause = launch_burst(audit, PB_PROFILED_LAUNCHES);
+    pb_range_pop();
     pb_range_pop();
     return cause;
 }
@@ -98,7 +101,7 @@ static const char *audit_algorithm(const pb_attempt *a, pb_audit *audit, int way
     if (a->goal == PB_GOAL_VERIFY && a->effort.quick && variant->role != PB_USER) {
         return NULL; /* A sanitizer has seen all that it will. */
     }
-    PB_TRY(a->goal == PB_GOAL_PROFILE ? profile(audit) : NULL);
+    PB_TRY(a->goal == PB_GOAL_PROFILE ? profile(a, audit) : NULL);
     return verify(a, audit, &us);
 }
 
@@ -150,13 +153,23 @@ static const char *run_named(const pb_attempt *a, pb_audit *audit) {
     return "it has no way of that name";
 }
 
+/* The variant's setup, and the race between its algorithms where only the fastest is to run. */
+static const char *plan(const pb_attempt *a, pb_audit *audit, int *way) {
+    const bool races = a->goal != PB_GOAL_VERIFY && !pb_has_named_way(a);
+    pb_range_push("plan");
+    const char *cause = pb_audit_setup(audit);
+    cause = cause || !races ? cause : pb_race(audit->variant, audit->job, !a->item->warm, way);
+    pb_range_pop();
+    return cause;
+}
+
 static const char *run_algorithms(const pb_attempt *a, pb_audit *audit) {
     int way = 0;
+    PB_TRY(plan(a, audit, &way));
     if (pb_has_named_way(a)) {
         return run_named(a, audit);
     }
     if (a->goal != PB_GOAL_VERIFY) {
-        PB_TRY(pb_race(audit->variant, audit->job, !a->item->warm, &way));
         return run_algorithm(a, audit, way);
     }
     do {
@@ -169,7 +182,6 @@ const char *pb_run_job(const pb_attempt *a, pb_audit *audit) {
     const pb_variant *variant = audit->variant;
     pb_result *result = a->result;
     PB_TRY(pb_operands_show_decoy(a->operands));
-    PB_TRY(pb_audit_setup(audit));
     PB_TRY(run_algorithms(a, audit));
     pb_record(&audit->judgement, result);
     if (result->status != PB_OK || a->goal == PB_GOAL_VERIFY) {
@@ -180,5 +192,5 @@ const char *pb_run_job(const pb_attempt *a, pb_audit *audit) {
                                    : NULL);
     result->halo = variant->halo ? variant->halo(&audit->job) : -1;
     result->facts = variant->uncaptured ? result->facts : pb_device_inspect(variant, &audit->job);
-    return NULL;
+    return a->goal == PB_GOAL_TIME && a->item->finds_limit ? pb_time_on_half(a, audit) : NULL;
 }

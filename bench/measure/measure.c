@@ -83,10 +83,8 @@ pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, p
         pb_conclude(&result, PB_SKIPPED, undefined);
         return result;
     }
-    pb_range_push(pb_label_range(item).text);
     const char *cause = on_gpu ? run_on_gpu(&a, &args) : run_on_cpu(&a);
     pb_watchdog_follow(NULL);
-    pb_range_pop();
     if (on_gpu && (cause || result.status == PB_WRONG)) {
         pb_operands_distrust(operands);
         result.crashed = !pb_device_recover();

@@ -16,7 +16,8 @@ typedef enum { PB_OK, PB_WRONG, PB_ERROR, PB_SKIPPED } pb_status;
 typedef struct {
     double us;        /* 0: there is none */
     const char *kind; /* what sets it, as the `floor_kind` column has it */
-    bool contended;
+    bool contended, crosses_pcie;
+    double memory_us, launch_us; /* of the compulsory bytes, and of an empty kernel */
 } pb_floor;
 
 typedef struct {
@@ -30,8 +31,12 @@ typedef struct {
     pb_difference difference;
     pb_timing timing;
     pb_launch_facts facts;
-    double halo;    /* negative: the variant does not say */
-    pb_floor floor; /* left for the caller to fill in */
+    double halo;        /* negative: the variant does not say */
+    pb_floor floor;     /* left for the caller to fill in */
+    const char *limit;  /* likewise */
+    int half_sms;       /* 0: the case was not tried on fewer SMs */
+    double half_sms_us; /* 0: it has no time there */
+    bool profiled;
 } pb_result;
 
 pb_result pb_measure(pb_operands *operands, const pb_case *item, pb_goal goal, pb_effort effort);
@@ -64,6 +69,13 @@ bool pb_contended(const pb_result *result);
 bool pb_cannot_tell(const pb_result *result);
 /* Wrong, or an error. */
 bool pb_failed(const pb_result *result);
+
+/* limit.c */
+
+/* For a job that was just timed. It ends torn down. Returns NULL, or the cause of an error. */
+const char *pb_time_on_half(const pb_attempt *attempt, pb_audit *audit);
+/* As the `limit` column has it, for a result with its floor. NULL where it is not known. */
+const char *pb_limit_of(const pb_result *result, const pb_card *card);
 
 /* floor.c */
 

@@ -30,7 +30,10 @@ static const char *open_slot(const pb_pipeline *p, const pb_device *device, pb_s
         job->in.data = slot->images[stage].memory;
         job->out.data = slot->images[stage + 1].memory;
         slot->ready++;
-        PB_TRY(p->stages[stage]->setup ? p->stages[stage]->setup(job) : NULL);
+        pb_range_push("plan");
+        const char *cause = p->stages[stage]->setup ? p->stages[stage]->setup(job) : NULL;
+        pb_range_pop();
+        PB_TRY(cause);
     }
     return NULL;
 }

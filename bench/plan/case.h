@@ -33,7 +33,8 @@ typedef struct {
     const pb_variant *variant;
     pb_extent block; /* 0x0: auto */
     int warm;
-    const char *way; /* its part of --ways, which ends at a '|'; NULL: the fastest */
+    const char *way;  /* its part of --ways, which ends at a '|'; NULL: the fastest */
+    bool finds_limit; /* when it is timed, it also runs on half of the SMs */
 } pb_case;
 
 /* The image, or batch of them, that the problem starts from; with no memory. */
@@ -171,7 +172,7 @@ pb_label pb_label_definition(const pb_problem *problem);
 pb_label pb_label_problem(const pb_problem *problem);
 /* For people: "blur naive 16x16, 4k, 1 channel, radius 2". */
 pb_label pb_label_case(const pb_case *item);
-/* For profilers: OP_VARIANT_BLOCK_rR_WxH_cC. */
+/* For profilers: OP_VARIANT_BLOCK_rR_WxH_cC, and whatever else sets the case apart. */
 pb_label pb_label_range(const pb_case *item);
 /* How a variant's result may differ from the definition, in its own words or else in ours. */
 pb_label pb_label_deviation(const pb_variant *variant);

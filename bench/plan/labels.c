@@ -3,6 +3,7 @@
 
 #include "bench/plan/request.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -68,12 +69,25 @@ pb_label pb_label_deviation(const pb_variant *variant) {
     return label;
 }
 
+/* ncu's filters give a meaning to most punctuation, so -0.5 becomes m0p5. */
 pb_label pb_label_range(const pb_case *item) {
     const pb_problem *problem = &item->problem;
-    pb_label label;
-    snprintf(label.text, sizeof label.text, "%.48s_%.64s_%.24s_r%d_%dx%d_c%d", problem->op->name,
+    const bool drawn = problem->pattern != PB_PATTERN_noise && problem->pattern != PB_FROM_FILE;
+    char words[2 * sizeof(pb_label)];
+    snprintf(words, sizeof words, "%.48s %.64s %.24s r%d %dx%d c%d%s %.24s%s", problem->op->name,
              item->variant->name, pb_block_item(item->block), problem->radius, problem->size.x,
-             problem->size.y, problem->channels);
+             problem->size.y, problem->channels, pb_label_choices(problem).text,
+             drawn ? pb_problem_value(PB_PATTERN, problem) : "", item->warm ? " warm" : "");
+    pb_label label = {""};
+    size_t used = 0;
+    for (const char *at = words; *at && used + 1 < sizeof label.text; at++) {
+        const int letter = *at == '.' ? 'p' : *at == '-' ? 'm' : tolower((unsigned char)*at);
+        if (isalnum(letter) || *at == '_') {
+            label.text[used++] = (char)letter;
+        } else if (at[1] && !strchr(" ,", at[1])) {
+            label.text[used++] = '_';
+        }
+    }
     return label;
 }
 

@@ -52,6 +52,7 @@ typedef struct {
     pb_list given; /* the flags themselves */
     const char *input, *mask, *output, *csv, *json, *diagnosis, *previews, *ways;
     int device;
+    int sms;          /* 0: all */
     double tolerance; /* for users' variants */
     bool quick, energy, lenient, showcase, yours, describe, library, range;
 

@@ -7,6 +7,9 @@ static const pb_extent full_hd = {1920, 1080};
 static const pb_extent mapped_size = {3840, 2160};
 static const pb_extent largest = {7680, 4320};
 
+/* So many sizes draw a curve, which its two ends would not show. */
+enum { CURVE_SIZES = 8 };
+
 typedef struct {
     const pb_selection *named;
     pb_selection all; /* with the defaults filled in */
@@ -48,18 +51,23 @@ static void narrow_to_one(pb_selection *all, bool showcase) {
     }
 }
 
+static void keep_every_other(pb_list *list) {
+    list->count = (list->count + 1) / 2;
+    for (ptrdiff_t i = 0; i < list->count; i++) {
+        list->items[i] = list->items[2 * i];
+    }
+}
+
 static void narrow_to_quick(pb_selection *all) {
     pb_list *sizes = &all->values[PB_SIZE];
-    pb_list *radii = &all->values[PB_RADIUS];
     if (!all->op->sizes) {
         sizes->count--;
+    } else if (sizes->count >= CURVE_SIZES) {
+        keep_every_other(sizes);
     } else if (sizes->count > 2) {
         *sizes = (pb_list){2, {sizes->items[0], last_of(sizes)}};
     }
-    radii->count = (radii->count + 1) / 2;
-    for (ptrdiff_t i = 0; i < radii->count; i++) {
-        radii->items[i] = radii->items[2 * i];
-    }
+    keep_every_other(&all->values[PB_RADIUS]);
     all->values[PB_CHANNELS].count = 1;
 }
 
@@ -159,8 +167,23 @@ static bool is_mapped(const sweep *s, const pb_case *item) {
            has_first_channels(s, problem);
 }
 
+/* Users' kernels, and the headline cases in all channels. A named size or radius counts as theirs.
+ */
+static bool finds_limit(const sweep *s, const pb_case *item) {
+    const pb_problem *problem = &item->problem;
+    const pb_list sizes = pb_swept_values(problem->op, PB_SIZE);
+    const pb_list radii = pb_list_of(PB_KIND_WHOLE, problem->op->headline);
+    const bool headline =
+        radii.count > 0 &&
+        (is_named(s, PB_SIZE) || pb_same_extent(problem->size, pb_extent_of(last_of(&sizes)))) &&
+        (is_named(s, PB_RADIUS) || is_in(&radii, PB_RADIUS, problem));
+    return pb_has_images(problem->op) && !pb_is_costly(item->variant) && !s->request->output &&
+           (headline || s->request->showcase || item->variant->role == PB_USER);
+}
+
 static void add_launches(const sweep *s, pb_case item) {
     pb_selection own = s->all;
+    item.finds_limit = finds_limit(s, &item);
     if (!item.variant->takes_block) {
         own.values[PB_BLOCK] = pb_one_item("auto");
     } else if (is_mapped(s, &item)) {

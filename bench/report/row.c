@@ -243,6 +243,24 @@ static void put_later_columns(line *l, const pb_provenance *run, const pb_device
     number(l, "latency_p99_us", streamed, 3, timing->latency_p99_us);
 }
 
+static void put_limits(line *l, const pb_device *device, const pb_result *result,
+                       const pb_cost *cost) {
+    const pb_device card = device ? *device : (pb_device){0};
+    const bool timed = result->timing.stats.samples > 0;
+    const bool halved = timed && result->half_sms_us > 0;
+    const bool chased = timed && cost->dependent_loads > 0;
+    text(l, "limit", result->limit);
+    number(l, "half_sms_us", halved, 3, result->half_sms_us);
+    number(l, "half_sms", halved, 0, result->half_sms);
+    number(l, "latency_ns", chased, 2,
+           chased ? 1e3 * result->timing.stats.median / cost->dependent_loads : 0);
+    number(l, "card_sms", card.card_sms > 0, 0, card.card_sms);
+    number(l, "max_clock_mhz", card.max_clock_mhz > 0, 0, card.max_clock_mhz);
+    number(l, "power_limit_w", card.power_limit_w > 0, 0, card.power_limit_w);
+    text(l, "pcie", card.pcie);
+    text(l, "nvtx_range", result->profiled ? pb_label_range(&result->item).text : "");
+}
+
 static void put_line(line l, const pb_provenance *run, const pb_result *result) {
     const pb_device *gpu = result->item.variant->role == PB_CPU ? NULL : run->device;
     const pb_cost cost = pb_case_cost(&result->item);
@@ -252,6 +270,7 @@ static void put_line(line l, const pb_provenance *run, const pb_result *result) 
     put_explanation(&l, gpu, result, &cost);
     put_run(&l, run, &result->item.problem);
     put_later_columns(&l, run, gpu, result);
+    put_limits(&l, run->device, result, &cost);
     put_choices(&l, &result->item.problem);
     if (!l.json) {
         fputc('\n', l.to);

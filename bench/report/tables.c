@@ -169,7 +169,7 @@ static void print_rank(FILE *to, const pb_result *result, span problem, bool war
     } else {
         fprintf(to, "  %.2fx the time", median(result) / median(best));
     }
-    fputc('\n', to);
+    fprintf(to, "%s%s\n", result->limit ? "; limit: " : "", result->limit ? result->limit : "");
 }
 
 static int by_time(const void *a, const void *b) {

@@ -229,7 +229,7 @@ static bool scripted_contention(void) {
     return looks >= first_busy_look && looks <= last_busy_look;
 }
 
-/* One look opens the run, and one ends each of the floor's two probes and each case. */
+/* One look opens the run, and one ends each of the floor's three probes and each case. */
 static printed contended_between(int first, int last) {
     looks = 0;
     first_busy_look = first;
@@ -240,18 +240,18 @@ static printed contended_between(int first, int last) {
 
 static void rows_are_marked_while_another_process_is_there(void **state) {
     (void)state;
-    const printed late = contended_between(6, 99);
+    const printed late = contended_between(7, 99);
     assert_string_equal(column_of(late.out, "contended"), "0 0 1 1 1 ");
     assert_contains(late.err, "warning: another process is using Fake GPU 0");
     assert_contains(late.err, "!100.0");
     assert_contains(late.err, "! another process was on the card during 3 cases");
-    assert_string_equal(column_of(contended_between(5, 5).out, "contended"), "0 1 1 0 0 ");
+    assert_string_equal(column_of(contended_between(6, 6).out, "contended"), "0 1 1 0 0 ");
     assert_lacks(contended_between(99, 99).err, "another process");
 }
 
 static void a_contended_floor_marks_its_rows_and_is_measured_again(void **state) {
     (void)state;
-    assert_string_equal(column_of(contended_between(1, 1).out, "contended"), "1 0 0 0 0 ");
+    assert_string_equal(column_of(contended_between(2, 2).out, "contended"), "1 0 0 0 0 ");
 }
 
 static void every_table_shows_a_declared_difference(void **state) {

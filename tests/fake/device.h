@@ -9,7 +9,7 @@
 #define FAKE_FAULT "a scripted fault"
 #define FAKE_CRASH "an illegal memory access was encountered"
 
-enum { FAKE_US = 100, FAKE_L2_BYTES = 4096, FAKE_REGISTERS = 24, FAKE_LINK_BYTES_PER_US = 2 };
+enum { FAKE_US = 100, FAKE_L2_BYTES = 4096, FAKE_REGISTERS = 24, FAKE_PCIE_BYTES_PER_US = 2 };
 enum { FAKE_SMS = 4 };
 
 typedef struct {

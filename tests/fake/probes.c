@@ -18,6 +18,10 @@ static const char *products(const pb_job *job) {
     return fake_run(&pb_op_tensor, job);
 }
 
+static const char *write_one(const pb_job *job) {
+    return fake_run(&pb_op_launch, job);
+}
+
 static void register_probe(const pb_op *op, const char *name,
                            const char *(*launch)(const pb_job *)) {
     static pb_variant probes[32];
@@ -31,6 +35,7 @@ void fake_register_probes(void) {
         register_probe(mover->op, "fast", mover->writes ? move : add_rows);
         register_probe(mover->op, "slow", mover->writes ? move : add_rows);
     }
+    register_probe(&pb_op_launch, "empty", write_one);
     register_probe(&pb_op_fma, "fast", chains);
     register_probe(&pb_op_tensor, "fast", products);
 }

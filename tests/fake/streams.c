@@ -38,7 +38,7 @@ void pb_stream_destroy(pb_stream *stream) {
 const char *pb_stream_copy(void *to, const void *from, size_t bytes, pb_stream *stream) {
     double *busy_until = &fake.pcie_us[fake_is_on_card(to)];
     stream->us = fmax(stream->us, *busy_until);
-    fake_spend(stream, (double)bytes / FAKE_LINK_BYTES_PER_US);
+    fake_spend(stream, (double)bytes / FAKE_PCIE_BYTES_PER_US);
     *busy_until = stream->us;
     return ++fake.copies == fake.lost_copy ? NULL : pb_device_copy(to, from, bytes);
 }

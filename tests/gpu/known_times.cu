@@ -19,7 +19,18 @@ static __global__ void slow_blur(pb_image in, pb_image out, int radius) {
     }
 }
 
+// Its time goes with the number of SMs.
+static __global__ void fill_the_card() {
+    const long long start = clock64();
+    while (clock64() - start < 20000) {
+    }
+}
+
+// Radius 0 stands for work that the SMs limit.
 static const char *enqueue(const pb_job *job, cudaStream_t stream) {
+    if (job->radius == 0) {
+        fill_the_card<<<16384, 1024, 0, stream>>>();
+    }
     slow_blur<<<1, PB_WARP, 0, stream>>>(job->in, job->out, job->radius);
     return nullptr;
 }
@@ -67,6 +78,13 @@ static const char *fork_and_join(const pb_job *job) {
     PB_CUDA(cudaEventRecord(mark, side));
     PB_CUDA(cudaStreamWaitEvent(job->stream, mark));
     return nullptr;
+}
+
+static const char *sets_device(const pb_job *job) {
+    int device = 0;
+    PB_CUDA(cudaGetDevice(&device));
+    PB_CUDA(cudaSetDevice(device));
+    return default_stream(job);
 }
 
 static const char *side_stream(const pb_job *job) {
@@ -124,6 +142,7 @@ HABIT(slow_host)
 HABIT(default_stream)
 HABIT(device_sync)
 HABIT(fork_and_join)
+HABIT(sets_device)
 HABIT(side_stream)
 HABIT(per_thread_stream)
 HABIT(dependent_loads)

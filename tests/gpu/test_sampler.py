@@ -67,6 +67,37 @@ class OnTheCard(unittest.TestCase):
             with self.subTest(case):
                 self.assertAlmostEqual(us, 1025, delta=25)
 
+    def test_every_stream_is_confined_to_the_sms(self):
+        flags = f"{TINY} --radius 0 --quick --variant plain,default_stream,fork_and_join"
+        whole, _ = self.measure(flags)
+        if not any(row["half_sms"] for row in whole):
+            self.skipTest("no green contexts")
+        part, _ = self.measure(f"{flags},sets_device --sms {whole[0]['half_sms']}")
+        part = {row["variant"]: row for row in part}
+        for row in whole:
+            with self.subTest(row["variant"]):
+                own = part[row["variant"]]
+                self.assertEqual((row["limit"], own["sms"]), ("sm", row["half_sms"]))
+                expected = float(row["median_us"]) * int(row["sms"]) / int(own["sms"])
+                for us in (row["half_sms_us"], own["median_us"]):
+                    self.assertAlmostEqual(float(us) / expected, 1, delta=0.1)
+        if (escaped := part["sets_device"])["status"] == "ok":
+            self.assertAlmostEqual(float(escaped["median_us"]) / expected, 1, delta=0.1)
+        else:
+            self.assertIn("leaves the green context", escaped["reason"])
+
+    def test_the_probes_keep_to_the_architectures_arithmetic(self):
+        """None may pass its unit's peak, as it would if the compiler had dropped work."""
+        rows, _ = self.measure("--op issue,shared,texture,latency --quick", op="device")
+        best = {}
+        for row in (row for row in rows if row["status"] == "ok" and row["op"] != "latency"):
+            cycles = int(row["sms"]) * int(row["max_clock_mhz"]) / 1e3
+            best[row["op"]] = float(row["gflop_per_s"] or row["gb_per_s"]) / cycles
+        for op, peak in {"issue": 4, "shared": 128, "texture": 4}.items():
+            self.assertTrue(0.25 * peak < best[op] < 1.02 * peak, (op, best[op]))
+        chased = [row for row in rows if (row["op"], row["variant"]) == ("latency", "global")]
+        self.assertGreater(float(chased[-1]["latency_ns"]), 4 * float(chased[0]["latency_ns"]))
+
     def test_cold_differs_from_warm(self):
         flags = "--size 1x500 --channels 1 --radius 0 --variant dependent_loads --cache cold,warm"
         times = self.times(flags, "cache")

@@ -21,8 +21,11 @@ static double flops(const pb_op *op, const pb_job *job) {
     return cost.flops;
 }
 
+static const char *last_timed;
+
 /* `slow` takes twice as long as `fast`, and warm half as long as cold. */
 static double card_time(const pb_variant *variant, const pb_job *job, bool cold) {
+    last_timed = variant->op;
     if (strcmp(variant->op, "fma") == 0) {
         return flops(&pb_op_fma, job) / FLOPS_PER_US;
     }
@@ -51,16 +54,16 @@ static void it_is_the_fastest_mover_of_the_compulsory_bytes(void **state) {
         const pb_op *op;
         int channels, bytes_a_pixel;
         const char *mover;
-    } cases[] = {{&pb_op_blur, 1, 2, "(copy_"},         {&pb_op_blur, 4, 8, "(copy_"},
-                 {&pb_op_gray, 3, 4, "(move_3_1_"},     {&pb_op_histeq, 3, 9, "(move_2_1_"},
-                 {&pb_op_rgb2hsv, 3, 15, "(move_1_4_"}, {&pb_op_hsv2rgb, 3, 15, "(move_4_1_"},
-                 {&pb_op_histogram, 1, 1, "(read_"}};
+    } cases[] = {{&pb_op_blur, 1, 2, "copy"},         {&pb_op_blur, 4, 8, "copy"},
+                 {&pb_op_gray, 3, 4, "move_3_1"},     {&pb_op_histeq, 3, 9, "move_2_1"},
+                 {&pb_op_rgb2hsv, 3, 15, "move_1_4"}, {&pb_op_hsv2rgb, 3, 15, "move_4_1"},
+                 {&pb_op_histogram, 1, 1, "read"}};
     floors = (pb_floors){0};
     for (int i = 0; i < COUNT(cases); i++) {
         const pb_floor floor = floor_of(cases[i].op, cases[i].channels, 0, false);
         assert_near(floor.us, (double)cases[i].bytes_a_pixel * PIXELS / BYTES_PER_US, 0.1);
         assert_string_equal(floor.kind, "memory");
-        assert_contains(fake.ranges, cases[i].mover);
+        assert_string_equal(last_timed, cases[i].mover);
     }
 }
 

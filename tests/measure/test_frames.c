@@ -11,7 +11,7 @@
 
 #define SMALL "--size 20x10 --csv - "
 
-enum { UP_US = 600 / FAKE_LINK_BYTES_PER_US, DOWN_US = 200 / FAKE_LINK_BYTES_PER_US };
+enum { UP_US = 600 / FAKE_PCIE_BYTES_PER_US, DOWN_US = 200 / FAKE_PCIE_BYTES_PER_US };
 enum { GAUSS_US = 130, GRAY_US = 110, TRIP_US = UP_US + GAUSS_US + GRAY_US + DOWN_US };
 
 static int gray_launches, spoilt_from;
@@ -58,6 +58,7 @@ static void each_technique_has_its_rate_latency_and_floor(void **state) {
         assert_near(table_number(csv, i, "latency_us"), rows[i].latency_us, 0);
         assert_near(table_number(csv, i, "latency_p99_us"), rows[i].latency_us, 0);
         assert_near(table_number(csv, i, "floor_us"), rows[i].floor_us, 0);
+        assert_string_equal(table_field(csv, i, "limit"), i < 4 ? "pcie" : "");
     }
 }
 
@@ -102,6 +103,11 @@ static void frames_and_stages_have_ranges(void **state) {
     (void)state;
     frames(0, SMALL "--check --variant pinned", 0);
     assert_contains(fake.ranges, "verify(frame(upload()gauss()gray()download())frame(");
+    fake.ranges[0] = '\0';
+    frames(0, SMALL "--profile --variant resident", 0);
+    assert_contains(fake.ranges, "plan()");
+    assert_contains(fake.ranges,
+                    ")frames_resident_auto_r4_20x10_c3_chain_gauss_gray(profile(frame(");
 }
 
 static void another_chain_is_of_format_2(void **state) {

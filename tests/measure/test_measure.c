@@ -35,8 +35,7 @@ static void a_right_variant_is_verified_in_full_and_timed(void **state) {
     assert_near(result.timing.stats.median, FAKE_US, 0);
     assert_near(result.halo, 0.5, 0);
     assert_int_equal(result.facts.registers, FAKE_REGISTERS);
-    assert_string_equal(fake.ranges,
-                        "blur_naive_16x16_r2_21x9_c1(reference()verify()time()verify())");
+    assert_string_equal(fake.ranges, "reference()plan()verify()time()verify()");
     assert_timed(small_blur("mine"));
     assert_timed(small_blur("collected"));
     assert_timed(small_blur("coarse"));
@@ -142,7 +141,7 @@ static void checking_and_profiling_take_no_samples(void **state) {
     pb_measure(&bench_operands, &right, PB_GOAL_VERIFY, (pb_effort){0});
     const int to_verify = fake.launches;
     pb_measure(&bench_operands, &right, PB_GOAL_PROFILE, (pb_effort){0});
-    assert_contains(fake.ranges, "blur_tuned_auto_r2_21x9_c1(verify()profile()verify())");
+    assert_contains(fake.ranges, "plan()verify()blur_tuned_auto_r2_21x9_c1(profile())verify()");
     assert_int_equal(fake.launches, 2 * to_verify + PB_PROFILED_LAUNCHES);
     assert_int_equal(fake.cold_samples + fake.warm_samples, 0);
 }
