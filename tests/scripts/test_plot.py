@@ -134,7 +134,7 @@ class Contents(ToolTest):
         ]
         charts, style = self.charts(rows), look.styles(["mine"])["mine"]
         kinds = ("ladder", "by-bias", "by-gain", "size")
-        self.assertEqual(set(charts), {"overview", *(f"sobel-{kind}" for kind in kinds)})
+        self.assertEqual(set(charts), {f"sobel-{kind}" for kind in kinds})
         self.assertEqual(line(charts["sobel-by-gain"], style), [(0.5, 105), (2, 120)])
         self.assertEqual([y for _, y in line(charts["sobel-by-bias"], style)], [119, 120])
         self.assertIn("8k, 1 channel, noise, bias=0 norm=l2,", labels(charts["sobel-by-gain"])[1])
@@ -151,8 +151,7 @@ class Contents(ToolTest):
 
     def test_frames_join_no_ladder(self):
         charts = self.charts([row(), *streams()])
-        self.assertEqual(set(charts), {"overview", "blur-ladder"})
-        self.assertNotIn("frames", labels(charts["overview"]))
+        self.assertEqual(set(charts), {"blur-ladder"})
 
     def test_a_map_of_shapes_does_not_flatter_its_case_in_other_charts(self):
         rows = [row("shared", 200.0, "4k", radius=r) for r in (1, 2)]
@@ -184,7 +183,7 @@ class Contents(ToolTest):
 
     def test_an_approximation_is_marked_and_never_wins(self):
         rows = two_radii("downsample", 21.0, 22.0, psnr_db=35.0) + two_radii("shared", 90.0, 99.0)
-        charts = self.charts(rows)
+        charts = self.charts([*rows, row(op="gauss")])
         self.assertIn("shared", labels(charts["overview"]))
         self.assertNotIn("downsample", " ".join(labels(charts["overview"])))
         for name in ("blur-ladder", "blur-time"):
@@ -237,7 +236,7 @@ class Contents(ToolTest):
         cpu = [each for each in FULL if each["role"] == "cpu"]
         for chart in self.charts(cpu).values():
             self.assertTrue(chart.title.endswith("on the CPU (Test Processor)"), chart.title)
-        charts = self.charts([*cpu, row(op="gray", radius=0)])
+        charts = self.charts([*cpu, row(op="gray", radius=0), row(op="gauss")])
         self.assertIn("the CPU", charts["blur-time"].title)
         self.assertNotIn("blur", labels(charts["overview"]))
 

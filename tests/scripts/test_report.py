@@ -106,7 +106,7 @@ class Page(ToolTest):
     def test_it_answers_first_and_folds_each_operation_away(self):
         rows = [row("naive", 400.0, limit="sm"), row("npp", 50.0), row(us=25.0, limit="memory")]
         rows += [row("naive", 800.0, radius=4, limit="l2"), row(us=40.0, radius=4, limit="sm")]
-        page = self.page([*rows, row(us=900.0, radius=32, ci_pct=451), row(us=1.0, radius=2)])
+        page = self.page([*rows, row(us=900.0, radius=32, ci_pct=451), row(op="gray")])
         first = page.text.partition("Overview")[0]
         for text in (
             "2 headline cases, the tuned kernels reach a median of 65% of the floor (50% to 80%)",
@@ -153,8 +153,10 @@ class Page(ToolTest):
             (images / f"{name}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + name.encode())
         (images / "empty.png").touch()
         page = self.page([row(input='"#&amp;%41')])
-        chart, _, before, after = (source.partition(",")[2] for source in page.values("src"))
-        self.assertEqual(unquote_to_bytes(chart), (self.folder / "out/overview.svg").read_bytes())
+        chart, before, after = (source.partition(",")[2] for source in page.values("src"))
+        self.assertEqual(
+            unquote_to_bytes(chart), (self.folder / "out/blur-ladder.svg").read_bytes()
+        )
         self.assertEqual(
             [base64.b64decode(each)[8:] for each in (before, after)], [b"before", b"a"]
         )

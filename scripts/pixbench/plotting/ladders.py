@@ -69,7 +69,7 @@ def _chart(
 
 def overview(plotter: Plotter) -> Iterator[Exhibit]:
     ops = wholes([op for op in plotter.operations if not op.on_cpu] or plotter.operations)
-    if not ops:
+    if sum(len(ranking.finalists(op.along())) for op in ops) < 2:
         return
     shared = [
         field

@@ -154,6 +154,7 @@ def page(
                 charts(plotter.anchor(op))
                 + layout.table(facts.variants(op))
                 + ideas.listing(op.rows),
+                len(ops) == 1,
             )
             for op in wholes(ops)
         ),
