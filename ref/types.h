@@ -34,7 +34,7 @@ typedef enum { PB_TYPES(PB_TYPE_CONSTANT) } pb_type;
 
 PB_INLINE size_t pb_sample_bytes(pb_type type) {
 #define PB_TYPE_BYTES(constant, name, held, ...) type == (constant) ? sizeof(held):
-    return PB_TYPES(PB_TYPE_BYTES) 0;
+    return PB_TYPES(PB_TYPE_BYTES) 1;
 }
 
 typedef struct {

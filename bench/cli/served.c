@@ -32,19 +32,21 @@ static struct {
 
 static bool put(const void *bytes, size_t count) {
     for (ssize_t sent = 0; count > 0; count -= (size_t)sent, bytes = (const char *)bytes + sent) {
-        if ((sent = send(fileno(served.socket), bytes, count, MSG_NOSIGNAL)) < 0) {
+        sent = send(fileno(served.socket), bytes, count, MSG_NOSIGNAL);
+        if (sent < 0) {
             return false;
         }
     }
     return true;
 }
 
-/* Never NULL: past the last field it is empty. */
+/* Past the line's end it is empty. */
 static char *next_field(char **rest) {
     char *field = *rest;
-    *rest += strcspn(field, "\t\n");
-    if (**rest) {
-        *(*rest)++ = '\0';
+    char *end = strpbrk(field, "\t\n");
+    if (end) {
+        *end = '\0';
+        *rest = end + 1;
     }
     return field;
 }
@@ -114,7 +116,8 @@ void pb_disconnect_op(void) {
 bool pb_connect_op(int socket) {
     size_t size = 0;
     served.socket = fdopen(socket, "r");
-    if (!served.socket || getline(&served.declaration, &size, served.socket) <= 0) {
+    if (!served.socket || getline(&served.declaration, &size, served.socket) <= 0 ||
+        !strchr(served.declaration, '\n')) {
         pb_disconnect_op();
         return false;
     }

@@ -74,13 +74,11 @@ enum {
     PB_BLOCK,
     PB_CACHE,
     PB_TYPE,
-    PB_CHOICES = PB_TYPE,
     PB_ORDER,
     PB_PARAMS,
-    PB_BATCH = PB_PARAMS + PB_MAX_PARAMS,
-    PB_LAYOUT,
-    PB_AXES
 };
+enum { PB_BATCH = PB_PARAMS + PB_MAX_PARAMS, PB_LAYOUT, PB_AXES };
+enum { PB_CHOICES = PB_TYPE };
 
 /* What --block all stands for. */
 #define PB_ALL_BLOCKS                                                                              \

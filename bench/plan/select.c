@@ -199,7 +199,7 @@ bool pb_select(const pb_request *request, const pb_op *op, pb_selection *selecti
     pb_list *values = selection->values;
     for (int n = 0; n < request->axes.count; n++) {
         const int axis = pb_find_axis(op, request->axes.items[n]);
-        for (int i = 0; i < request->named[n].count; i++) {
+        for (int i = 0; axis >= 0 && i < request->named[n].count; i++) {
             pb_error why;
             if (takes(request, op, axis, request->named[n].items[i], &why)) {
                 pb_add_item(&values[axis], request->named[n].items[i]);

@@ -18,7 +18,7 @@ static bool parse(const char *text) {
 static const pb_list *named(const char *axis) {
     const int place = pb_find_item(&request.axes, axis);
     assert_true(place >= 0);
-    return &request.named[place];
+    return &request.named[place < 0 ? 0 : place];
 }
 
 static void assert_named(const char *axis, const char *items) {

@@ -18,9 +18,10 @@ def _passes(_: Case) -> dict[str, ndimage.Pass]:
 
 def _conv(case: Case) -> dict[str, Launch]:
     correlate = importlib.import_module(MODULE).correlate
+    mask = case.mask[:, :, None] if case.channels > 1 else case.mask
 
     def launch() -> None:
-        correlate(case.image, case.mask[:, :, None], case.out, "constant")
+        correlate(case.image, mask, case.out, "constant")
 
     return {"": launch}
 

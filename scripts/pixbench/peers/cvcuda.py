@@ -96,6 +96,7 @@ VARIANTS = [
         "conv",
         "conv2d",
         _conv,
+        refuses=lambda job: "" if job.image.channels == 3 else "it is called for 3 channels",
         note="does not clamp",
         unclamped=True,
         follows=interface.ANY_LAYOUT | interface.ANY_CLAMP,
