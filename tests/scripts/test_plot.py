@@ -111,7 +111,7 @@ class Contents(ToolTest):
 
     def test_bandwidth_and_latency_go_by_the_working_set(self):
         charts, style = self.charts(list(probes())), next(look.cards())
-        self.assertEqual([y for _, y in line(charts["bandwidth"], style)], [4000, 6000, 3000])
+        self.assertEqual([y for _, y in line(charts["bandwidth"], style)], [9000, 6000, 3000])
         self.assertEqual(line(charts["latency"], style)[0], (16384, 20))
         self.assertIn('"16 MiB" 1.677721600e+07', " ".join(charts["latency"].commands))
 

@@ -55,7 +55,9 @@ class Ranking(BoardTest):
         out = self.prose("a", "b", "c")
         for text in ("1. b 2.00× ", "3. c 0.50×*", "r=4 100 1.00× wrong", "r=32 100 4.00× noisy"):
             self.assertIn(text, out)
-        self.assertIn("Speed over a:", self.prose("e", "a", "b"))
+        self.assertIn("c is 0.50×* as fast", self.prose("a", "c"))
+        for first in "ce":
+            self.assertIn("Speed over a:", self.prose(first, "a", "b"))
         self.assertIn("d shares no case", self.tool("compare", "a", "b", "d", status=2).stdout)
 
     def test_the_size_is_one_that_the_runs_share(self):
@@ -115,7 +117,7 @@ class Ranking(BoardTest):
                 runs.append(results.read_run(path))
             board, joined = Board(runs), [pairs.join(runs[0], run) for run in runs[1:]]
             for scores in board.scores.values():
-                self.assertEqual(scores[board.base.label], (1, True))
+                self.assertEqual(scores[board.base.label].mean, 1)
             self.assertLessEqual(guide.terminal(board, joined).count("\n"), 60)
             self.assertIn("compared", guide.page(board, joined, [], self.folder))
             self.assertEqual(
@@ -192,12 +194,13 @@ class Limits(BoardTest):
                 (1000.0, 990.0, {"limit": "l2"}),
                 (1003.0, 730.0, {"limit": "sm", "floor_us": 900.0}),  # memory takes over
                 (1003.0, 900.0, {"limit": "sm"}),  # a miss
+                (1000.0, 500.0, {"limit": "pcie"}),  # no such ceiling was measured
                 (19.0, 11.0, {"limit": "sm"}),
                 (1000.0, 1000.0, {}),
             ]
         )
         out = self.prose("a", "b")
-        self.assertIn("4 of the 5 cases above 20 µs that have a limit (80%) are predicted", out)
+        self.assertIn("4 of the 6 cases above 20 µs that have a limit (67%) are predicted", out)
         self.assertIn("Assuming no change gets 1.", out)
         self.assertNotIn("503", out)
 

@@ -247,7 +247,7 @@ def probes(sms=1.0, memory=1.0):
         ("atomic", "shared", 900 * sms),
     ):
         yield probe(op, variant, 1000.0, flops=int(billions * 1e6))
-    for size, rate, ns in ((2**14, 4000, 20), (2**23, 6000, 140), (2**28, 3000 * memory, 330)):
+    for size, rate, ns in ((2**14, 9000, 20), (2**23, 6000, 140), (2**28, 3000 * memory, 330)):
         yield probe("l2", "wide", 1000.0, size, bytes=int(rate * 1e6))
         yield probe("latency", "global", 1000.0, size, latency_ns=ns)
 

@@ -96,15 +96,16 @@ class Transfer:
 
 
 def accuracy(before: Run, after: Run) -> str:
-    """How well the limits explain a card that was measured. No predicted time is ever shown."""
+    """How well the limits explain a card that was measured. A case whose ceiling a run lacks is a
+    miss. No predicted time is ever shown."""
     transfer, later = Transfer(before, after), {row.case: row for row in after.kernels}
     cases = [
-        (predicted / other.us, row.us / other.us)
+        ((transfer.predict(row) or 0) / other.us, row.us / other.us)
         for row in before.kernels
         if row.us > SHORTEST_US and (other := later.get(row.case)) and ranking.steady(row, other)
-        if transfer.differ and (predicted := transfer.predict(row))
+        if transfer.differ and row.text("limit")
     ]
-    if not cases:
+    if not (cases and transfer.gains):
         return ""
     hits, unchanged = (sum(abs(ratio - 1) <= PREDICTED for ratio in each) for each in zip(*cases))
     return (

@@ -98,13 +98,15 @@ class Board:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         lines = [line for line in (*_headlines(runs), *_users(runs)) if len(line.rows) > 1]
-        self.base = max(runs, key=lambda run: sum(run.label in line.rows for line in lines))
+        steady = ([n for n, row in line.rows.items() if ranking.steady(row)] for line in lines)
+        counts = Counter(label for labels in steady if len(labels) > 1 for label in labels)
+        self.base = max(runs, key=lambda run: counts[run.label])
         self.lines = [line for line in lines if self.base.label in line.rows]
         kinds = {kind: [line for line in self.lines if line.kind == kind] for kind in KINDS}
         self.kinds = {kind: each for kind, each in kinds.items() if each}
         self.transfers = {run.label: Transfer(self.base, run) for run in runs}
         self.scores = {kind: self._scores(each, runs) for kind, each in self.kinds.items()}
-        self.scores = {kind: scores for kind, scores in self.scores.items() if scores}
+        self.scores = {kind: scores for kind, scores in self.scores.items() if len(scores) > 1}
         self.given = runs
         self.runs = sorted(runs, key=self._merit, reverse=True)
         self.others = [run for run in self.runs if run is not self.base]
@@ -117,7 +119,6 @@ class Board:
         return old.us / new.us if new and ranking.steady(old, new) else None
 
     def _scores(self, lines: Sequence[Line], runs: Sequence[Run]) -> dict[str, Score]:
-        lines = [n for n in lines if any(self.speed_up(n, r) for r in runs if r is not self.base)]
         ratios = {run.label: [x for n in lines if (x := self.speed_up(n, run))] for run in runs}
         return {
             label: Score(statistics.geometric_mean(each), len(each) == len(lines))
@@ -152,8 +153,8 @@ class Board:
             for place, (run, each) in enumerate(zip(self.runs, facts), 1)
         ]
         partial = any(not s.whole for scores in self.scores.values() for s in scores.values())
-        note = f"Speed over {self.base.name}: the geometric mean of the headline cases."
-        note += " * lacks some of them, so its place is unsure." * partial
+        note = f"Speed over {self.base.name}: the geometric mean of the shared headline cases."
+        note += " * lacks some, so its place is unsure." * partial
         return Table(["run", *self.scores, "card", *facts[0]], lines, [note]).filled()
 
     def cases(self) -> Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from pixbench.drawing import lines, look
 from pixbench.drawing.axes import Axis, Tick
@@ -11,7 +12,7 @@ from pixbench.drawing.page import Heading
 from pixbench.plotting import ceilings, ranking, words
 from pixbench.plotting.plotter import Exhibit, Plotter
 from pixbench.results import Row, Run
-from pixbench.text import figure
+from pixbench.text import figure, listed
 
 SLOPES, LEVELS = {"copy": "DRAM", "l2": "L2"}, {"fma": "FP32", "tensor": "FP16 tensor"}
 LEVEL = look.Style("#8a949e", look.NO_MARKER, width=2)
@@ -31,6 +32,8 @@ def _levels(
             if min(sizes) <= 4**n <= max(sizes)
         ]
         x_axis = Axis("working set", log=True, ticks=ticks)
+        if lacking := [each.name for each in series if not each.points]:
+            heading = replace(heading, notes=[f"Not measured in {listed(lacking)}."])
         yield Exhibit(lines.chart(heading, x_axis, Axis(axis), series), "")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from pixbench.plotting import ranking
@@ -44,8 +45,9 @@ def rate_of(row: Row) -> float:
 
 
 def rate(run: Run, name: str) -> float | None:
-    """L2's is its best row. Any other is the best at the largest size, where caches help least."""
-    rates = ((name != "l2" and row.problem.pixels, rate_of(row)) for row in probes(run, name))
+    """The best at the largest size, where caches help least. L2's is the largest that it holds."""
+    most = run.largest("l2_bytes") * IN_L2 if name == "l2" else math.inf
+    rates = ((r.problem.pixels, rate_of(r)) for r in probes(run, name) if r.problem.pixels <= most)
     return max(rates, default=(0, None))[1] or None
 
 
@@ -59,12 +61,9 @@ def _latencies(run: Run) -> Iterator[tuple[str, Row]]:
     """L1 is the smallest working set, and DRAM the largest if it is far beyond L2."""
     yield from (("shared memory", row) for row in probes(run, "latency shared")[:1])
     if rows := by_working_set(probes(run, "latency global")):
-        l2 = run.largest("l2_bytes")
-        sizes = {
-            "L1": min(rows),
-            "L2": max((size for size in rows if min(rows) < size <= l2 * IN_L2), default=0),
-            "DRAM": max(rows) * (max(rows) >= 2 * l2),
-        }
+        l2, least, most = run.largest("l2_bytes"), min(rows), max(rows)
+        held = max((size for size in rows if least < size <= l2 * IN_L2), default=0)
+        sizes = {"L1": least, "L2": held, "DRAM": most * (most >= 2 * l2)}
         yield from ((level, rows[size]) for level, size in sizes.items() if size)
 
 

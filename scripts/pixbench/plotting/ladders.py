@@ -119,8 +119,5 @@ def ladder(plotter: Plotter, op: Operation) -> Iterator[Exhibit]:
         if p in problems
     ]
     heading = plotter.heading(op, "ladder", "every variant", rows, "")
-    yield Exhibit(
-        _chart(plotter, heading, races, blocks=True),
-        "From the top down: the variants of the ladder, each adding one idea, then the peer "
-        "libraries and the tuned kernel. Each bar ends in its median time.",
-    )
+    caption = "Each bar ends in its median time. Each step of the ladder adds one idea."
+    yield Exhibit(_chart(plotter, heading, races, blocks=True), caption * bool(op.facts.command))
