@@ -67,6 +67,14 @@ class Library(unittest.TestCase):
     def test_a_measured_choice_can_be_asked_for_again(self):
         self.passes("choices")
 
+    def test_plans_measure_and_upload_in_a_green_context(self):
+        flags = ["--op=gauss", "--variant=tuned", "--size=720p", "--radius=4", "--sms=16"]
+        command = [Path(os.environ["PIXBENCH_BUILD"], "bin/pixbench"), *flags, *CARD]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        if "green context" in done.stderr:
+            self.skipTest(done.stderr)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
     def test_the_choices_of_lesser_cards_are_right(self):
         for limits in ("7.5,64", "8.6,100", "7.0,64"):
             for op in ("blur", "gauss", "conv"):

@@ -17,6 +17,17 @@ Status find_in_driver(const char *name, Function **function,
 #endif
 }
 
+// NULL where the thread has none, or the driver cannot tell.
+inline CUcontext current_context() {
+    static const auto get = [] {
+        decltype(cuCtxGetCurrent) *found = nullptr;
+        (void)find_in_driver("cuCtxGetCurrent", &found);
+        return found;
+    }();
+    CUcontext context = nullptr;
+    return get != nullptr && get(&context) == CUDA_SUCCESS ? context : nullptr;
+}
+
 // The runtime gives a thread a context only when it needs one itself, so a call that finds none is
 // made again with the current device's.
 template <typename Call> Status call_driver(Call call, const char *failure) {

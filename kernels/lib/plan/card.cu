@@ -79,14 +79,11 @@ static Status ask_card(int device, Card *card) {
 // A green context has only some of the card's multiprocessors.
 static int multiprocessors_in_context(int of_card) {
 #if CUDA_VERSION >= 12040
-    decltype(cuCtxGetCurrent) *get_context = nullptr;
     decltype(cuCtxGetDevResource) *get_resource = nullptr;
-    (void)find_in_driver("cuCtxGetCurrent", &get_context);
     (void)find_in_driver("cuCtxGetDevResource", &get_resource, 12040);
-    CUcontext context = nullptr;
+    CUcontext context = current_context();
     CUdevResource resource = {};
-    if (get_context != nullptr && get_resource != nullptr &&
-        get_context(&context) == CUDA_SUCCESS && context != nullptr &&
+    if (get_resource != nullptr && context != nullptr &&
         get_resource(context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
         return std::clamp((int)resource.sm.smCount, 1, of_card);
     }

@@ -12,21 +12,24 @@ namespace pix {
 // The pool keeps this much when it is idle, since mapping memory anew takes longer than most runs.
 constexpr uint64_t KEPT_BYTES = 160 << 20;
 
-// A device that has been reset has a context with a new id.
+// A device that has been reset has a context with a new id. A green context may share the id of the
+// primary one, but not its streams and events.
 Status Context::current(Context **context) {
     static std::mutex all_guard;
-    static auto &all = *new std::map<unsigned long long, Context *>; // a graph may outlive main
+    using Key = std::pair<unsigned long long, CUcontext>;
+    static auto &all = *new std::map<Key, Context *>; // a graph may outlive main
     static decltype(cuCtxGetId) *get_id = nullptr;
     const std::lock_guard<std::mutex> lock(all_guard);
     PIX_TRY(get_id == nullptr ? find_in_driver("cuCtxGetId", &get_id) : Status());
     unsigned long long id = 0;
     PIX_TRY(call_driver([&id] { return get_id(nullptr, &id); }, "the driver has no context"));
-    if (all.count(id) == 0) {
+    const Key key = {id, current_context()};
+    if (all.count(key) == 0) {
         auto made = std::make_unique<Context>();
         PIX_TRY(made->start());
-        all[id] = made.release();
+        all[key] = made.release();
     }
-    *context = all[id];
+    *context = all[key];
     return {};
 }
 

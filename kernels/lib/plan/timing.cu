@@ -33,13 +33,18 @@ class Stopwatch {
         for (cudaEvent_t event : {start, stop}) {
             (void)(event != nullptr ? Status(cudaEventDestroy(event)) : Status());
         }
+        (void)(stream != nullptr ? Status(cudaStreamDestroy(stream)) : Status());
     }
 
+    cudaStream_t stream =
+        nullptr; // of its own, since a green context has no stream for each thread
+
     Status prepare(const Task &task) {
+        PIX_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
         sweep_blocks = ceil_div(2 * task.card.l2_bytes, SWEEP_THREADS * VECTOR_BYTES);
         const size_t bytes = (size_t)sweep_blocks * SWEEP_THREADS * VECTOR_BYTES;
         PIX_TRY(cudaMalloc(&zeros, bytes));
-        PIX_TRY(cudaMemsetAsync(zeros, 0, bytes, cudaStreamPerThread));
+        PIX_TRY(cudaMemsetAsync(zeros, 0, bytes, stream));
         PIX_TRY(make_image(pix_input_of(&task), &in));
         PIX_TRY(make_image(pix_output_of(&task), &out));
         PIX_TRY(cudaEventCreate(&start));
@@ -48,25 +53,23 @@ class Stopwatch {
 
     // The sweep also keeps the card busy while the run is queued.
     Status time(const Algorithm &algorithm, const Run &run, float *ms) const {
-        PIX_TRY(
-            launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, cudaStreamPerThread}, zeros));
-        PIX_TRY(cudaEventRecord(start, cudaStreamPerThread));
+        PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, stream}, zeros));
+        PIX_TRY(cudaEventRecord(start, stream));
         PIX_TRY(algorithm.enqueue(in, out, run));
-        PIX_TRY(cudaEventRecord(stop, cudaStreamPerThread));
+        PIX_TRY(cudaEventRecord(stop, stream));
         PIX_TRY(cudaEventSynchronize(stop));
         return cudaEventElapsedTime(ms, start, stop);
     }
 
   private:
-    static Status make_image(const pix_format &shape, Image *image) {
+    Status make_image(const pix_format &shape, Image *image) const {
         constexpr int ORDINARY = 0x3e; // as a byte, and four of them as a float
         const int row_bytes = (int)pix_row_bytes(&shape);
         const int pitch = round_up(row_bytes, TEXTURE_ALIGN);
         *image = {nullptr,  (size_t)pitch * shape.height, pitch, shape.width, shape.height,
                   row_bytes};
         PIX_TRY(cudaMalloc(&image->data, image->stride * shape.images));
-        return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images,
-                               cudaStreamPerThread);
+        return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images, stream);
     }
 
     Image in = {}, out = {};
@@ -87,7 +90,7 @@ Status time_algorithms(const Task &task, Context &context, size_t *fastest) {
         Scratch scratch;
         PIX_TRY(algorithm.prepare(task, *tables));
         PIX_TRY(scratch.prepare(context, algorithm.scratch_bytes, PIX_SCRATCH_PER_RUN));
-        const Queue queue = {cudaStreamPerThread};
+        const Queue queue = {stopwatch.stream};
         std::vector<float> times;
         const auto sample = [&](uint8_t *memory) -> Status {
             float first = 0; // it fetches the code
