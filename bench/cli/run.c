@@ -9,6 +9,7 @@
 #include "bench/report/terminal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const pb_inputs *inputs;
@@ -23,6 +24,7 @@ typedef struct {
     pb_floors floors;
     pb_result *results; /* one for each case of the plan */
     size_t done;
+    const pb_variant *limitless; /* the last that was said to fail on half of the SMs */
     bool failed, crashed, contended;
 } run;
 
@@ -117,6 +119,11 @@ static bool run_next_case(run *r) {
     result.limit = pb_limit_of(&result, &r->device.card);
     if (pb_failed(&result)) {
         note_failure(r, &result);
+    }
+    if (result.status == PB_OK && *result.detail && r->limitless != item->variant) {
+        pb_say("warning: no limit for %s: %.*s", pb_label_case(item).text,
+               (int)strcspn(result.detail, "\n"), result.detail);
+        r->limitless = item->variant;
     }
     note_contention(r, &result);
     r->results[r->done++] = result;

@@ -91,7 +91,8 @@ static const char *make_current(const context *c) {
     return DRIVER(cuCtxSetCurrent, c->handle) ? NULL : "cannot change the CUDA context";
 }
 
-/* The stream is a blocking one, so a kernel on the default stream still lies between its events. */
+/* In the primary context the stream is a blocking one, so a kernel on the default stream still lies
+ * between its events. A green context has no such streams. */
 static const char *add_context(context made) {
     PB_TRY(make_current(&made));
     (void)(made.green || DRIVER(cuCtxGetCurrent, &made.handle));
@@ -116,6 +117,7 @@ const char *pb_device_use_sms(pb_device *device, int sms) {
     primary = current->green ? primary : current;
     device->card.multiprocessors = current->sms;
     device->stream = current->stream;
+    device->default_stream = current->green ? cudaStreamLegacy : current->stream;
     return NULL;
 }
 
@@ -129,24 +131,29 @@ cudaStream_t pb_context_stream(void) {
     return current->stream;
 }
 
-/* cudaSetDevice makes the primary context current, and the default stream then has every SM. */
-static const char *check_confinement(void) {
+/* cudaSetDevice makes the primary context current. True where it had to be undone. */
+static bool return_to_green(void) {
     CUcontext now = NULL;
-    if (!current->green || (DRIVER(cuCtxGetCurrent, &now) && now == current->handle)) {
-        return NULL;
-    }
-    (void)DRIVER(cuCtxSetCurrent, current->handle);
-    return PB_SKIP "it leaves the green context, as cudaSetDevice does, and so may use every SM";
+    return current->green && DRIVER(cuCtxGetCurrent, &now) && now != current->handle &&
+           DRIVER(cuCtxSetCurrent, current->handle);
+}
+
+/* Python's frameworks all call it, but keep to the stream that they are given, which is confined.
+ */
+const char *pb_device_check_context(const pb_variant *variant) {
+    return return_to_green() && !variant->interpreted ? PB_SKIP
+               "it leaves the green context, as cudaSetDevice does, and so may use every SM"
+                                                      : NULL;
 }
 
 const char *pb_device_finish(void) {
     PB_CUDA(cudaGetLastError());
+    (void)return_to_green();
     PB_CUDA(cudaDeviceSynchronize());
-    return check_confinement();
+    return NULL;
 }
 
 bool pb_device_recover(void) {
-    (void)check_confinement();
     (void)cudaGetLastError();
-    return cudaDeviceSynchronize() == cudaSuccess;
+    return pb_device_finish() == NULL;
 }

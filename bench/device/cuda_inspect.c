@@ -62,12 +62,15 @@ static const char *read_graph(cudaGraph_t graph, bool ours, pb_launch_facts *fac
     return NULL;
 }
 
+/* The default stream cannot be captured, so the launch is given the context's own. */
 pb_launch_facts pb_device_inspect(const pb_variant *variant, const pb_job *job) {
+    pb_job captured = *job;
+    captured.stream = pb_context_stream();
     pb_launch_facts facts = {0};
     cudaGraph_t graph = NULL;
-    if (cudaStreamBeginCapture(job->stream, cudaStreamCaptureModeRelaxed) == cudaSuccess) {
-        const bool launched = variant->launch(job) == NULL;
-        if (cudaStreamEndCapture(job->stream, &graph) == cudaSuccess) {
+    if (cudaStreamBeginCapture(captured.stream, cudaStreamCaptureModeRelaxed) == cudaSuccess) {
+        const bool launched = variant->launch(&captured) == NULL;
+        if (cudaStreamEndCapture(captured.stream, &graph) == cudaSuccess) {
             /* A library's kernels belong to its own copy of the runtime, which ours cannot ask. */
             const bool read = launched && !read_graph(graph, variant->role != PB_PEER, &facts);
             if (cudaGraphDestroy(graph) != cudaSuccess || !read) {

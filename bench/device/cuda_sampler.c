@@ -25,6 +25,7 @@ typedef struct {
 
 static struct {
     cudaEvent_t starts[PB_MAX_BATCH], stops[PB_MAX_BATCH], settled;
+    cudaStream_t stream; /* of the job in hand */
     void *zeros;
     size_t flush_bytes;
     mailbox *pinned;
@@ -37,16 +38,17 @@ static struct {
 
 /* A kernel's first launch loads it, which cannot happen behind the blocking kernel. */
 static cudaError_t load_kernels(void) {
-    pb_enqueue_demotion((pb_image_set){0}, pb_context_stream());
-    pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, pb_context_stream());
-    pb_enqueue_spin(0, pb_context_stream());
-    pb_enqueue_snapshot(sampler.zeros, sampler.zeros, PB_PITCH_ALIGN, pb_context_stream());
+    pb_enqueue_demotion((pb_image_set){0}, sampler.stream);
+    pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
+    pb_enqueue_spin(0, sampler.stream);
+    pb_enqueue_snapshot(sampler.zeros, sampler.zeros, PB_PITCH_ALIGN, sampler.stream);
     const cudaError_t status = cudaGetLastError();
-    return status ? status : cudaStreamSynchronize(pb_context_stream());
+    return status ? status : cudaStreamSynchronize(sampler.stream);
 }
 
 cudaError_t pb_sampler_open(const pb_device *device) {
     const size_t wanted = FLUSH_TIMES_L2 * device->card.l2_bytes;
+    sampler.stream = device->stream;
     sampler.futile_blocks = 0;
     sampler.flush_bytes = wanted > LEAST_FLUSH_BYTES ? wanted : LEAST_FLUSH_BYTES;
     cudaError_t status = cudaMalloc(&sampler.zeros, sampler.flush_bytes);
@@ -80,7 +82,7 @@ static int draw_below(int limit) {
  * random number of spins of random length makes every batch meet all places and all phases. */
 static void dither(void) {
     for (int spins = 1 + draw_below(MOST_SPINS); spins > 0; spins--) {
-        pb_enqueue_spin(draw_below(MOST_SPIN_CYCLES), pb_context_stream());
+        pb_enqueue_spin(draw_below(MOST_SPIN_CYCLES), sampler.stream);
     }
 }
 
@@ -91,27 +93,29 @@ static bool is_held(void) {
 static const char *enqueue_sample(const pb_variant *variant, const pb_job *job, bool cold, int at) {
     dither();
     if (cold) {
-        pb_enqueue_demotion((pb_image_set){{job->in, job->aux, job->out}}, pb_context_stream());
-        pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, pb_context_stream());
+        pb_enqueue_demotion((pb_image_set){{job->in, job->aux, job->out}}, sampler.stream);
+        pb_enqueue_flush(sampler.zeros, sampler.flush_bytes, sampler.stream);
     }
     /* Without an event before the start event, every fourth launch takes 0.8 us longer on Hopper.
      */
-    PB_CUDA(cudaEventRecord(sampler.settled, pb_context_stream()));
-    PB_CUDA(cudaEventRecord(sampler.starts[at], pb_context_stream()));
+    PB_CUDA(cudaEventRecord(sampler.settled, sampler.stream));
+    PB_CUDA(cudaEventRecord(sampler.starts[at], sampler.stream));
     if (at == 0 && sampler.blockers > 0) {
         sampler.futile_blocks = is_held() ? 0 : sampler.futile_blocks + 1;
     }
     PB_TRY(variant->launch(job));
-    PB_CUDA(cudaEventRecord(sampler.stops[at], pb_context_stream()));
+    PB_TRY(pb_device_check_context(variant));
+    PB_CUDA(cudaEventRecord(sampler.stops[at], sampler.stream));
     return NULL;
 }
 
 static void add_blocker(void) {
-    pb_enqueue_blocker(&sampler.pinned->gate, ++sampler.blockers, pb_context_stream());
+    pb_enqueue_blocker(&sampler.pinned->gate, ++sampler.blockers, sampler.stream);
     sampler.blocked_at_us = pb_now_us();
 }
 
-static void block(void) {
+static void block(const pb_job *job) {
+    sampler.stream = job->stream;
     sampler.pinned->gate.released = sampler.pinned->gate.ended = sampler.blockers = 0;
     if (sampler.futile_blocks < MOST_FUTILE_BLOCKS) {
         add_blocker();
@@ -131,7 +135,7 @@ static const char *release(const char *cause, int count, double *microseconds) {
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds) {
     const char *cause = NULL;
-    block();
+    block(job);
     for (int i = 0; i < count && !cause; i++) {
         /* A slow host would outlast one. A launch that waits for the card outlasts them all. */
         if (is_held() && pb_now_us() - sampler.blocked_at_us > RENEW_BLOCKER_US) {
@@ -149,13 +153,13 @@ size_t pb_device_unheld(void) {
 
 static void enqueue_copy(pb_copy copy) {
     if (copy.bytes) {
-        pb_enqueue_snapshot(copy.to, copy.from, copy.bytes, pb_context_stream());
+        pb_enqueue_snapshot(copy.to, copy.from, copy.bytes, sampler.stream);
     }
 }
 
 const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool cold,
                             const pb_handover *handover, double *microseconds) {
-    block();
+    block(job);
     for (int i = 0; i < PB_HANDED_OVER; i++) {
         enqueue_copy(handover->before[i]);
     }
@@ -168,7 +172,7 @@ const char *pb_device_audit(const pb_variant *variant, const pb_job *job, bool c
 }
 
 const char *pb_device_spin(const pb_job *job) {
-    pb_enqueue_spin(draw_below(job->radius), pb_context_stream());
+    pb_enqueue_spin(draw_below(job->radius), sampler.stream);
     return NULL;
 }
 

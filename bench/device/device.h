@@ -19,8 +19,9 @@ typedef struct {
     pb_card card;
     size_t memory_bytes;
     struct CUstream_st *stream;
-    bool has_timeout; /* on kernels, as where it drives a display */
-    double tick_us;   /* of the events' timer; left for the caller to measure */
+    struct CUstream_st *default_stream; /* the default stream, or one that is in order with it */
+    bool has_timeout;                   /* on kernels, as where it drives a display */
+    double tick_us;                     /* of the events' timer; left for the caller to measure */
     int index;
     int card_sms; /* all that it has; `card` counts those in use */
     /* 0 or empty where the driver does not say. */
@@ -36,8 +37,17 @@ const char *pb_device_name(int index, char name[PB_CARD_NAME_BYTES]);
 bool pb_device_open(int index, pb_device *device, pb_error *error);
 const char *pb_device_close(void);
 /* Confines all later work to so many SMs, which the driver may round up, or with `card_sms` frees
- * it again. It changes the device's `card` and `stream`, unless it fails. The card must be idle. */
+ * it again. It changes the device's `card` and streams, unless it fails. The card must be idle. */
 const char *pb_device_use_sms(pb_device *device, int sms);
+/* After a variant's code has run: a reason to skip it, if it may have escaped from those SMs. */
+const char *pb_device_check_context(const pb_variant *variant);
+
+/* A user's CUDA code may launch on the default stream. */
+static inline struct CUstream_st *pb_stream_for(const pb_device *device,
+                                                const pb_variant *variant) {
+    return variant->role == PB_USER && !variant->interpreted ? device->default_stream
+                                                             : device->stream;
+}
 
 /* Device memory is aligned to PB_PITCH_ALIGN. Pinned memory is the host's. Either may be freed when
  * NULL; a failure to free shows in the next call that can report one. */
@@ -58,7 +68,8 @@ const char *pb_device_finish(void);
 /* Forgets the last failure. False when it was one that the CUDA context does not survive. */
 bool pb_device_recover(void);
 
-/* Times `count` launches, at most PB_MAX_BATCH, all enqueued before the first one starts. */
+/* Times `count` launches on the job's stream, at most PB_MAX_BATCH, all enqueued before the first
+ * one starts. */
 const char *pb_device_time(const pb_variant *variant, const pb_job *job, bool cold, int count,
                            double *microseconds);
 

@@ -3,7 +3,6 @@
 #include "bench/measure/measure.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* A sample so long is as good as a median. */
 enum { LONG_US = 2000 };
@@ -32,7 +31,7 @@ static bool suits_half(const pb_result *result, int sms) {
 /* The variant is set up anew, as it may keep its stream, or size its grid by the SMs. */
 static const char *time_again(const pb_attempt *a, pb_audit *audit, const pb_device *half) {
     pb_timing timing = {0};
-    audit->blank.stream = half->stream;
+    audit->blank.stream = pb_stream_for(half, audit->variant);
     audit->blank.card = half->card;
     PB_TRY(pb_operands_show_decoy(a->operands));
     PB_TRY(pb_audit_setup(audit));
@@ -57,25 +56,25 @@ const char *pb_time_on_half(const pb_attempt *a, pb_audit *audit) {
         half.card.multiprocessors < limiting_share * sms ? half.card.multiprocessors : 0;
     const char *cause =
         result->half_sms && suits_half(result, sms) ? time_again(a, audit, &half) : NULL;
-    const char *late = pb_audit_teardown(audit);
+    const bool wrong = !cause && !audit->judgement.right;
+    char why[sizeof result->reason];
+    snprintf(why, sizeof why, "on %d SMs, %.220s", result->half_sms,
+             cause ? cause : audit->judgement.reason);
+    (void)pb_audit_teardown(audit); /* The first teardown was the one to report. */
     const bool survived = pb_device_recover();
     PB_TRY(pb_device_use_sms(&half, sms));
-    /* Others' code need not work in a green context. It then has no limit, and keeps its time. */
-    const bool theirs = audit->variant->role == PB_USER || audit->variant->role == PB_PEER;
-    if (survived && (theirs || (cause && strcmp(cause, PB_OUT_OF_MEMORY) == 0))) {
-        if (cause || !audit->judgement.right) {
-            pb_operands_distrust(a->operands);
-        }
-        return NULL;
+    if (!survived) {
+        return cause ? cause : "on half of the SMs";
     }
-    if (!cause && audit->judgement.right) {
-        return late;
+    /* The time that was verified stands. Only a wrong result of our own kernels is a fault: others
+     * may count on streams that a green context does not keep in order. */
+    if (wrong && audit->variant->role != PB_USER && audit->variant->role != PB_PEER) {
+        pb_conclude(result, PB_WRONG, why);
+    } else if (cause || wrong) {
+        snprintf(result->detail, sizeof result->detail, "%s", why);
+        pb_operands_distrust(a->operands);
     }
-    static char reason[sizeof result->reason];
-    snprintf(reason, sizeof reason, "on %d SMs, %.220s", result->half_sms,
-             cause ? cause : audit->judgement.reason);
-    pb_conclude(result, PB_WRONG, reason);
-    return cause ? reason : NULL;
+    return NULL;
 }
 
 const char *pb_limit_of(const pb_result *result, const pb_card *card) {

@@ -32,7 +32,7 @@ static pb_job job_without_memory(const pb_attempt *a, const pb_args *args) {
                   .radius = args->radius,
                   .block_x = a->item->block.x,
                   .block_y = a->item->block.y,
-                  .stream = a->operands->device->stream,
+                  .stream = pb_stream_for(a->operands->device, a->item->variant),
                   .card = a->operands->device->card,
                   .choices = args->choices,
                   .checking = a->goal == PB_GOAL_VERIFY || pb_has_named_way(a)};

@@ -24,7 +24,7 @@ typedef struct {
     pb_case item;
     pb_status status;
     char reason[256];  /* with PB_OK: why its input cannot tell right from wrong, or empty */
-    char detail[2048]; /* the further lines of an error, such as a traceback */
+    char detail[2048]; /* the further lines of an error; with PB_OK, why it has no limit */
     const char *hint;  /* as in pb_judgement */
     char way[192];     /* the one that was taken, where the variant has several */
     bool crashed;      /* an error that took the CUDA context with it: nothing more can run */

@@ -166,8 +166,8 @@ const char *pb_prepare_timing(pb_device *device) {
     static const pb_variant spins = {.launch = pb_device_spin};
     card_is_warm = false;
     device->tick_us = 0;
-    for (pb_job job = {.radius = 1 << 13}; device->tick_us == 0 && job.radius < 1 << 20;
-         job.radius *= 8) {
+    for (pb_job job = {.radius = 1 << 13, .stream = device->stream};
+         device->tick_us == 0 && job.radius < 1 << 20; job.radius *= 8) {
         double us[TICK_SAMPLES];
         for (int i = 0; i < TICK_SAMPLES; i += PB_MAX_BATCH) {
             PB_TRY(pb_device_time(&spins, &job, false, PB_MAX_BATCH, us + i));

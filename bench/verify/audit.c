@@ -13,6 +13,7 @@ const char *pb_audit_setup(pb_audit *audit) {
     audit->job = audit->blank;
     audit->is_set_up = true;
     PB_TRY(audit->variant->setup ? audit->variant->setup(&audit->job) : NULL);
+    PB_TRY(pb_device_check_context(audit->variant));
     return pb_device_finish();
 }
 

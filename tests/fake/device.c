@@ -83,6 +83,11 @@ const char *pb_device_use_sms(pb_device *device, int sms) {
     return NULL;
 }
 
+const char *pb_device_check_context(const pb_variant *variant) {
+    (void)variant;
+    return NULL;
+}
+
 static int block_of(const void *memory) {
     for (int i = 0; i < MAX_BLOCKS; i++) {
         if (blocks[i].memory == memory) {

@@ -87,14 +87,15 @@ class OnTheCard(unittest.TestCase):
             self.assertIn("leaves the green context", escaped["reason"])
 
     def test_the_probes_keep_to_the_architectures_arithmetic(self):
-        """None may pass its unit's peak, as it would if the compiler had dropped work."""
+        """None may pass its unit's peak, as it would if the compiler had dropped work. A card can
+        run some percent above the highest clock that it states."""
         rows, _ = self.measure("--op issue,shared,texture,latency --quick", op="device")
         best = {}
         for row in (row for row in rows if row["status"] == "ok" and row["op"] != "latency"):
             cycles = int(row["sms"]) * int(row["max_clock_mhz"]) / 1e3
             best[row["op"]] = float(row["gflop_per_s"] or row["gb_per_s"]) / cycles
         for op, peak in {"issue": 4, "shared": 128, "texture": 4}.items():
-            self.assertTrue(0.25 * peak < best[op] < 1.02 * peak, (op, best[op]))
+            self.assertTrue(0.25 * peak < best[op] < 1.1 * peak, (op, best[op]))
         chased = [row for row in rows if (row["op"], row["variant"]) == ("latency", "global")]
         self.assertGreater(float(chased[-1]["latency_ns"]), 4 * float(chased[0]["latency_ns"]))
 

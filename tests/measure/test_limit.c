@@ -6,7 +6,6 @@
 #include "tests/support/table.h"
 #include "tests/support/testing.h"
 
-#include <math.h>
 #include <string.h>
 
 #define ONE "--size 21x9 --channels 1 --radius 2 --csv - "
@@ -101,15 +100,18 @@ static void a_grid_that_cannot_tell_or_may_hang_is_not_tried(void **state) {
     assert_string_equal(first(ONE "--variant mine", "limit"), "memory");
 }
 
-static void a_failure_on_half_fails_our_kernels_and_spares_others(void **state) {
+static void on_half_only_our_wrong_result_or_a_crash_costs_the_time(void **state) {
     (void)state;
     for (on_fewer = FAILS; on_fewer <= IS_WRONG; on_fewer++) {
-        const char *csv = run_program("blur", 1, ONE "--variant tuned,mine").out;
-        const int mine = strcmp(table_field(csv, 0, "variant"), "mine") != 0;
-        assert_string_equal(table_field(csv, mine, "status"), "ok");
-        assert_string_equal(table_field(csv, mine, "limit"), "");
-        assert_true(isnan(table_number(csv, !mine, "median_us")));
-        assert_contains(table_field(csv, !mine, "reason"), "on 2 SMs, ");
+        for (int ours = 0; ours < 2; ours++) {
+            const bool fails = ours && on_fewer == IS_WRONG;
+            const printed run =
+                run_program("blur", fails, ours ? ONE "--variant tuned" : ONE "--variant mine");
+            assert_string_equal(table_field(run.out, 0, "median_us"), fails ? "" : "1004.000");
+            assert_string_equal(table_field(run.out, 0, "limit"), "");
+            assert_contains(table_field(run.out, 0, fails ? "reason" : "detail"), "on 2 SMs, ");
+            assert_contains(run.err, fails ? "wrong: blur" : "warning: no limit for blur");
+        }
     }
     on_fewer = CRASHES;
     assert_contains(run_program("blur", 1, ONE "--variant mine").out, "crashed");
@@ -160,7 +162,7 @@ int main(void) {
         LIMIT_TEST(only_headline_cases_and_users_kernels_are_tried),
         LIMIT_TEST(without_green_contexts_nothing_is_claimed),
         LIMIT_TEST(a_grid_that_cannot_tell_or_may_hang_is_not_tried),
-        LIMIT_TEST(a_failure_on_half_fails_our_kernels_and_spares_others),
+        LIMIT_TEST(on_half_only_our_wrong_result_or_a_crash_costs_the_time),
         LIMIT_TEST(sms_confines_the_run_and_the_row_says_so),
         LIMIT_TEST(cases_that_differ_in_anything_have_ranges_of_their_own),
     };
