@@ -17,6 +17,19 @@ namespace pix {
 // A description that pix_define has passed. `weights` is valid only while the plan is made.
 struct Task : pix_desc {
     Card card;
+    int planes = 1; // images of the batch that are one image of the caller's
+
+    // Checks a description. To a filter, planes become images of one channel.
+    const char *define(const pix_desc *desc) {
+        const char *wrong = pix_define(desc, this);
+        if (wrong == nullptr && order == PIX_CHW &&
+            pix_output_of(this).images == batch * channels) {
+            planes = std::exchange(channels, 1);
+            batch *= planes;
+            order = PIX_HWC;
+        }
+        return wrong;
+    }
 
     // What the operation's algorithms derive from the description. It is costly, so they share it.
     template <typename Weights> std::shared_ptr<const Weights> shared_weights() const {
@@ -30,13 +43,11 @@ struct Task : pix_desc {
 
 struct Run : Queue {
     uint8_t *scratch = nullptr; // at a multiple of TEXTURE_ALIGN, with any contents
+    const void *each = nullptr; // the values of each image, on the device
 };
 
-// Its constructor takes the Task and fills in the public fields, without a call to CUDA. Only a
-// algorithm that is chosen or timed is prepared. After that any thread may enqueue. Each kind also
-// has a `static Status load()`, which loads all the kernels that it may launch.
-class Algorithm {
-  public:
+// What a plan knows of an algorithm when it chooses.
+struct Traits {
     enum Takes { ANY_ROWS, ALIGNED_ROWS, UNALIGNED_ROWS }; // aligned: all rows start on a vector
 
     // The kernel, and after a semicolon its shape. Empty: it does not suit the description.
@@ -46,8 +57,14 @@ class Algorithm {
     bool on_tensor_cores = false;
     bool last_resort = false; // so much slower than those before it that it is not worth timing
     double cost = 0;          // in any unit, among the shapes of one kernel
-    Loader *loader = nullptr;
+    std::set<Loader *> loaders;
+};
 
+// Its constructor takes the Task and fills in the traits, without a call to CUDA. Only an algorithm
+// that is chosen or timed is prepared. After that any thread may enqueue. Each kind also has a
+// `static Status load()`, which loads all the kernels that it may launch.
+class Algorithm : public Traits {
+  public:
     // These are known once it is prepared.
     double halo = 0;
     size_t scratch_bytes = 0;
@@ -75,7 +92,7 @@ void add_algorithm(const Task &task, Algorithms &algorithms, Shape... shape) {
         return;
     }
     auto candidate = std::make_shared<Candidate>(task, shape...);
-    candidate->loader = Candidate::load;
+    candidate->loaders.insert(Candidate::load);
     if (!candidate->name.empty()) {
         algorithms.push_back(std::move(candidate));
     }
@@ -102,8 +119,12 @@ inline bool wgmma_leads(const Task &task) {
 // Each adds the algorithms of one source file.
 using Lister = void(const Task &task, Algorithms &algorithms);
 Lister list_blur, list_banded_blur, list_warpgroup_blur, list_scanned_blur;
-Lister list_gauss, list_banded_gauss, list_warpgroup_gauss, list_transposing_gauss, list_fma_gauss;
+Lister list_gauss, list_banded_gauss, list_warpgroup_gauss, list_transposing_gauss;
+Lister list_separable, list_two_passes;
 Lister list_conv, list_tensor_conv;
 Lister list_gray, list_histogram, list_histeq, list_hsv, list_radial;
+
+// Lists the algorithms of `list_inner` so that they take 16-bit floats and the border `valid`.
+void list_staged(const Task &task, Algorithms &algorithms, Lister *list_inner);
 
 } // namespace pix

@@ -8,7 +8,7 @@
 struct pix_plan {
     pix_op op;
     int device;
-    pix_format in, out;
+    pix_format in, out, each; // the last has no width where a run brings no values for each image
     std::shared_ptr<pix::Algorithm> aligned, unaligned; // may be the same
     std::shared_ptr<pix::Resources> tables;
     mutable pix::Scratch scratch;
@@ -43,12 +43,16 @@ static Status choose(const Task &task, Context &context, size_t count, size_t *i
                : Status();
 }
 
+static pix_format each_of(const Task &task) {
+    return {PIX_F32, task.per_image * task.batch / task.planes, 1, 1, 1};
+}
+
 static Status create(pix_plan **plan, const pix_desc *desc) {
     PIX_TRY(refuse(plan == nullptr ? "there is nowhere to put the plan" : nullptr));
     *plan = nullptr;
     Task task = {};
     int device = 0;
-    PIX_TRY(refuse(pix_define(desc, &task)));
+    PIX_TRY(refuse(task.define(desc)));
     PIX_TRY(cudaGetDevice(&device));
     const RelaxedCapture relaxed;
     PIX_TRY(describe_card(device, &task.card));
@@ -59,7 +63,8 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
     Context *context = nullptr;
     PIX_TRY(Context::current(&context));
     const auto is_loaded = [context](const auto &algorithm) {
-        return context->has_loaded(algorithm->loader);
+        return std::all_of(algorithm->loaders.begin(), algorithm->loaders.end(),
+                           [context](Loader *loader) { return context->has_loaded(loader); });
     };
     if (!std::all_of(selection.aligned.begin(), selection.aligned.end(), is_loaded) ||
         !is_loaded(selection.unaligned)) {
@@ -76,6 +81,7 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
                                                 device,
                                                 pix_input_of(&task),
                                                 pix_output_of(&task),
+                                                each_of(task),
                                                 aligned,
                                                 unaligned,
                                                 tables,
@@ -135,8 +141,8 @@ static Status check_scratch(const pix_plan *plan, const void *scratch, size_t by
 }
 
 // A tensor says where it lies, which saves asking the driver.
-static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located, void *scratch,
-                  size_t scratch_bytes, cudaStream_t stream) {
+static Status run(const pix_plan *plan, pix_view in, pix_view out, pix_view each, bool located,
+                  void *scratch, size_t scratch_bytes, cudaStream_t stream) {
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
@@ -144,6 +150,17 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     pix_buffer to = {plan->out};
     PIX_TRY(refuse(pix_place(&from, in.data, in.pitch, in.stride)));
     PIX_TRY(refuse(pix_place(&to, out.data, out.pitch, out.stride)));
+    if ((each.data != nullptr) != (plan->each.width > 0)) {
+        return refuse(
+            "a run brings values for each image if, and only if, its plan has `per_image`");
+    }
+    if (each.data != nullptr) {
+        pix_buffer values = {plan->each};
+        PIX_TRY(refuse(pix_place(&values, each.data, 0, 0)));
+        if (pix_overlap(&values, &to)) {
+            return {PIX_OVERLAP, "the output overlaps the values for each image"};
+        }
+    }
     const bool in_place = in.data == out.data && from.pitch == to.pitch && from.stride == to.stride;
     if (!(in_place && pix_runs_in_place(plan->op)) && pix_overlap(&from, &to)) {
         return {
@@ -160,8 +177,8 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     Queue queue;
     PIX_TRY(queue.open(stream));
     pix_view spare = {scratch, 0, 0, -1};
-    for (pix_view *view : {&in, &out, &spare}) {
-        const bool known = view == &spare ? scratch == nullptr : located;
+    for (pix_view *view : {&in, &out, &each, &spare}) {
+        const bool known = view->data == nullptr || (located && view != &spare);
         PIX_TRY(known ? Status() : find_device(view, queue));
         if (view->device >= 0 && view->device != device) {
             return refuse("a buffer is on another device than the plan");
@@ -172,7 +189,7 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     const auto &algorithm =
         source.is_aligned() && target.is_aligned() ? plan->aligned : plan->unaligned;
     const auto enqueue = [&](uint8_t *memory) {
-        return algorithm->enqueue(source, target, {queue, memory});
+        return algorithm->enqueue(source, target, {queue, memory, each.data});
     };
     return plan->tables->use(queue, [&] {
         return algorithm->scratch_bytes > 0 ? plan->scratch.use(queue, scratch, enqueue)
@@ -180,8 +197,8 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, bool located,
     });
 }
 
-static Status run_tensors(const pix_plan *plan, const void *in, const void *out, void *scratch,
-                          size_t scratch_bytes, cudaStream_t stream) {
+static Status run_tensors(const pix_plan *plan, const void *in, const void *out, const void *each,
+                          void *scratch, size_t scratch_bytes, cudaStream_t stream) {
     if (plan == nullptr) {
         return refuse("the plan is NULL");
     }
@@ -189,7 +206,9 @@ static Status run_tensors(const pix_plan *plan, const void *in, const void *out,
     pix_view to;
     PIX_TRY(refuse(pix_read_tensor(in, &plan->in, &from)));
     PIX_TRY(refuse(pix_read_tensor(out, &plan->out, &to)));
-    return run(plan, from, to, true, scratch, scratch_bytes, stream);
+    pix_view values = {nullptr, 0, 0, -1};
+    PIX_TRY(refuse(each != nullptr ? pix_read_tensor(each, &plan->each, &values) : nullptr));
+    return run(plan, from, to, values, true, scratch, scratch_bytes, stream);
 }
 
 static Status find_last_radius(const pix_desc *desc, int *last) {
@@ -199,7 +218,7 @@ static Status find_last_radius(const pix_desc *desc, int *last) {
     Task task = {};
     PIX_TRY(refuse(pix_copy(desc, &given)));
     given.weights = given.op == PIX_CONV ? ones.data() : given.weights;
-    PIX_TRY(refuse(pix_define(&given, &task)));
+    PIX_TRY(refuse(task.define(&given)));
     *last = last_radius(task);
     return {};
 }
@@ -245,9 +264,16 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
 pix_status pix_run_with_scratch(const pix_plan *plan, const void *in, size_t in_pitch,
                                 size_t in_stride, void *out, size_t out_pitch, size_t out_stride,
                                 void *scratch, size_t scratch_bytes, cudaStream_t stream) {
+    return pix_run_each(plan, in, in_pitch, in_stride, out, out_pitch, out_stride, nullptr, scratch,
+                        scratch_bytes, stream);
+}
+
+pix_status pix_run_each(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
+                        void *out, size_t out_pitch, size_t out_stride, const void *each,
+                        void *scratch, size_t scratch_bytes, cudaStream_t stream) {
     return pix::report([&] {
         return pix::run(plan, {(void *)in, in_pitch, in_stride}, {out, out_pitch, out_stride},
-                        false, scratch, scratch_bytes, stream);
+                        {(void *)each, 0, 0, -1}, false, scratch, scratch_bytes, stream);
     });
 }
 
@@ -258,8 +284,14 @@ pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
 
 pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, const void *out,
                                        void *scratch, size_t scratch_bytes, cudaStream_t stream) {
+    return pix_run_dlpack_each(plan, in, out, nullptr, scratch, scratch_bytes, stream);
+}
+
+pix_status pix_run_dlpack_each(const pix_plan *plan, const void *in, const void *out,
+                               const void *each, void *scratch, size_t scratch_bytes,
+                               cudaStream_t stream) {
     return pix::report(
-        [&] { return pix::run_tensors(plan, in, out, scratch, scratch_bytes, stream); });
+        [&] { return pix::run_tensors(plan, in, out, each, scratch, scratch_bytes, stream); });
 }
 
 int pix_last_radius(const pix_desc *desc) {

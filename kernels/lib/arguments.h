@@ -13,7 +13,7 @@ extern "C" {
 
 enum { PIX_BINS = 256, PIX_HSV_PLANES = 3, PIX_MAX_MASK_RADIUS = 31, PIX_MAX_RADIAL_RADIUS = 100 };
 
-enum { PIX_SIGNED, PIX_UNSIGNED, PIX_FLOAT }; /* DLPack's codes */
+enum { PIX_SIGNED, PIX_UNSIGNED, PIX_FLOAT, PIX_BFLOAT = 4 }; /* DLPack's codes */
 
 typedef struct {
     int bytes, code;

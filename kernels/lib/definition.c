@@ -12,11 +12,12 @@
 
 enum { MAX_SIDE = 1 << 24, MAX_BATCH = 65535, MAX_RADIUS = 1000 };
 
-static const pix_sample samples[] = {
-    [PIX_U8] = {1, PIX_UNSIGNED}, [PIX_F32] = {4, PIX_FLOAT}, [PIX_I32] = {4, PIX_SIGNED}};
+static const pix_sample samples[] = {[PIX_U8] = {1, PIX_UNSIGNED}, [PIX_F32] = {4, PIX_FLOAT},
+                                     [PIX_I32] = {4, PIX_SIGNED},  [PIX_U16] = {2, PIX_UNSIGNED},
+                                     [PIX_F16] = {2, PIX_FLOAT},   [PIX_BF16] = {2, PIX_BFLOAT}};
 
 /* The fields of pix_desc that take one of a few values. */
-enum { CHANNELS, TYPE, LIKE, BORDER, ROUNDING, CLAMP, PLANNING, SCRATCH, FIELDS };
+enum { CHANNELS, TYPE, LIKE, BORDER, ROUNDING, CLAMP, ORDER, PER_IMAGE, PLANNING, SCRATCH, FIELDS };
 enum { MOST_VALUES = 8 };
 
 #define FIELD(name) #name, offsetof(pix_desc, name)
@@ -28,13 +29,16 @@ static const struct {
     unsigned common; /* the values that every operation takes */
 } fields[FIELDS] = {
     [CHANNELS] = {FIELD(channels), .values = {NULL, "1", "2", "3", "4"}},
-    [TYPE] = {FIELD(type), .values = {NULL, "uint8", "float32", "int32"}},
+    [TYPE] = {FIELD(type),
+              .values = {NULL, "uint8", "float32", "int32", "uint16", "float16", "bfloat16"}},
     [LIKE] = {FIELD(like), .values = {NULL, "opencv"}},
     [BORDER] = {FIELD(border),
-                .values = {NULL, "zero", "replicate", "reflect", "reflect101", "clip"},
+                .values = {NULL, "zero", "replicate", "reflect", "reflect101", "clip", "valid"},
                 PIX_BORDER_REFLECT101},
     [ROUNDING] = {FIELD(rounding), .values = {NULL, "down", "nearest"}, PIX_ROUND_NEAREST},
     [CLAMP] = {FIELD(clamp), .values = {NULL, "on", "off"}},
+    [ORDER] = {FIELD(order), .values = {NULL, "hwc", "chw"}, .common = BIT(PIX_HWC)},
+    [PER_IMAGE] = {FIELD(per_image), .values = {NULL, "1"}},
     [PLANNING] = {FIELD(planning), .values = {"estimate", "measure"}, .common = BIT(0) | BIT(1)},
     [SCRATCH] = {FIELD(scratch), .values = {"in_plan", "per_run"}, .common = BIT(0) | BIT(1)},
 };
@@ -57,18 +61,23 @@ typedef struct {
 #define OPENCV [LIKE] = {0, BIT(PIX_LIKE_OPENCV)}
 #define ROUNDS [ROUNDING] = {PIX_ROUND_DOWN, BIT(PIX_ROUND_NEAREST)}
 #define BORDERS(usual) [BORDER] = {usual, BIT(PIX_BORDER_ZERO) | BIT(PIX_BORDER_REPLICATE) | \
-                                          BIT(PIX_BORDER_REFLECT) | BIT(PIX_BORDER_REFLECT101)}
+                                          BIT(PIX_BORDER_REFLECT) | BIT(PIX_BORDER_REFLECT101) | \
+                                          BIT(PIX_BORDER_VALID)}
+#define FLOATS (BIT(PIX_F32) | BIT(PIX_F16) | BIT(PIX_BF16))
+#define ANY_TYPE [TYPE] = {PIX_U8, BIT(PIX_U16) | FLOATS}
+#define PLANES [ORDER] = {0, BIT(PIX_CHW)}
 #define HSV_PLANES {.type = PIX_F32, .channels = 1, .images = PIX_HSV_PLANES}
 
 static const operation operations[] = {
-    [PIX_BLUR] = {"blur", {ANY_CHANNELS, {PIX_U8, 0}, OPENCV, BORDERS(PIX_BORDER_CLIP), ROUNDS},
+    [PIX_BLUR] = {"blur", {ANY_CHANNELS, ANY_TYPE, OPENCV, BORDERS(PIX_BORDER_CLIP), ROUNDS, PLANES},
                   .max_radius = MAX_RADIUS},
-    [PIX_GAUSS] = {"gauss", {ANY_CHANNELS, {PIX_U8, 0}, OPENCV, BORDERS(PIX_BORDER_REPLICATE)},
+    [PIX_GAUSS] = {"gauss", {ANY_CHANNELS, ANY_TYPE, OPENCV, BORDERS(PIX_BORDER_REPLICATE), PLANES,
+                             [PER_IMAGE] = {0, BIT(1)}},
                    .max_radius = MAX_RADIUS, .has_sigma = true},
-    [PIX_CONV] = {"conv", {ANY_CHANNELS, {PIX_F32, 0}, OPENCV, BORDERS(PIX_BORDER_ZERO),
-                           [CLAMP] = {PIX_CLAMP_OFF, BIT(PIX_CLAMP_ON)}},
+    [PIX_CONV] = {"conv", {ANY_CHANNELS, {PIX_F32, FLOATS}, OPENCV, BORDERS(PIX_BORDER_ZERO),
+                           [CLAMP] = {PIX_CLAMP_OFF, BIT(PIX_CLAMP_ON)}, PLANES},
                   .max_radius = PIX_MAX_MASK_RADIUS, .weights = MASK},
-    [PIX_GRAY] = {"gray", {{3, 0}, {PIX_U8, 0}, OPENCV, ROUNDS},
+    [PIX_GRAY] = {"gray", {{3, BIT(4)}, ANY_TYPE, OPENCV, ROUNDS, PLANES},
                   .weights = COLOURS, .out = {.channels = 1}},
     [PIX_HISTOGRAM] = {"histogram", {{1, 0}, {PIX_U8, BIT(PIX_F32)}},
                        .out = {.type = PIX_I32, .width = PIX_BINS, .height = 1}},
@@ -147,17 +156,27 @@ const char *pix_copy(const pix_desc *given, pix_desc *desc) {
 }
 
 static const char *define_fields(pix_desc *desc) {
+    const bool any_planes =
+        desc->order == PIX_CHW && !operations[desc->op].out.channels && desc->channels > 0;
+    const bool rounds_down = desc->rounding == PIX_ROUND_DOWN;
     for (int field = 0; field < FIELDS; field++) {
         int value;
         memcpy(&value, (char *)desc + fields[field].offset, sizeof value);
         const int usual = operations[desc->op].takes[field].usual;
-        if (value && !name_of(desc->op, field, value)) {
+        if (value && !name_of(desc->op, field, value) && !(field == CHANNELS && any_planes)) {
             return refusal(desc->op, field);
         }
         if (!value && usual) {
             value = desc->like && fields[field].like_opencv ? fields[field].like_opencv : usual;
             memcpy((char *)desc + fields[field].offset, &value, sizeof value);
         }
+    }
+    if (rounds_down && desc->type != PIX_U8) {
+        return "only bytes can be rounded down: uint16 is rounded to nearest, and floats not at "
+               "all";
+    }
+    if (desc->order == PIX_CHW && (int64_t)desc->batch * desc->channels > MAX_BATCH) {
+        return "a batch may have at most 65,535 planes in all";
     }
     return desc->choice < 0 ? "`choice` is negative" : NULL;
 }
@@ -177,6 +196,9 @@ static const char *define_size(pix_desc *desc) {
 }
 
 static const char *define_window(const operation *op, pix_desc *desc) {
+    if (desc->per_image && (desc->sigma != 0 || desc->like)) {
+        return "a sigma for each image goes with a radius, and with neither `sigma` nor `like`";
+    }
     if (desc->sigma != 0) {
         if (!op->has_sigma) {
             return "this operation has no sigma";
@@ -188,7 +210,13 @@ static const char *define_window(const operation *op, pix_desc *desc) {
             desc->radius = (int)fmin(ceil(3 * desc->sigma), op->max_radius + 1);
         }
     }
-    return desc->radius < 0 || desc->radius > op->max_radius ? refusal(desc->op, FIELDS) : NULL;
+    if (desc->radius < 0 || desc->radius > op->max_radius) {
+        return refusal(desc->op, FIELDS);
+    }
+    const bool fits = 2 * desc->radius < desc->width && 2 * desc->radius < desc->height;
+    return fits || desc->border != PIX_BORDER_VALID
+               ? NULL
+               : "the border `valid` needs an image that holds a whole window";
 }
 
 static const char *check_weights(const operation *op, const pix_desc *desc) {
@@ -237,10 +265,13 @@ pix_sample pix_sample_of(pix_type type) {
 }
 
 static pix_format format_of(const pix_desc *desc, pix_format own) {
+    const int channels = own.channels ? own.channels : desc->channels;
+    const bool planar = desc->order == PIX_CHW;
     return (pix_format){own.type ? own.type : desc->type, own.width ? own.width : desc->width,
-                        own.height ? own.height : desc->height,
-                        own.channels ? own.channels : desc->channels,
-                        desc->batch * (own.images ? own.images : 1)};
+                        own.height ? own.height : desc->height, planar ? 1 : channels,
+                        desc->batch * (planar       ? channels
+                                       : own.images ? own.images
+                                                    : 1)};
 }
 
 pix_format pix_input_of(const pix_desc *desc) {
@@ -248,7 +279,12 @@ pix_format pix_input_of(const pix_desc *desc) {
 }
 
 pix_format pix_output_of(const pix_desc *desc) {
-    return format_of(desc, operations[desc->op].out);
+    pix_format format = format_of(desc, operations[desc->op].out);
+    if (desc->border == PIX_BORDER_VALID) {
+        format.width -= 2 * desc->radius;
+        format.height -= 2 * desc->radius;
+    }
+    return format;
 }
 
 static _Thread_local const char *last_message = "no call has failed";

@@ -21,12 +21,12 @@ typedef enum {
     PIX_CUDA_ERROR
 } pix_status;
 
-/* Pixels are interleaved, and samples are bytes unless a line says otherwise. */
+/* By default pixels are interleaved, and samples are bytes unless a line says otherwise. */
 typedef enum {
     PIX_BLUR = 1,  /* the mean of a square window; 1, 3 or 4 channels; radius to 1,000 */
     PIX_GAUSS,     /* 1, 3 or 4 channels; radius to 1,000 */
     PIX_CONV,      /* floats, with a square mask that is not flipped; 1, 3 or 4; radius to 31 */
-    PIX_GRAY,      /* 3 channels to 1 */
+    PIX_GRAY,      /* 3 channels to 1; a fourth is ignored */
     PIX_HISTOGRAM, /* 1 channel of bytes, or of floats in [0, 1], to one row of 256 uint32_t */
     PIX_HISTEQ,    /* histogram equalization; 1 or 3 channels; may run in place */
     PIX_RADIAL,    /* zoom blur, over `radius` percent of the way to the centre; 1, 3 or 4 */
@@ -34,7 +34,13 @@ typedef enum {
     PIX_HSV2RGB    /* and back */
 } pix_op;
 
-typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32, PIX_I32 /* a histogram's counts */ } pix_type;
+/* Blur, gauss and gray take all but PIX_I32, which is for a histogram's counts. Conv takes the
+ * floats. */
+typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32, PIX_I32, PIX_U16, PIX_F16, PIX_BF16 } pix_type;
+
+/* For blur, gauss, conv and gray. Under PIX_CHW each channel is a plane, which lies as an image of
+ * a batch does, and the filters take any number of them. */
+typedef enum { PIX_ORDER_DEFAULT, PIX_HWC, PIX_CHW } pix_order;
 
 /* What a window finds outside the image. */
 typedef enum {
@@ -43,10 +49,12 @@ typedef enum {
     PIX_BORDER_REPLICATE,  /* aa|abc */
     PIX_BORDER_REFLECT,    /* ba|abc */
     PIX_BORDER_REFLECT101, /* cb|abc */
-    PIX_BORDER_CLIP        /* blur alone: the mean is of the pixels inside */
+    PIX_BORDER_CLIP,       /* blur alone: the mean is of the pixels inside */
+    PIX_BORDER_VALID       /* only whole windows: the result is 2 * radius smaller each way */
 } pix_border;
 
-/* For blur and gray. The default is down; to nearest, ties go up. */
+/* For blur and gray of bytes. The default is down; to nearest, ties go up. PIX_U16 is always to
+ * nearest. */
 typedef enum { PIX_ROUND_DEFAULT, PIX_ROUND_DOWN, PIX_ROUND_NEAREST } pix_rounding;
 
 /* For conv: whether results are limited to [0, 1]. The default is off. */
@@ -70,8 +78,8 @@ typedef struct {
     pix_op op;
     int width, height; /* to 2^24 each, and 2^31 - 1 pixels */
     int channels;      /* 0: 3 for gray and HSV, and otherwise 1 */
-    int batch;         /* images in each run, to 65,535; 0: one */
-    pix_type type;     /* of the input; only histogram has a choice */
+    int batch;         /* images in each run, to 65,535 with their planes; 0: one */
+    pix_type type;     /* of the input */
     int radius;
     pix_border border;
     pix_rounding rounding;
@@ -84,7 +92,9 @@ typedef struct {
     pix_planning planning;
     int choice; /* from 1 to pix_plan_choices: take that one. 0: as `planning` says. */
     pix_scratch scratch;
-    int reserved; /* 0. As padding it could hold anything when a later release gives it a use. */
+    pix_order order;
+    int per_image; /* gauss. 1: each run brings a sigma for each image, beside `radius` */
+    int reserved;  /* 0. As padding it could hold anything when a later release gives it a use. */
 } pix_desc;
 
 /* What a buffer holds. */
@@ -131,7 +141,7 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
                            struct CUstream_st *stream);
 
 /* The same on two `DLTensor`s of DLPack, which are only borrowed. Their types and shapes must be
- * the plan's: images, rows, pixels and channels, of which any that is 1 may be left out. */
+ * the plan's: images, planes, rows, pixels and channels, of which any that is 1 may be left out. */
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
                           struct CUstream_st *stream);
 
@@ -143,6 +153,15 @@ pix_status pix_run_with_scratch(const pix_plan *plan, const void *in, size_t in_
 pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, const void *out,
                                        void *scratch, size_t scratch_bytes,
                                        struct CUstream_st *stream);
+
+/* The last two, for a plan with `per_image`. `each` is on the device, and is read when the run
+ * happens: for gauss, a float for each image. A sigma of 0 leaves its image as it is. */
+pix_status pix_run_each(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
+                        void *out, size_t out_pitch, size_t out_stride, const void *each,
+                        void *scratch, size_t scratch_bytes, struct CUstream_st *stream);
+pix_status pix_run_dlpack_each(const pix_plan *plan, const void *in, const void *out,
+                               const void *each /* a DLTensor */, void *scratch,
+                               size_t scratch_bytes, struct CUstream_st *stream);
 
 /* Why the calling thread's last failed call failed. The text stays valid. */
 const char *pix_last_message(void);
@@ -185,11 +204,18 @@ PIX_PER_THREAD(pix_run_dlpack, (const pix_plan *p, const void *i, const void *o,
                struct CUstream_st *s), p, i, o)
 PIX_PER_THREAD(pix_run_dlpack_with_scratch, (const pix_plan *p, const void *i, const void *o,
                void *m, size_t n, struct CUstream_st *s), p, i, o, m, n)
+PIX_PER_THREAD(pix_run_each, (const pix_plan *p, const void *i, size_t ip, size_t is, void *o,
+               size_t op, size_t os, const void *e, void *m, size_t n, struct CUstream_st *s),
+               p, i, ip, is, o, op, os, e, m, n)
+PIX_PER_THREAD(pix_run_dlpack_each, (const pix_plan *p, const void *i, const void *o,
+               const void *e, void *m, size_t n, struct CUstream_st *s), p, i, o, e, m, n)
 /* clang-format on */
 #undef PIX_PER_THREAD
 #define pix_run pix_run_ptsz
 #define pix_run_strided pix_run_strided_ptsz
 #define pix_run_with_scratch pix_run_with_scratch_ptsz
+#define pix_run_each pix_run_each_ptsz
+#define pix_run_dlpack_each pix_run_dlpack_each_ptsz
 #define pix_run_dlpack pix_run_dlpack_ptsz
 #define pix_run_dlpack_with_scratch pix_run_dlpack_with_scratch_ptsz
 #endif

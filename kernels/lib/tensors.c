@@ -27,23 +27,33 @@ static const char *check_samples(const tensor *t, const pix_format *format) {
                : "a tensor's type is not that of the operation";
 }
 
-/* An axis of extent 1 may be left out, and has no stride. */
+/* An axis of extent 1 may be left out, and has no stride. The images may have several axes, as with
+ * planes. Their stride is 0 unless they are evenly spaced. */
 static bool find_strides(const tensor *t, const int64_t extents[AXES], int64_t strides[AXES]) {
     int axis = AXES - 1;
     int64_t compact = 1;
+    int64_t images = 1;
     for (int d = t->dimensions - 1; d >= 0; compact *= t->extents[d--]) {
-        while (axis >= 0 && extents[axis] == 1) {
+        const int64_t stride = t->strides ? t->strides[d] : compact;
+        while (axis > IMAGES && extents[axis] == 1) {
             axis--;
         }
         if (t->extents[d] == 1) {
             continue;
         }
-        if (axis < 0 || t->extents[d] != extents[axis]) {
+        if (axis == IMAGES) {
+            strides[IMAGES] = images == 1                          ? stride
+                              : stride == images * strides[IMAGES] ? strides[IMAGES]
+                                                                   : 0;
+            images *= t->extents[d];
+        } else if (t->extents[d] == extents[axis]) {
+            strides[axis--] = stride;
+        } else {
             return false;
         }
-        strides[axis--] = t->strides ? t->strides[d] : compact;
     }
-    return compact == extents[IMAGES] * extents[ROWS] * extents[PIXELS] * extents[CHANNELS];
+    return images == extents[IMAGES] &&
+           compact == images * extents[ROWS] * extents[PIXELS] * extents[CHANNELS];
 }
 
 const char *pix_read_tensor(const void *dltensor, const pix_format *format, pix_view *view) {
@@ -65,7 +75,8 @@ const char *pix_read_tensor(const void *dltensor, const pix_format *format, pix_
     }
     if ((extents[ROWS] > 1 && strides[ROWS] <= 0) ||
         (extents[IMAGES] > 1 && strides[IMAGES] <= 0)) {
-        return "a tensor's rows or images are reversed or repeated; make a contiguous copy";
+        return "a tensor's rows or images are reversed or repeated, or its planes unevenly spaced; "
+               "make a contiguous copy";
     }
     *view =
         (pix_view){(char *)t->data + t->byte_offset, (size_t)strides[ROWS] * sample_bytes,

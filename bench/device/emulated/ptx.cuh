@@ -8,7 +8,7 @@
 namespace emulated {
 
 // A lane's share of a * b + c, where a has `rows` rows of `words` words.
-enum Factors : uint8_t { U8, F16 };
+enum Factors : uint8_t { U8, F16, TF32 };
 uint4 multiply_matrices(Factors factors, int rows, int words, uint4 a, uint2 b, uint4 c);
 
 template <typename T> void unpack(uint4 words, T &x, T &y, T &z, T &w) {
@@ -65,6 +65,12 @@ template <typename D, typename... C>
 void mma_m16n8k16_row_col_f32_f16_f16_f32(D &x, D &y, D &z, D &w, Word a0, Word a1, Word a2,
                                           Word a3, Word b0, Word b1, C... c) {
     unpack(multiply_matrices(F16, 16, 8, {a0, a1, a2, a3}, {b0, b1}, {bits_as<Word>(c)...}), x, y,
+           z, w);
+}
+template <typename... C>
+void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float &x, float &y, float &z, float &w, Word a0, Word a1,
+                                           Word a2, Word a3, Word b0, Word b1, C... c) {
+    unpack(multiply_matrices(TF32, 16, 8, {a0, a1, a2, a3}, {b0, b1}, {bits_as<Word>(c)...}), x, y,
            z, w);
 }
 

@@ -1,4 +1,4 @@
-// The box blur at a cost that hardly depends on the radius, by whichever of four kernels suits it:
+// The box blur of bytes, at a cost that hardly depends on the radius, by one of four kernels:
 //
 //   patch.cuh     grey, r up to 4: sums in registers, in blocks as short as a copy's
 //   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones,
@@ -50,6 +50,14 @@ class PatchAlgorithm : public Algorithm {
 };
 
 void list_blur(const Task &task, Algorithms &algorithms) {
+    if (task.type != PIX_U8) {
+        list_separable(task, algorithms);
+        return;
+    }
+    if (task.border == PIX_BORDER_VALID) {
+        list_staged(task, algorithms, list_blur);
+        return;
+    }
     add_algorithm<PatchAlgorithm>(task, algorithms);
     (wgmma_leads(task) ? list_warpgroup_blur : list_banded_blur)(task, algorithms);
     (wgmma_leads(task) ? list_banded_blur : list_warpgroup_blur)(task, algorithms);

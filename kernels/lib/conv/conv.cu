@@ -147,6 +147,10 @@ std::shared_ptr<Fp32Conv> fp32_conv(const Task &task) {
 // The tensor cores do 5 to 7 times the multiply-adds, so they must be faster than that. From Hopper
 // on, the FP32 units keep up with memory for longer.
 void list_conv(const Task &task, Algorithms &algorithms) {
+    if (task.type != PIX_F32 || task.border == PIX_BORDER_VALID) {
+        list_staged(task, algorithms, list_conv);
+        return;
+    }
     const int least_ahead = task.card.capability >= 90 ? 5 : 3;
     const bool fast = task.card.has_fast_fp16();
     if (fast && task.radius >= least_ahead) {

@@ -9,6 +9,7 @@ namespace pix {
 // compiled only where HAS_TENSOR_CORES is true.
 constexpr int TENSOR_CORE_ARCH = 75;
 constexpr bool HAS_TENSOR_CORES = CODE == 0 || CODE >= TENSOR_CORE_ARCH;
+constexpr int TF32_ARCH = 80;
 
 // Starts to copy `bytes` of 16 aligned bytes to shared memory, and zeroes the rest. With no bytes
 // to copy, `from` may point anywhere.
@@ -234,6 +235,17 @@ PIX_DEVICE uint4 mma_fp16(uint4 a, uint2 b, uint4 c) {
 #else
     return mma_fp16(uint2{a.z, a.w}, b.y, mma_fp16(uint2{a.x, a.y}, b.x, c));
 #endif
+}
+
+// The same where a word is one float, of which the low 13 bits are ignored. From TF32_ARCH on.
+PIX_DEVICE float4 mma_tf32(const uint32_t (&a)[4], const uint32_t (&b)[2], float4 c) {
+    float4 d;
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+        : "=f"(d.x), "=f"(d.y), "=f"(d.z), "=f"(d.w)
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "f"(c.x), "f"(c.y),
+          "f"(c.z), "f"(c.w));
+    return d;
 }
 
 } // namespace pix

@@ -10,8 +10,8 @@
 
 #include "../algorithm.cuh"
 #include "../core/fp16.cuh"
+#include "../separable/weights.cuh"
 #include "../tensor/strip.cuh"
-#include "weights.cuh"
 
 #include <math.h>
 

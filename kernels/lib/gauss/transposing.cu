@@ -2,7 +2,7 @@
 #include "transposing.cuh"
 
 #include "../core/fp16.cuh"
-#include "weights.cuh"
+#include "../separable/weights.cuh"
 
 #include <stdlib.h>
 

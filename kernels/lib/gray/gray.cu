@@ -6,6 +6,7 @@
 #include "../algorithm.cuh"
 #include "../core/dot.cuh"
 #include "../core/pointwise.cuh"
+#include "../core/samples.cuh"
 
 #include <math.h>
 
@@ -37,24 +38,42 @@ struct Luma {
     }
 };
 
-class GrayAlgorithm : public Algorithm {
-  public:
+struct Colours {
+    float weights[3];
+    uint32_t parts[3], bias, reciprocal; // for bytes
+
     // Thousandths hold BT.601 exactly. Their reciprocal is too large by less than 2^-32, which no
     // sum below 2^18 turns into 1/1000.
-    explicit GrayAlgorithm(const Task &task) {
-        static constexpr float BT601[] = {0.299F, 0.587F, 0.114F};
+    explicit Colours(const Task &task) : weights{0.299F, 0.587F, 0.114F}, parts{} {
         const uint32_t total = task.weights != nullptr ? 1 << 15 : 1000;
-        const auto weight = [&](int channel) {
-            return (uint32_t)lround(
-                (double)(task.weights != nullptr ? task.weights : BT601)[channel] * total);
-        };
-        luma = {weight(0) | weight(1) << 16,
-                weight(2),
-                weight(0) << 16,
-                weight(1) | weight(2) << 16,
-                task.rounding == PIX_ROUND_NEAREST ? total / 2 : 0,
-                UINT32_MAX / total + 1};
-        batch = task.batch;
+        for (int c = 0; c < 3; c++) {
+            weights[c] = task.weights != nullptr ? task.weights[c] : weights[c];
+            parts[c] = (uint32_t)lround((double)weights[c] * total);
+        }
+        bias = task.rounding == PIX_ROUND_NEAREST ? total / 2 : 0;
+        reciprocal = UINT32_MAX / total + 1;
+    }
+
+    template <typename T> __device__ T weigh(T red, T green, T blue) const {
+        if constexpr (sizeof(T) == 1) {
+            return (T)min(
+                __umulhi(parts[0] * red + parts[1] * green + parts[2] * blue + bias, reciprocal),
+                255U);
+        } else {
+            const float sum = weights[0] * to_float(red) + weights[1] * to_float(green) +
+                              weights[2] * to_float(blue);
+            return from_float<T>(std::is_integral_v<T> ? fminf(sum, UINT16_MAX) : sum);
+        }
+    }
+};
+
+class GrayAlgorithm : public Algorithm {
+  public:
+    explicit GrayAlgorithm(const Task &task) : batch(task.batch) {
+        const Colours colours(task);
+        const auto &[red, green, blue] = colours.parts;
+        luma = {red | green << 16,  blue,         red << 16,
+                green | blue << 16, colours.bias, colours.reciprocal};
         name = "integer dot products";
         block = POINTWISE_BLOCK;
     }
@@ -69,11 +88,97 @@ class GrayAlgorithm : public Algorithm {
 
   private:
     Luma luma = {};
-    int batch = 0;
+    int batch;
+};
+
+// For all but RGB bytes. A thread makes a vector of results. Where rows are unaligned, and at their
+// ends, it makes as many one at a time. STEP is the samples from one pixel to the next.
+template <typename T, int STEP>
+static __global__ void __launch_bounds__(POINTWISE_THREADS)
+    weigh_colours(Image in, Image out, int planes, pix_divisor by_across, int across,
+                  Colours colours) {
+    constexpr int PIXELS = VECTOR_BYTES / sizeof(T);
+    constexpr int VECTORS = STEP == 1 ? 3 : STEP;
+    const unsigned index = blockIdx.x * POINTWISE_THREADS + threadIdx.x;
+    const int y = (int)pix_divide(2 * index, by_across);
+    const int nth = (int)index - y * across;
+    if (y >= in.height) {
+        return;
+    }
+    const T *from = (const T *)in[blockIdx.y * planes].row(y);
+    T *to = (T *)out[blockIdx.y].row(y);
+    const size_t apart = STEP == 1 ? in.stride / sizeof(T) : 1; // a pixel's colours
+    const auto weigh = [&](const T *red, size_t next) {
+        return colours.weigh(red[0], red[next], red[2 * next]);
+    };
+    const bool aligned = in.is_aligned() && out.is_aligned();
+    T results[PIXELS];
+    if (aligned && (nth + 1) * PIXELS <= in.width) {
+        T samples[VECTORS * PIXELS];
+#pragma unroll
+        for (int v = 0; v < VECTORS; v++) {
+            const uint4 vector = __ldg(
+                (const uint4 *)(from + nth * PIXELS * STEP + v * (STEP == 1 ? apart : PIXELS)));
+            memcpy((void *)(samples + v * PIXELS), &vector, sizeof vector);
+        }
+#pragma unroll
+        for (int i = 0; i < PIXELS; i++) {
+            results[i] = weigh(samples + i * STEP, STEP == 1 ? PIXELS : 1);
+        }
+        uint4 vector;
+        memcpy(&vector, results, sizeof vector);
+        ((uint4 *)to)[nth] = vector;
+        return;
+    }
+    const auto column = [&](int i) { return aligned ? nth * PIXELS + i : nth + i * across; };
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++) {
+        results[i] = weigh(from + min(column(i), in.width - 1) * STEP, apart);
+    }
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++) {
+        if (column(i) < in.width) {
+            to[column(i)] = results[i];
+        }
+    }
+}
+
+template <typename T> class ColoursAlgorithm : public Algorithm {
+  public:
+    explicit ColoursAlgorithm(const Task &task)
+        : colours(task), channels(task.channels), batch(task.batch), planar(task.order == PIX_CHW) {
+        name = "a vector of results a thread";
+        block = {POINTWISE_THREADS, 0, 2 * POINTWISE_THREADS};
+    }
+
+    static Status load() {
+        return load_kernels(weigh_colours<T, 1>, weigh_colours<T, 3>, weigh_colours<T, 4>);
+    }
+
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        const int across = ceil_div(out.row_bytes, VECTOR_BYTES);
+        const dim3 grid((across * out.height - 1) / POINTWISE_THREADS + 1, batch);
+        return launch(planar          ? weigh_colours<T, 1>
+                      : channels == 3 ? weigh_colours<T, 3>
+                                      : weigh_colours<T, 4>,
+                      {grid, POINTWISE_THREADS, run.stream}, in, out, planar ? channels : 1,
+                      pix_divisor_of(across), across, colours);
+    }
+
+  private:
+    Colours colours;
+    int channels, batch;
+    bool planar;
 };
 
 void list_gray(const Task &task, Algorithms &algorithms) {
-    add_algorithm<GrayAlgorithm>(task, algorithms);
+    if (task.type == PIX_U8 && task.channels == 3 && task.order != PIX_CHW) {
+        add_algorithm<GrayAlgorithm>(task, algorithms);
+    } else {
+        with_type(task.type, [&](auto sample) {
+            add_algorithm<ColoursAlgorithm<decltype(sample)>>(task, algorithms);
+        });
+    }
 }
 
 } // namespace pix

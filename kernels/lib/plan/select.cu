@@ -92,9 +92,12 @@ static std::set<Loader *> kernels_at(Task &task, int radius) {
         task.card = card;
         const Selection selection = select_for(task);
         for (const auto &algorithm : selection.aligned) {
-            kernels.insert(algorithm->loader);
+            kernels.insert(algorithm->loaders.begin(), algorithm->loaders.end());
         }
-        kernels.insert(selection.unaligned ? selection.unaligned->loader : nullptr);
+        if (selection.unaligned) {
+            kernels.insert(selection.unaligned->loaders.begin(),
+                           selection.unaligned->loaders.end());
+        }
     }
     return kernels;
 }
@@ -103,6 +106,9 @@ static std::set<Loader *> kernels_at(Task &task, int radius) {
 int last_radius(Task task) {
     int same = task.radius;
     int other = pix_max_radius(task.op) + 1;
+    if (task.border == PIX_BORDER_VALID) {
+        other = std::min(other, (std::min(task.width, task.height) + 1) / 2);
+    }
     const std::set<Loader *> kernels = kernels_at(task, same);
     while (other - same > 1) {
         const int radius = std::min(2 * same + 1, (same + other) / 2);

@@ -52,7 +52,8 @@ class Stopwatch {
     }
 
     // The sweep also keeps the card busy while the run is queued.
-    Status time(const Algorithm &algorithm, const Run &run, float *ms) const {
+    Status time(const Algorithm &algorithm, Run run, float *ms) const {
+        run.each = zeros;
         PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, stream}, zeros));
         PIX_TRY(cudaEventRecord(start, stream));
         PIX_TRY(algorithm.enqueue(in, out, run));
@@ -63,7 +64,7 @@ class Stopwatch {
 
   private:
     Status make_image(const pix_format &shape, Image *image) const {
-        constexpr int ORDINARY = 0x3e; // as a byte, and four of them as a float
+        constexpr int ORDINARY = 0x3e; // as a byte, and two or four of them as a float
         const int row_bytes = (int)pix_row_bytes(&shape);
         const int pitch = round_up(row_bytes, TEXTURE_ALIGN);
         *image = {nullptr,  (size_t)pitch * shape.height, pitch, shape.width, shape.height,

@@ -36,7 +36,8 @@ std::vector<double> gauss_weights(const Task &task) {
         return bell(task.sigma > 0 ? task.sigma : task.radius / 3.0, task.radius);
     }
     if (task.sigma > 0 || task.radius > 4) {
-        return in_256ths(bell(task.sigma > 0 ? task.sigma : 0.3 * task.radius + 0.5, task.radius));
+        const auto exact = bell(task.sigma > 0 ? task.sigma : 0.3 * task.radius + 0.5, task.radius);
+        return task.type == PIX_U8 ? in_256ths(exact) : exact;
     }
     static constexpr int TABLES[][5] = {
         {256}, {128, 64}, {96, 64, 16}, {72, 56, 28, 8}, {60, 51, 30, 13, 4}};
