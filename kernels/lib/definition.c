@@ -158,7 +158,10 @@ const char *pix_copy(const pix_desc *given, pix_desc *desc) {
 static const char *define_fields(pix_desc *desc) {
     const bool any_planes =
         desc->order == PIX_CHW && !operations[desc->op].out.channels && desc->channels > 0;
-    const bool rounds_down = desc->rounding == PIX_ROUND_DOWN;
+    const bool bytes = desc->type == PIX_TYPE_DEFAULT || desc->type == PIX_U8;
+    if (!bytes && !desc->rounding && operations[desc->op].takes[ROUNDING].usual) {
+        desc->rounding = PIX_ROUND_NEAREST;
+    }
     for (int field = 0; field < FIELDS; field++) {
         int value;
         memcpy(&value, (char *)desc + fields[field].offset, sizeof value);
@@ -171,7 +174,7 @@ static const char *define_fields(pix_desc *desc) {
             memcpy((char *)desc + fields[field].offset, &value, sizeof value);
         }
     }
-    if (rounds_down && desc->type != PIX_U8) {
+    if (!bytes && desc->rounding == PIX_ROUND_DOWN) {
         return "only bytes can be rounded down: uint16 is rounded to nearest, and floats not at "
                "all";
     }
@@ -296,6 +299,17 @@ pix_status pix_fail(pix_status status, const char *message) {
 
 const char *pix_last_message(void) {
     return last_message;
+}
+
+pix_status pix_fill_defaults(pix_desc *desc) {
+    pix_desc defined;
+    const char *wrong = pix_define(desc, &defined);
+    if (wrong) {
+        return pix_fail(PIX_BAD_ARGUMENT, wrong);
+    }
+    defined.size = desc->size;
+    memcpy(desc, &defined, desc->size < sizeof defined ? desc->size : sizeof defined);
+    return PIX_OK;
 }
 
 pix_status pix_output_format(const pix_desc *desc, pix_format *format) {

@@ -104,7 +104,9 @@ typedef struct {
     int images; /* of a batch; each plane counts as one */
 } pix_format;
 
-/* These three need no GPU. The first checks a description, and gives the format of its result. */
+/* These need no GPU. The first two check a description. One fills in its defaults, and the other
+ * gives the format of its result. */
+pix_status pix_fill_defaults(pix_desc *desc);
 pix_status pix_output_format(const pix_desc *desc, pix_format *format);
 
 /* The name of a value of one of pix_desc's enumerations, such as "zero" for the field "border" and

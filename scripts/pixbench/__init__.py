@@ -1,6 +1,6 @@
 """Verified GPU benchmarks of image kernels, and the tuned kernels on PyTorch, CuPy and JAX arrays.
 
-The names in __all__ are the interface; docs/python.md is their manual. The modules serve the tools.
+The interface is __all__, and GaussianBlur, which needs PyTorch. docs/python.md is its manual.
 """
 
 import importlib
@@ -15,14 +15,20 @@ __all__ = ["Result", "bench", "blur", "conv", "gauss", "gray", "histeq", "histog
 
 if TYPE_CHECKING:
     from pixbench.arrays.operations import blur, conv, gauss, gray, histeq, histogram, radial
+    from pixbench.arrays.operators import GaussianBlur as GaussianBlur
     from pixbench.hosting.bench import Result, bench
 else:
 
     def __getattr__(name: str) -> object:
         """At first use, so that the tools start without them."""
-        if name not in __all__:
+        modules = {
+            "Result": "hosting.bench",
+            "bench": "hosting.bench",
+            "GaussianBlur": "arrays.operators",
+        }
+        if name not in __all__ and name not in modules:
             raise AttributeError(f"module 'pixbench' has no attribute {name!r}")
-        module = "hosting.bench" if name in ("Result", "bench") else "arrays.operations"
+        module = modules.get(name, "arrays.operations")
         globals()[name] = getattr(importlib.import_module(f"pixbench.{module}"), name)
         return globals()[name]
 

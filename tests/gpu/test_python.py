@@ -202,11 +202,10 @@ class Torch(OnTheCard):
         x, mask = torch.rand(8, 8, device="cuda"), torch.ones(3, 3)
         leaf = x.clone().requires_grad_()
         for name, arguments in (
-            ("x", {"x": leaf, "mask": mask}),
             ("mask", {"x": x, "mask": mask.clone().requires_grad_()}),
             ("out", {"x": x, "mask": mask, "out": leaf * 1}),
         ):
-            with self.assertRaisesRegex(RuntimeError, f"`{name}` requires a gradient"):
+            with self.assertRaisesRegex(RuntimeError, f"`{name}` .*requires a gradient"):
                 pixbench.conv(**arguments)
         with torch.no_grad():
             self.assertTrue(pixbench.conv(leaf, mask).equal(pixbench.conv(x, mask)))
@@ -221,10 +220,10 @@ class Torch(OnTheCard):
     def test_what_cannot_work_raises(self):
         x = self.noise(8, 9, 3)
         for kind, words, image, keywords in (
-            (TypeError, "takes uint8, not float32", x.float(), {}),
+            (TypeError, "takes uint8 or .*, not float64", x.double(), {}),
             (TypeError, "not builtins.list", [[1]], {}),
             (ValueError, "not on a CUDA device", x.cpu(), {}),
-            (ValueError, "x\\[..., None\\]", x.permute(2, 0, 1), {}),
+            (ValueError, 'order="chw"', x.permute(2, 0, 1), {}),
             (ValueError, "contiguous copy", x[:, ::2], {}),
             (ValueError, "is not one of zero", x, {"border": "wrap"}),
             (ValueError, "radius", x, {"radius": -1}),

@@ -49,7 +49,12 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         {DESC(.op = PIX_BLUR, .channels = 2), "channels"},
         {DESC(.op = PIX_BLUR, .channels = -40), "channels"},
         {DESC(.op = PIX_BLUR, .batch = -1), "batch"},
-        {DESC(.op = PIX_BLUR, .type = PIX_F32), "type"},
+        {DESC(.op = PIX_RADIAL, .type = PIX_F32), "type"},
+        {DESC(.op = PIX_BLUR, .type = PIX_U16, .rounding = PIX_ROUND_DOWN), "only bytes"},
+        {DESC(.op = PIX_BLUR, .radius = 4, .border = PIX_BORDER_VALID), "whole window"},
+        {DESC(.op = PIX_BLUR, .order = PIX_CHW, .channels = 256, .batch = 256), "planes"},
+        {DESC(.op = PIX_GRAY, .order = PIX_CHW, .channels = 5), "channels"},
+        {DESC(.op = PIX_GAUSS, .per_image = 1, .sigma = 1), "each image"},
         {DESC(.op = PIX_BLUR, .radius = 1001), "radius of blur must be from 0 to 1000"},
         {DESC(.op = PIX_GRAY, .radius = 1), "gray has no radius"},
         /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it must be refused */

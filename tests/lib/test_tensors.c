@@ -44,6 +44,7 @@ static void crops_and_batches_give_their_pitch_and_stride(void **state) {
     expect(bytes(4, LIST(2, 4, 5, 1), LIST(900, 30, 1, 77)), buffer(2, 4, 5, 1), 30, 900);
     expect(bytes(4, LIST(2, 4, 5, 4), NULL), buffer(2, 4, 5, 4), 20, 80);
     expect(bytes(3, LIST(4, 1, 3), LIST(60, 99, 1)), buffer(1, 4, 1, 3), 60, 0);
+    expect(bytes(4, LIST(2, 3, 4, 5), LIST(120, 40, 8, 1)), buffer(6, 4, 5, 1), 8, 40);
     tensor floats = bytes(2, LIST(4, 5), LIST(8, 1));
     floats.code = 2, floats.bits = 32;
     expect(floats, (pix_format){PIX_F32, 5, 4, 1, 1}, 32, 0);
@@ -59,6 +60,7 @@ static void what_the_kernels_cannot_read_is_refused(void **state) {
     refuse(bytes(3, LIST(5, 4, 3), NULL), rgb, "shape");
     refuse(bytes(2, LIST(5, 3), NULL), rgb, "shape");
     refuse(bytes(4, LIST(2, 4, 5, 3), NULL), rgb, "shape");
+    refuse(bytes(4, LIST(2, 3, 4, 5), LIST(80, 20, 5, 1)), buffer(6, 4, 5, 1), "unevenly");
     tensor other = bytes(3, LIST(4, 5, 3), NULL);
     other.code = 0;
     refuse(other, rgb, "type");

@@ -57,7 +57,8 @@ class Plans(unittest.TestCase):
             pix_plan_create=self.create,
             pix_plan_destroy=lambda _: None,
             pix_plan_scratch=lambda _: self.scratch,
-            pix_run_dlpack_with_scratch=lambda plan, _in, _out, *rest: self.ran.append(
+            pix_fill_defaults=self.table.pix_fill_defaults,
+            pix_run_dlpack_each=lambda plan, _in, _out, _each, *rest: self.ran.append(
                 (plan.value, *rest)
             ),
         )
@@ -109,7 +110,7 @@ class Plans(unittest.TestCase):
 
     def test_a_radius_of_0_leaves_sigma_to_decide(self):
         pixbench.gauss(IMAGE, 0, sigma=2)
-        self.assertEqual((self.made[0].radius, self.made[0].sigma), (0, 2))
+        self.assertEqual((self.made[0].radius, self.made[0].sigma), (6, 2))
 
     def test_the_library_gives_the_shape_and_the_type_of_a_result(self):
         for op, shape, result in (
@@ -121,7 +122,22 @@ class Plans(unittest.TestCase):
             ("histogram", (2, 4, 5, 1), ((2, 256), "int32")),
         ):
             description = plans.describe(shape, "uint8", plans.Definition(op))
-            self.assertEqual(plans.result_of(len(shape), description), result)
+            self.assertEqual(plans.result_of(shape, description), result)
+
+    def test_planes_and_the_border_valid_shape_the_result(self):
+        for what, shape, result in (
+            (("gauss", 1, "chw", None, "valid"), (2, 7, 4, 5), (2, 7, 2, 3)),
+            (("gray", 0, "chw"), (4, 6, 5), (1, 6, 5)),
+            (("blur", 1, "chw"), (0, 3, 6, 5), (0, 3, 6, 5)),
+        ):
+            description = plans.describe(shape, "bfloat16", plans.Definition(*what))
+            self.assertEqual(plans.result_of(shape, description), (result, "bfloat16"))
+
+    def test_a_shape_that_does_not_fit_names_the_order_that_would(self):
+        with self.assertRaisesRegex(ValueError, 'would fit order="chw"'):
+            pixbench.gauss(SimpleNamespace(shape=(8, 3, 224, 224), dtype="float16"), 2)
+        with self.assertRaisesRegex(ValueError, 'would fit order="hwc"'):
+            pixbench.gray(SimpleNamespace(shape=(8, 9, 3), dtype="uint8"), order="chw")
 
     def test_a_refusal_names_what_the_operation_takes(self):
         with self.assertRaisesRegex(TypeError, "histogram takes uint8 or float32, not int32"):

@@ -123,8 +123,7 @@ template <typename E> class RowMover {
         row = share.row;
         from = job.in[blockIdx.z].row(source_row(0)) + before();
         const int first = share.byte - misalignment_of(from);
-        start = strip.ring + row * job.in_pitch + misalignment_of(from);
-        into = start + ZERO_BYTES + first;
+        into = strip.ring + row * job.in_pitch + ZERO_BYTES + share.byte;
         from += first;
         fetched = in_bytes() - first;
         const int last = first + (fetched - 1) / pass_bytes() * pass_bytes();
@@ -144,8 +143,8 @@ template <typename E> class RowMover {
     __device__ void fetch(int step) {
         const int stage = (int)((unsigned)step % E::STAGES) * E::ROWS * job.in_pitch;
         if (step < strip.steps() && (unsigned)source_row(step) < (unsigned)plain_rows) {
-            if (into <= start + ZERO_BYTES) {
-                strip.start_of(step, row) = stage + start;
+            if (fetched >= in_bytes()) {
+                strip.start_of(step, row) = stage + into - ZERO_BYTES + fetched - in_bytes();
             }
 #pragma unroll 1
             for (int at = 0; at < fetched; at += pass_bytes()) {
@@ -241,10 +240,10 @@ template <typename E> class RowMover {
     const EngineStrip<E> &strip;
     const EngineJob &job;
     int row;
-    const uint8_t *from;      // the thread's first vector of the next step,
-    int start, into, fetched; // its row's place in the ring, its own, and the bytes from there on
-    int plain_rows;           // none, if one of its vectors is partly outside the row
-    uint8_t *to;              // the same for the results
+    const uint8_t *from; // the thread's first vector of the next step,
+    int into, fetched;   // its place in the ring, and the bytes of the row from there on
+    int plain_rows;      // none, if one of its vectors is partly outside the row
+    uint8_t *to;         // the same for the results
     int place, stored;
     bool has_ends;
 };

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import operator
+import sys
 from typing import Any, Callable, NamedTuple
 
 CUDA = 2  # in DLPack's list of devices
@@ -23,8 +24,6 @@ class Framework(NamedTuple):
     # Bytes on an array's device that its allocator keeps in stream order and alive for a graph.
     # Without it the library provides them: CuPy's pool does neither.
     scratch: Callable[[Any, int], Any] | None = None
-    # Whether a gradient is being recorded for an array.
-    is_tracked: Callable[[Any], bool] = lambda _: False
     # Called with an `out` that has been written.
     mark_changed: Callable[[Any], None] = lambda _: None
 
@@ -32,11 +31,6 @@ class Framework(NamedTuple):
 def _torch(torch: Any) -> Framework:
     def maker(shape: tuple[int, ...], dtype: Any, alike: bool) -> Callable[[Any], Any]:
         return torch.empty_like if alike else lambda x: x.new_empty(shape, dtype=dtype)
-
-    is_grad_enabled, unpack_dual = torch.is_grad_enabled, torch.autograd.forward_ad.unpack_dual
-
-    def is_tracked(x: Any) -> bool:
-        return bool(x.requires_grad and is_grad_enabled()) or unpack_dual(x).tangent is not None
 
     def mark_changed(x: Any) -> None:
         """A backward pass that saved it then raises, as after any operation in place."""
@@ -53,7 +47,6 @@ def _torch(torch: Any) -> Framework:
         maker,
         lambda name: getattr(torch, name),
         scratch=lambda x, size: x.new_empty(size, dtype=torch.uint8),
-        is_tracked=is_tracked,
         mark_changed=mark_changed,
     )
 
@@ -112,12 +105,34 @@ def of(kind: type) -> Framework:
     )
 
 
-def refuse_gradient(**arguments: object) -> None:
-    """A result that autograd took for a constant would make the gradient wrong in silence."""
-    for name, value in arguments.items():
-        kind: Any = type(value)
-        if (framework := find(kind)) and framework.is_tracked(value):
+def is_on_card(x: Any) -> bool:
+    return bool(x.is_cuda) if hasattr(x, "is_cuda") else hasattr(x, "__cuda_array_interface__")
+
+
+def is_compiling(torch: Any) -> bool:
+    return hasattr(torch.compiler, "is_compiling") and bool(torch.compiler.is_compiling())
+
+
+def is_traced(value: object) -> bool:
+    """Whether it is a tensor whose numbers cannot be read now."""
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor) and is_compiling(torch)
+
+
+def refuse_tangent(torch: Any, *arrays: object) -> None:
+    unpack = torch.autograd.forward_ad.unpack_dual
+    if any(isinstance(x, torch.Tensor) and unpack(x).tangent is not None for x in arrays):
+        raise RuntimeError("pixbench has no gradients in forward mode")
+
+
+def numbers_of(name: str, value: Any) -> Any:
+    """An array's, as lists. Autograd must not take them for constants in silence."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor):
+        refuse_tangent(torch, value)
+        if value.requires_grad and torch.is_grad_enabled():
             raise RuntimeError(
-                f"`{name}` requires a gradient, and pixbench has none. Pass {name}.detach(), or "
-                "call it under torch.no_grad()"
+                f"`{name}` requires a gradient, and pixbench has one only for the image. Pass "
+                f"{name}.detach()"
             )
+    return value.tolist() if hasattr(value, "tolist") else value

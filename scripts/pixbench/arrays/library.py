@@ -19,7 +19,10 @@ class Description(ctypes.Structure):
         *((name, c_int) for name in ("radius", "border", "rounding", "clamp", "like")),
         ("sigma", c_double),
         ("weights", POINTER(c_float)),
-        *((name, c_int) for name in ("planning", "choice", "scratch", "reserved")),
+        *(
+            (name, c_int)
+            for name in ("planning", "choice", "scratch", "order", "per_image", "reserved")
+        ),
     )
 
 
@@ -34,7 +37,7 @@ def load() -> ctypes.CDLL:
     if not path.exists():
         raise RuntimeError(f"there is no {path}: pixbench was not built, or built without nvcc")
     library = ctypes.CDLL(str(path))
-    library.pix_run_dlpack_with_scratch.argtypes = [*[c_void_p] * 4, c_size_t, c_void_p]
+    library.pix_run_dlpack_each.argtypes = [*[c_void_p] * 5, c_size_t, c_void_p]
     library.pix_plan_destroy.argtypes = library.pix_plan_scratch.argtypes = [c_void_p]
     library.pix_plan_scratch.restype = c_size_t
     library.pix_last_message.restype = library.pix_name_of.restype = c_char_p
@@ -46,6 +49,10 @@ def values(field: str, op: int = 0) -> dict[str, int]:
     """One of the description's enumerations, by name: all of it, or what an operation takes."""
     names = (load().pix_name_of(op, field.encode(), value) for value in range(32))
     return {name.decode(): value for value, name in enumerate(names) if name}
+
+
+def name_of(field: str, value: int) -> str:
+    return next(name for name, known in values(field).items() if known == value)
 
 
 def fail(status: int) -> NoReturn:
