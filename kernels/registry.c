@@ -80,7 +80,10 @@ const char *pb_registry_problem(void) {
 
 unsigned pb_choices_followed(const pb_variant *variant, pb_choices choices) {
     const bool own = variant->own_border && !pb_deviation_under(variant, choices).border;
-    return variant->follows | (own ? PB_ANY_BORDER : 0);
+    const unsigned follows = variant->follows | (own ? PB_ANY_BORDER : 0);
+    const bool lacks_border = choices.border == PB_BORDER_VALID && !(follows & PB_VALID_BORDER);
+    const bool lacks_sigma = choices.last_sigma > 0 && !(follows & PB_SIGMA_RANGE);
+    return follows & ~((lacks_border ? PB_ANY_BORDER : 0U) | (lacks_sigma ? PB_ANY_SIGMA : 0U));
 }
 
 pb_deviation pb_deviation_under(const pb_variant *variant, pb_choices choices) {

@@ -1,6 +1,8 @@
 /* Running sums down the columns and then along each row, so the radius costs next to nothing. */
 #include "ref/blur.h"
 
+#include "ref/window.h"
+
 #include <stdlib.h>
 
 enum { BAND_ROWS = 128 };
@@ -75,7 +77,7 @@ static bool blur_band(const pb_args *args, int top) {
     return true;
 }
 
-static bool reference(const pb_args *args) {
+static bool blur_bytes(const pb_args *args) {
     bool ok = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (args->in.height > BAND_ROWS)
     for (int top = 0; top < args->in.height; top += BAND_ROWS) {
@@ -84,18 +86,33 @@ static bool reference(const pb_args *args) {
     return ok;
 }
 
+/* Running sums would lose a float that follows a huge one. */
+static bool blur_others(const pb_args *args) {
+    float ones[2 * PB_MAX_BLUR_RADIUS + 1];
+    for (int i = 0; i <= 2 * args->radius; i++) {
+        ones[i] = 1;
+    }
+    return pb_separable(args, ones);
+}
+
+static bool reference(const pb_args *args) {
+    return pb_by_planes(args, args->in.type, args->in.type == PB_U8 ? blur_bytes : blur_others);
+}
+
 static double tolerance(const pb_args *args) {
-    return args->choices.like ? 1 : 0;
+    return args->in.type != PB_U8 || args->choices.like ? pb_sample_tolerance(args) : 0;
 }
 
 static const pb_param params[] = {
     PB_BORDER_PARAM(PB_BORDERS ",clip", "clip"), PB_ROUNDING_PARAM, PB_LIKE_PARAM(false), {0}};
 
+static const char *const more_cases[] = {"type=f32,f16,u16 radius=4,16", NULL};
+
 PB_OPERATION_NAMED(
     pb_op_blur, .name = "blur",
     .summary = "box blur: the mean of the window's pixels inside the image, rounded down",
-    .channels = "1,3,4", .batches = true,
+    .types = PB_ALL_TYPES, .orders = "hwc,chw", .channels = "1,3,4", .batches = true,
     .radius = {PB_MAX_BLUR_RADIUS, .usual = 2, .shown = 4, .swept = "1,2,4,8,16,32",
                .extra = "3,5,11,27,127"},
-    .params = params, .reference = reference, .tolerance = tolerance, .rank = 10,
-    .headline = "1,4,32", .maps_blocks = true)
+    .params = params, .formats = pb_window_formats, .reference = reference, .tolerance = tolerance,
+    .rank = 10, .more_cases = more_cases, .headline = "1,4,32", .maps_blocks = true)

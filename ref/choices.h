@@ -10,7 +10,8 @@ typedef enum {
     PB_BORDER_REPLICATE,  /* aa|abc */
     PB_BORDER_REFLECT,    /* ba|abc */
     PB_BORDER_REFLECT101, /* cb|abc */
-    PB_BORDER_CLIP        /* the window is cut down to the pixels inside */
+    PB_BORDER_CLIP,       /* the window is cut down to the pixels inside */
+    PB_BORDER_VALID       /* only whole windows, so the result is smaller */
 } pb_border;
 
 typedef enum { PB_ROUND_USUAL, PB_ROUND_DOWN, PB_ROUND_NEAREST } pb_rounding;
@@ -27,10 +28,20 @@ typedef struct {
     pb_clamp clamp;
     pb_like like;
     pb_layout layout;
-    int batch;        /* images in one call */
-    double sigma;     /* of gauss */
-    uint64_t weights; /* of gray, for pb_weight */
+    int batch;         /* images in one call */
+    double sigma;      /* of gauss */
+    uint64_t weights;  /* of gray, for pb_weight */
+    double last_sigma; /* of a batch's last image, where they run evenly from `sigma` to this */
 } pb_choices;
+
+/* Those of one image of the batch. */
+PB_INLINE pb_choices pb_nth_choices(pb_choices all, int nth) {
+    if (all.last_sigma > 0 && all.batch > 1) {
+        all.sigma += (all.last_sigma - all.sigma) * nth / (all.batch - 1);
+    }
+    all.last_sigma = 0;
+    return all;
+}
 
 #ifndef __cplusplus
 /* All but the layout and the batch, which are no parameters. */
@@ -47,16 +58,19 @@ enum {
     PB_ANY_BATCH = 1 << 5,
     PB_ANY_SIGMA = 1 << 6,
     PB_ANY_WEIGHTS = 1 << 7,
+    PB_ALL_CHOICES = (1 << 8) - 1,
     PB_ANY_TYPE = 1 << 8,
     PB_ANY_ORDER = 1 << 9,
-    PB_ALL_CHOICES = (1 << 10) - 1
+    PB_VALID_BORDER = 1 << 10, /* beside PB_ANY_BORDER */
+    PB_SIGMA_RANGE = 1 << 11,  /* beside PB_ANY_SIGMA */
+    PB_EVERY_CASE = (1 << 12) - 1
 };
 
 #define PB_BORDERS "zero,replicate,reflect,reflect101"
 #define PB_BORDER_PARAM(all, its_usual)                                                            \
     {.name = "border",                                                                             \
      .help = "what a window finds outside the image",                                              \
-     .values = (all),                                                                              \
+     .values = all ",valid",                                                                       \
      .usual = (its_usual),                                                                         \
      .opencv = "reflect101",                                                                       \
      .choice = PB_ANY_BORDER,                                                                      \
@@ -64,7 +78,7 @@ enum {
      .suspects = (all)}
 #define PB_ROUNDING_PARAM                                                                          \
     {.name = "rounding",                                                                           \
-     .help = "of a result to a whole level",                                                       \
+     .help = "of a byte to a whole level",                                                         \
      .values = "down,nearest",                                                                     \
      .usual = "down",                                                                              \
      .checked = "nearest",                                                                         \

@@ -3,6 +3,7 @@
 #include "ref/conv.h"
 
 #include "ref/vectors.h"
+#include "ref/window.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,8 +11,8 @@
 enum { STRETCH = 1024, MAX_CHANNELS = 4, PARALLEL_FLOPS = 1 << 22 };
 
 static double flops(const pb_args *args) {
-    return 2.0 * pb_mask_weights(args->radius) * args->in.width * (double)pb_row_count(args->in) *
-           args->in.channels;
+    return 2.0 * pb_mask_weights(args->radius) * pb_row_samples(args->out) *
+           (double)pb_row_count(args->out);
 }
 
 static void cost(const pb_args *args, pb_cost *cost) {
@@ -74,12 +75,12 @@ static void convolve_stretch(const pb_args *args, int y, int first, int count) {
     const double low = args->choices.clamp == PB_CLAMP_ON ? 0 : -INFINITY;
     const double high = args->choices.clamp == PB_CLAMP_ON ? 1 : INFINITY;
     for (int i = 0; i < count; i++) {
-        const double raised = sums[i] > low ? sums[i] : low;
-        out[i] = (float)(raised < high ? raised : high);
+        const double raised = sums[i] < low ? low : sums[i];
+        out[i] = (float)(raised > high ? high : raised);
     }
 }
 
-static bool reference(const pb_args *args) {
+static bool convolve(const pb_args *args) {
     const int samples = args->in.width * args->in.channels;
 #pragma omp parallel for schedule(guided) if (flops(args) > PARALLEL_FLOPS)
     for (int y = 0; y < args->in.height; y++) {
@@ -90,17 +91,8 @@ static bool reference(const pb_args *args) {
     return true;
 }
 
-/* No input exceeds 1, and noise reaches that within a few rows. */
-static float largest_sample(pb_image in) {
-    float largest = 0;
-    for (int y = 0; y < (int)pb_row_count(in) && largest < 1; y++) {
-        const float *row = pb_row_f32(in, y);
-#pragma omp simd reduction(max : largest)
-        for (int i = 0; i < in.width * in.channels; i++) {
-            largest = fabsf(row[i]) > largest ? fabsf(row[i]) : largest;
-        }
-    }
-    return fminf(largest, 1);
+static bool reference(const pb_args *args) {
+    return pb_by_planes(args, PB_F32, convolve);
 }
 
 static double tolerance(const pb_args *args) {
@@ -108,7 +100,7 @@ static double tolerance(const pb_args *args) {
     for (int i = 0; i < pb_mask_weights(args->radius); i++) {
         magnitude += fabs((double)args->mask[i]);
     }
-    return fmax(1e-5 * largest_sample(args->in) * magnitude, FLT_MIN);
+    return fmax(pb_sample_tolerance(args) * magnitude, FLT_MIN);
 }
 
 /* A hash of the position in the mask, in [-1, -1/4] or [1/4, 1]. */
@@ -153,7 +145,8 @@ static const pb_param params[] = {PB_BORDER_PARAM(PB_BORDERS, "zero"),
 PB_OPERATION_NAMED(
     pb_op_conv, .name = "conv",
     .summary = "convolution of floats with a square mask, zero outside, clamped to [0, 1]",
-    .types = "f32", .channels = "3,1,4", .batches = true,
+    .types = PB_FLOAT_TYPES, .orders = "hwc,chw", .channels = "3,1,4", .batches = true,
     .radius = {PB_MAX_MASK_RADIUS, .usual = 2, .shown = 2, .swept = "1,2,3,4,7", .extra = "6,15"},
-    .mask = pb_seeded_mask, .params = params, .reference = reference, .tolerance = tolerance,
-    .cost = cost, .rank = 20, .swept_channels = "3", .headline = "2,7", .maps_blocks = true)
+    .mask = pb_seeded_mask, .params = params, .formats = pb_window_formats, .reference = reference,
+    .tolerance = tolerance, .cost = cost, .rank = 20, .swept_channels = "3", .headline = "2,7",
+    .maps_blocks = true)

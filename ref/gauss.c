@@ -3,6 +3,7 @@
 #include "ref/gauss.h"
 
 #include "ref/vectors.h"
+#include "ref/window.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -32,7 +33,7 @@ static void round_like_opencv(int radius, bool tabled, double sigma, double tota
     weights[i] = (float)(1 - 2 * given / 256);
 }
 
-void pb_gauss_weights(int radius, pb_choices choices, float *weights) {
+void pb_gauss_weights_for(pb_type type, int radius, pb_choices choices, float *weights) {
     const double usual = choices.like ? 0.3 * (radius - 1) + 0.8 : radius / 3.0;
     const double sigma = choices.sigma > 0 ? choices.sigma : usual;
     double total = 0;
@@ -42,8 +43,9 @@ void pb_gauss_weights(int radius, pb_choices choices, float *weights) {
     for (int i = -radius; i <= radius; i++) {
         weights[i + radius] = (float)(bell(i, sigma) / total);
     }
-    if (choices.like) {
-        round_like_opencv(radius, choices.sigma == 0 && radius <= 4, sigma, total, weights);
+    const bool tabled = choices.sigma == 0 && radius <= 4;
+    if (choices.like && (tabled || type == PB_U8)) {
+        round_like_opencv(radius, tabled, sigma, total, weights);
     }
 }
 
@@ -119,9 +121,12 @@ static void blur_stretch(const pb_args *args, const float *weights, int y, int l
                 pixels * args->in.channels);
 }
 
-static bool reference(const pb_args *args) {
+static bool blur_plane(const pb_args *args) {
     float weights[PB_MAX_GAUSS_TAPS] = {0};
-    pb_gauss_weights(args->radius, args->choices, weights);
+    pb_gauss_weights_for(args->in.type, args->radius, args->choices, weights);
+    if (args->in.type != PB_U8) {
+        return pb_separable(args, weights);
+    }
 #pragma omp parallel for schedule(dynamic) if (pb_image_bytes(args->in) * (args->radius + 1U) >    \
                                                    PARALLEL_TAPS)
     for (int top = 0; top < args->in.height; top += TILE_ROWS) {
@@ -134,17 +139,23 @@ static bool reference(const pb_args *args) {
     return true;
 }
 
-static double tolerance(const pb_args *args) {
-    (void)args;
-    return 1;
+static bool reference(const pb_args *args) {
+    return pb_by_planes(args, args->in.type, blur_plane);
+}
+
+static const char *formats(pb_args *args) {
+    return args->choices.like && args->choices.last_sigma > 0 ? "OpenCV has no range of sigmas"
+                                                              : pb_window_formats(args);
 }
 
 static const char *refuses_sigma(const char *sigma) {
-    return pb_nth_number(sigma, 0) > 0 ? NULL : "is not a positive number";
+    return pb_nth_number(sigma, 0) > 0 && pb_nth_number(sigma, strstr(sigma, "..") != NULL) > 0
+               ? NULL
+               : "is not a positive number";
 }
 
 static int three_sigmas(const char *sigma) {
-    return (int)fmin(ceil(3 * pb_nth_number(sigma, 0)), INT32_MAX);
+    return (int)fmin(ceil(3 * fmax(pb_nth_number(sigma, 0), pb_nth_number(sigma, 1))), INT32_MAX);
 }
 
 static void guess_sigma(const pb_args *args, pb_image got, char *list, size_t size) {
@@ -155,9 +166,9 @@ static void guess_sigma(const pb_args *args, pb_image got, char *list, size_t si
 
 static const pb_param params[] = {PB_BORDER_PARAM(PB_BORDERS, "replicate"),
                                   {.name = "sigma",
-                                   .help = "of the bell; without --radius, that is 3 sigma",
-                                   .kind = PB_KIND_REAL,
-                                   .checked = "0.6,25",
+                                   .help = "of the bell, or A..B through a batch; implies a radius",
+                                   .kind = PB_KIND_RANGE,
+                                   .checked = "0.6,25,0.15..9",
                                    .choice = PB_ANY_SIGMA,
                                    .refuses = refuses_sigma,
                                    .radius = three_sigmas,
@@ -165,10 +176,16 @@ static const pb_param params[] = {PB_BORDER_PARAM(PB_BORDERS, "replicate"),
                                   PB_LIKE_PARAM(true),
                                   {0}};
 
+static const char *const more_cases[] = {
+    "type=f32,f16,u16 radius=4,16",
+    "type=u8,f32 order=chw layout=packed batch=256 channels=3 size=224x224 radius=11 sigma=0.1..2",
+    NULL};
+
 PB_OPERATION_NAMED(
     pb_op_gauss, .name = "gauss",
     .summary = "Gaussian blur with a sigma of a third of the radius, edge pixels repeated",
-    .channels = "1,3,4", .batches = true,
+    .types = PB_ALL_TYPES, .orders = "hwc,chw", .channels = "1,3,4", .batches = true,
     .radius = {PB_MAX_GAUSS_RADIUS, .usual = 2, .shown = 4, .swept = "1,2,4,8,16,32",
                .extra = "127"},
-    .params = params, .reference = reference, .tolerance = tolerance, .rank = 50, .headline = "4")
+    .params = params, .formats = formats, .reference = reference, .tolerance = pb_sample_tolerance,
+    .rank = 50, .more_cases = more_cases, .headline = "4")

@@ -17,7 +17,11 @@ PB_INLINE int pb_nearest_inside(int at, int extent) {
 }
 
 /* Writes the 2 * radius + 1 weights along one axis, under `sigma` and `like`. They sum to 1. */
-void pb_gauss_weights(int radius, pb_choices choices, float *weights);
+void pb_gauss_weights_for(pb_type type, int radius, pb_choices choices, float *weights);
+
+static inline void pb_gauss_weights(int radius, pb_choices choices, float *weights) {
+    pb_gauss_weights_for(PB_U8, radius, choices, weights);
+}
 
 extern const pb_op pb_op_gauss;
 

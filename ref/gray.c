@@ -1,6 +1,7 @@
 #include "ref/gray.h"
 
 #include "ref/noise.h"
+#include "ref/window.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,12 +12,38 @@ static const char *formats(pb_args *args) {
     return NULL;
 }
 
+static void weigh_row(const pb_args *args, int y) {
+    const pb_image in = args->in;
+    for (size_t x = 0; x < (size_t)in.width; x++) {
+        uint8_t bytes[3];
+        double sum = 0;
+        for (int c = 0; c < 3; c++) {
+            const bool planar = in.order == PB_CHW;
+            const double value =
+                pb_get_sample(in.type, pb_row_u8(in, planar ? c * in.height + y : y),
+                              planar ? x : x * in.channels + c);
+            bytes[c] = in.type == PB_U8 ? (uint8_t)value : 0;
+            sum += value * pb_luma_parts(args->choices, c) / PB_WEIGHT_PARTS;
+        }
+        pb_set_sample(in.type, pb_row_u8(args->out, y), x,
+                      in.type == PB_U8 ? pb_chosen_luma(bytes, args->choices) : sum);
+    }
+}
+
+static bool is_rgb_bytes(pb_image image) {
+    return image.type == PB_U8 && pb_pixel_samples(image) == 3;
+}
+
 static bool reference(const pb_args *args) {
     const pb_image in = args->in;
     const pb_choices choices = args->choices;
     const bool usual = pb_is_usual_luma(choices);
 #pragma omp parallel for if (pb_image_bytes(in) > 100000)
     for (int y = 0; y < in.height; y++) {
+        if (!is_rgb_bytes(in)) {
+            weigh_row(args, y);
+            continue;
+        }
         const uint8_t *restrict rgb = pb_row_u8(in, y);
         uint8_t *restrict luma = pb_row_u8(args->out, y);
         for (int x = 0; x < in.width; x++, rgb += 3) {
@@ -27,7 +54,12 @@ static bool reference(const pb_args *args) {
 }
 
 static double tolerance(const pb_args *args) {
-    return args->choices.weights || args->choices.like ? 1 : 0;
+    const pb_choices choices = args->choices;
+    const double total = (double)(pb_luma_parts(choices, 0) + pb_luma_parts(choices, 1) +
+                                  pb_luma_parts(choices, 2)) /
+                         PB_WEIGHT_PARTS;
+    const bool exact = args->in.type == PB_U8 && !choices.weights && !choices.like;
+    return exact ? 0 : pb_sample_tolerance(args) * (pb_is_float(args->in.type) ? total : 1);
 }
 
 /* A diagnosis fits weights to a wrong result by least squares. The terms are red, green, blue and a
@@ -78,7 +110,9 @@ static bool is_round(const double fit[3], int decimals) {
 /* With no more decimals than the fit can tell. The usual weights would explain nothing. */
 static void fit_weights(const pb_args *args, pb_image got, char *list, size_t size) {
     double sums[TERMS][TERMS + 1] = {{0}};
-    gather(args->in, got, sums);
+    if (is_rgb_bytes(args->in)) {
+        gather(args->in, got, sums);
+    }
     if (!solve(sums)) {
         return;
     }
@@ -115,8 +149,11 @@ static const pb_param params[] = {PB_ROUNDING_PARAM,
                                   PB_LIKE_PARAM(false),
                                   {0}};
 
+static const char *const more_cases[] = {"type=u16,f16,f32", NULL};
+
 PB_OPERATION_NAMED(pb_op_gray, .name = "gray",
                    .summary = "grayscale: (299 R + 587 G + 114 B) / 1000, rounded down",
-                   .channels = "3", .batches = true, .params = params, .formats = formats,
-                   .reference = reference, .tolerance = tolerance, .rank = 30, .headline = "0",
-                   .all_colours = true)
+                   .types = PB_ALL_TYPES, .orders = "hwc,chw", .channels = "3,4", .batches = true,
+                   .params = params, .formats = formats, .reference = reference,
+                   .tolerance = tolerance, .rank = 30, .swept_channels = "3",
+                   .more_cases = more_cases, .headline = "0", .all_colours = true)

@@ -19,13 +19,18 @@ PB_INLINE bool pb_is_usual_luma(pb_choices choices) {
     return !choices.weights && choices.rounding != PB_ROUND_NEAREST;
 }
 
-/* The same under `weights` and a settled `rounding`. */
+/* A channel's weight under `weights`, in PB_WEIGHT_PARTS. */
+PB_INLINE unsigned pb_luma_parts(pb_choices choices, int channel) {
+    const unsigned usual = channel == 0 ? PB_LUMA_RED : channel == 1 ? PB_LUMA_GREEN : PB_LUMA_BLUE;
+    return choices.weights ? pb_weight(choices.weights, channel)
+                           : usual * (PB_WEIGHT_PARTS / (int)PB_LUMA_TOTAL);
+}
+
+/* The luma under those and a settled `rounding`. */
 PB_INLINE uint8_t pb_chosen_luma(const uint8_t *rgb, pb_choices choices) {
-    const unsigned usual[] = {PB_LUMA_RED, PB_LUMA_GREEN, PB_LUMA_BLUE};
     unsigned sum = choices.rounding == PB_ROUND_NEAREST ? PB_WEIGHT_PARTS / 2 : 0;
     for (int c = 0; c < 3; c++) {
-        sum += rgb[c] * (choices.weights ? pb_weight(choices.weights, c)
-                                         : usual[c] * (PB_WEIGHT_PARTS / (int)PB_LUMA_TOTAL));
+        sum += rgb[c] * pb_luma_parts(choices, c);
     }
     return (uint8_t)(sum / PB_WEIGHT_PARTS < 255 ? sum / PB_WEIGHT_PARTS : 255);
 }

@@ -17,6 +17,7 @@ const char *pb_compute(const pb_args *args) {
             one.in = pb_nth_image(args->in, i);
             one.aux = args->aux.batch == batch ? pb_nth_image(args->aux, i) : args->aux;
             one.out = pb_nth_image(args->out, i);
+            one.choices = pb_nth_choices(args->choices, i);
             ok = ok && op->reference(&one);
         }
     }

@@ -90,8 +90,10 @@ struct pb_op {
     const char *patterns;       /* NULL: noise */
     const char *swept_channels; /* NULL: all that it takes */
     const char *channel_names;  /* for each of those, where the count would mislead */
-    const char *headline;       /* the radii in the README's table, 0 for none. NULL: not there. */
-    const char *baseline;       /* the variant that speed-ups start from. NULL: naive. */
+    /* Also swept by tuned kernels and peers, each as "AXIS=LIST AXIS=LIST". Ends in NULL. */
+    const char *const *more_cases;
+    const char *headline; /* the radii in the README's table, 0 for none. NULL: not there. */
+    const char *baseline; /* the variant that speed-ups start from. NULL: naive. */
     /* For a stage of its command's last operation: the variant that the baseline of that runs. */
     const char *stage;
     bool maps_blocks; /* the default sweep tries all block shapes at one case */

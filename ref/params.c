@@ -14,7 +14,8 @@ const char *pb_value(const pb_setting *settings, const char *name) {
 
 double pb_nth_number(const char *value, int nth) {
     for (; value && nth > 0; nth--) {
-        value = strpbrk(value, ",x");
+        const char *dots = strstr(value, "..");
+        value = dots ? dots + 1 : strpbrk(value, ",x");
         value = value ? value + 1 : NULL;
     }
     return value ? strtod(value, NULL) : 0;

@@ -17,7 +17,8 @@ typedef enum {
     PB_KIND_REAL,
     PB_KIND_TRIPLE, /* three numbers with commas, so a list of these has semicolons */
     PB_KIND_SIZE,   /* WxH, or a name such as 1080p */
-    PB_KIND_BLOCK
+    PB_KIND_BLOCK,
+    PB_KIND_RANGE /* a number, or two as A..B */
 } pb_kind;
 
 /* The value in force. NULL: it has none. */
@@ -54,7 +55,7 @@ typedef struct {
 const char *pb_value(const pb_setting *settings, const char *name);
 /* The same as a number, or 0. */
 double pb_number(const pb_setting *settings, const char *name);
-/* The nth number of a triple or a WxH. */
+/* The nth number of a triple, a WxH or a range. 0 past the last. */
 double pb_nth_number(const char *value, int nth);
 
 /* The value that a parameter takes beside these settings if it is not named. */

@@ -130,7 +130,12 @@ static void add(checks *c, int pattern, pb_extent size, int radius, audience who
     problem.radius = radius < problem.op->radius.most ? radius : problem.op->radius.most;
     problem.unguarded = c->turn % 2 == 1;
     pb_settle(&problem);
-    for (int v = 0; v < c->named->variants.count; v++) {
+    /* Where only whole windows give a result, the shape is that of the result. */
+    if (who == FOLLOWERS && pb_args_of(&problem).out.width < size.x && radius <= WIDE_RADIUS / 2) {
+        problem.size = (pb_extent){size.x + 2 * problem.radius, size.y + 2 * problem.radius};
+    }
+    const bool defined = who != FOLLOWERS || pb_args_of(&problem).out.width > 0;
+    for (int v = 0; v < c->named->variants.count && defined; v++) {
         const pb_variant *variant = c->named->variants.items[v];
         const pb_list blocks = blocks_for(c, &problem, variant, c->quick || who == FOLLOWERS);
         for (int b = 0; b < blocks.count && is_for(c, &problem, variant, who); b++) {

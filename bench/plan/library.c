@@ -25,7 +25,7 @@ static void add_buffers(pb_case item, const pb_list *radii, pb_plan *plan) {
     }
     for (int axis = PB_PARAMS; axis < PB_BATCH; axis++) {
         const pb_param param = pb_axis(op, axis);
-        const pb_list values = pb_list_of(param.kind, param.at_edges ? param.values : NULL);
+        const pb_list values = pb_list_of(param.kind, param.at_edges ? param.suspects : NULL);
         for (int i = 0; i < values.count; i++) {
             if (!param.usual || pb_find_item(&values, param.usual) != i) {
                 add_radii(item, odd_size, axis, values.items[i], radii, plan);

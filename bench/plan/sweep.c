@@ -1,6 +1,7 @@
 /* The cases of a sweep, and the one case of --output or --showcase. */
 #include "bench/plan/plan.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const pb_extent full_hd = {1920, 1080};
@@ -224,6 +225,37 @@ static void add_headline(const sweep *s) {
     add_inputs(s, &headline, takes_headline);
 }
 
+static bool takes_more(const sweep *s, const pb_problem *problem, const pb_variant *variant) {
+    pb_problem settled = *problem;
+    pb_error why;
+    (void)s;
+    pb_settle(&settled);
+    return (variant->role == PB_TUNED || variant->role == PB_PEER) &&
+           pb_follows(variant, &settled, &why);
+}
+
+/* At the largest size and in the first channels, unless the text names others. */
+static void add_more(const sweep *s, const char *text) {
+    pb_selection more = s->all;
+    more.values[PB_SIZE] = pb_one_item(last_of(&more.values[PB_SIZE]));
+    more.values[PB_CHANNELS].count = 1;
+    char name[PB_ITEM_BYTES];
+    char list[PB_ITEM_BYTES];
+    for (int used = 0; sscanf(text, " %31[^=]=%31s%n", name, list, &used) == 2; text += used) {
+        const int axis = pb_find_axis(more.op, name);
+        more.values[axis] = pb_list_of(pb_axis(more.op, axis).kind, list);
+    }
+    add_inputs(s, &more, takes_more);
+}
+
+static bool names_a_choice(const sweep *s) {
+    int axis = PB_CHOICES;
+    while (axis < PB_AXES && !is_named(s, axis)) {
+        axis++;
+    }
+    return axis < PB_AXES;
+}
+
 void pb_plan_sweep(const pb_selection *named, const pb_request *request, pb_plan *plan) {
     const sweep s = {named, with_defaults(named, request), request, plan};
     const pb_op *op = named->op;
@@ -244,6 +276,10 @@ void pb_plan_sweep(const pb_selection *named, const pb_request *request, pb_plan
         more = s.all;
         more.values[PB_SIZE] = pb_one_item("7679x4319");
         add_inputs(&s, &more, takes_extra);
+        for (const char *const *text = op->more_cases; text && *text && !names_a_choice(&s);
+             text++) {
+            add_more(&s, *text);
+        }
     } else if (open && request->quick && !request->yours) {
         add_headline(&s);
     }

@@ -134,6 +134,19 @@ static bool read_reals(const char **item, int count, pb_error *error) {
     return true;
 }
 
+static bool read_range(const char **item, pb_error *error) {
+    const char *dots = strstr(*item, "..");
+    if (!dots) {
+        return read_reals(item, 1, error);
+    }
+    const char *ends[] = {pb_item("%.*s", (int)(dots - *item), *item), dots + 2};
+    if (dots[2] == '.' || !read_reals(&ends[0], 1, error) || !read_reals(&ends[1], 1, error)) {
+        return pb_fail(error, "'%s' is not a range such as 0.5..2", *item);
+    }
+    *item = pb_item("%s..%s", ends[0], ends[1]);
+    return true;
+}
+
 static bool read_extent(const char **item, bool is_block, pb_error *error) {
     static const char times[] = "\xc3\x97"; /* the multiplication sign, in UTF-8 */
     for (int i = 0; i < NAMED_SIZES && !is_block; i++) {
@@ -189,6 +202,8 @@ static bool read_item(pb_kind kind, const char *start, const char *end, const ch
         return true;
     case PB_KIND_WHOLE:
         return read_whole(item, error);
+    case PB_KIND_RANGE:
+        return read_range(item, error);
     case PB_KIND_REAL:
     case PB_KIND_TRIPLE:
         return read_reals(item, kind == PB_KIND_REAL ? 1 : 3, error);

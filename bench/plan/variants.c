@@ -8,7 +8,7 @@
 const pb_variant pb_cpu_variant = {.name = "cpu",
                                    .idea = "the reference, on the host's cores",
                                    .role = PB_CPU,
-                                   .follows = PB_ALL_CHOICES};
+                                   .follows = PB_EVERY_CASE};
 
 pb_variants pb_variants_of(const pb_op *op) {
     pb_variants variants = {pb_has_images(op), {&pb_cpu_variant}};

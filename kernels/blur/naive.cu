@@ -1,7 +1,7 @@
 // The textbook box blur: a thread for each pixel adds up its window straight from global memory.
 // Neighbouring threads read nearly the same bytes, so the caches spare DRAM, but every one of the
 // (2r+1)^2 taps still costs a bounds test, a load and an addition.
-#include "kernels/launch.cuh"
+#include "kernels/common/formats.cuh"
 
 // CHOSEN: the border or the rounding is not the usual one, which the textbook form need not ask.
 template <int CHANNELS, bool CHOSEN>
@@ -45,11 +45,31 @@ template <int CHANNELS> static void launch_each(const pb_job *job) {
     });
 }
 
+struct BoxWindow {
+    int whole; // taps that every mean is of. 0: those inside.
+    bool of_bytes, rounds_down;
+
+    __device__ static float weight(int /*j*/, int /*i*/) {
+        return 1;
+    }
+    __device__ float finish(double sum, int count) const {
+        const double mean = sum / (whole > 0 ? whole : count);
+        return (float)(of_bytes ? floor(rounds_down ? mean : mean + 0.5) : mean);
+    }
+};
+
 static const char *launch(const pb_job *job) {
+    if (!pb_has_plain_format(job, PB_U8)) {
+        const int side = job->choices.border == PB_BORDER_CLIP ? 0 : 2 * job->radius + 1;
+        const bool down = job->choices.rounding == PB_ROUND_DOWN;
+        pb_launch_any_window(
+            job, [&](int) { return BoxWindow{side * side, job->in.type == PB_U8, down}; });
+        return nullptr;
+    }
     PB_FOR_CHANNELS(launch_each, job->in)(job);
     return nullptr;
 }
 
 PB_VARIANT(.op = "blur", .name = "naive",
            .idea = "one thread a pixel, every tap read from global memory", .role = PB_LADDER,
-           .rung = 1, .takes_block = true, .launch = launch, .follows = PB_ALL_CHOICES)
+           .rung = 1, .takes_block = true, .launch = launch, .follows = PB_EVERY_CASE)

@@ -2,7 +2,7 @@
 // algorithm by measuring. A check tries every one instead, each as a `way` of the variant.
 #pragma once
 
-#include "kernels/errors.h"
+#include "kernels/common/scratch.cuh"
 #include "kernels/lib/pixbench.h"
 #include "kernels/variant.h"
 
@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-static_assert((int)PB_BORDER_CLIP == PIX_BORDER_CLIP &&
+static_assert((int)PB_BORDER_VALID == PIX_BORDER_VALID &&
                   (int)PB_ROUND_NEAREST == PIX_ROUND_NEAREST &&
                   (int)PB_CLAMP_OFF == PIX_CLAMP_OFF && (int)PB_LIKE_OPENCV == PIX_LIKE_OPENCV,
               "both headers list their choices in the same order");
@@ -25,7 +25,9 @@ struct pb_library_way {
     void *scratch;
     std::string name;
 };
-using pb_library_ways = std::vector<pb_library_way>;
+struct pb_library_ways : std::vector<pb_library_way> {
+    float *sigmas = nullptr; // on the card, under a range of them
+};
 
 static inline const pb_library_way &pb_library_way_of(const pb_job *job, int way) {
     return (*(const pb_library_ways *)job->state)[way];
@@ -58,8 +60,19 @@ static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int
     return nullptr;
 }
 
+static inline const char *pb_library_sigmas(const pb_job *job, float **sigmas) {
+    std::vector<float> each(job->in.batch);
+    for (int i = 0; i < job->in.batch; i++) {
+        each[i] = (float)pb_nth_choices(job->choices, i).sigma;
+    }
+    PB_CUDA(cudaMalloc(sigmas, sizeof(float) * each.size()));
+    return pb_upload(job, *sigmas, each.data(), sizeof(float) * each.size());
+}
+
 template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
     const pb_choices &choices = job->choices;
+    const pix_type types[] = {PIX_U8, PIX_F32, PIX_I32, PIX_U16, PIX_F16, PIX_BF16}; // by pb_type
+    const bool ranged = choices.last_sigma > 0;
     float weights[3];
     for (int c = 0; c < 3; c++) {
         weights[c] = (float)pb_weight(choices.weights, c) / (float)PB_WEIGHT_PARTS;
@@ -70,17 +83,21 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
                      .height = job->in.height,
                      .channels = OP == PIX_HSV2RGB ? job->out.channels : job->in.channels,
                      .batch = choices.batch,
-                     .type = job->in.type == PB_F32 ? PIX_F32 : PIX_U8,
+                     .type = types[job->in.type],
                      .radius = job->radius,
                      .border = (pix_border)choices.border,
-                     .rounding = (pix_rounding)choices.rounding,
+                     .rounding =
+                         job->in.type == PB_U8 ? (pix_rounding)choices.rounding : PIX_ROUND_DEFAULT,
                      .clamp = (pix_clamp)choices.clamp,
                      .like = (pix_like)choices.like,
-                     .sigma = job->radius > 0 ? choices.sigma : 0,
+                     .sigma = job->radius > 0 && !ranged ? choices.sigma : 0,
                      .weights = choices.weights != 0 ? weights : job->host_mask,
                      .planning = PIX_PLAN_MEASURE,
-                     .scratch = PIX_SCRATCH_PER_RUN};
+                     .scratch = PIX_SCRATCH_PER_RUN,
+                     .order = OP != PIX_HSV2RGB && job->in.order == PB_CHW ? PIX_CHW : PIX_HWC,
+                     .per_image = ranged};
     job->state = new pb_library_ways;
+    PB_TRY(ranged ? pb_library_sigmas(job, &((pb_library_ways *)job->state)->sigmas) : nullptr);
     int count = 0;
     do {
         desc.choice += job->checking ? 1 : 0;
@@ -91,9 +108,10 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
 
 static inline const char *pb_library_launch(const pb_job *job) {
     const pb_library_way &way = pb_library_way_of(job, job->way);
-    return pb_library_message(pix_run_with_scratch(way.plan, job->in.data, job->in.pitch, 0,
-                                                   job->out.data, job->out.pitch, 0, way.scratch,
-                                                   pix_plan_scratch(way.plan), job->stream));
+    return pb_library_message(pix_run_each(way.plan, job->in.data, job->in.pitch, 0, job->out.data,
+                                           job->out.pitch, 0,
+                                           ((const pb_library_ways *)job->state)->sigmas,
+                                           way.scratch, pix_plan_scratch(way.plan), job->stream));
 }
 
 static inline const char *pb_library_teardown(pb_job *job) {
@@ -102,6 +120,7 @@ static inline const char *pb_library_teardown(pb_job *job) {
         pix_plan_destroy(way.plan);
         cudaFree(way.scratch);
     }
+    cudaFree(ways->sigmas);
     delete ways;
     return nullptr;
 }
@@ -130,5 +149,5 @@ template <pix_op OP> static int pb_library_last_radius(int channels, int radius)
     PB_VARIANT(.op = (op_name), .name = "tuned", .idea = (its_idea), .role = PB_TUNED,             \
                .setup = pb_library_setup<library_op>, .launch = pb_library_launch,                 \
                .teardown = pb_library_teardown, .halo = (its_halo),                                \
-               .way_name = pb_library_way_name, .follows = PB_ALL_CHOICES,                         \
+               .way_name = pb_library_way_name, .follows = PB_EVERY_CASE,                          \
                .last_radius = pb_library_last_radius<library_op>)

@@ -1,7 +1,7 @@
 // The textbook convolution: a thread for each pixel reads its window and the mask straight from
 // global memory. The caches spare DRAM, but every tap costs a bounds test and four loads for three
 // multiply-adds.
-#include "kernels/launch.cuh"
+#include "kernels/common/formats.cuh"
 
 // ZEROS: the border is `zero`, which needs only a bounds test.
 template <int CHANNELS, bool ZEROS>
@@ -47,7 +47,26 @@ template <int CHANNELS> static void launch_each(const pb_job *job) {
     });
 }
 
+struct MaskWindow {
+    const float *mask;
+    int side;
+    bool clamps;
+
+    __device__ float weight(int j, int i) const {
+        return mask[j * side + i];
+    }
+    __device__ float finish(double sum, int /*count*/) const {
+        return clamps ? __saturatef((float)sum) : (float)sum;
+    }
+};
+
 static const char *launch(const pb_job *job) {
+    if (!pb_has_plain_format(job, PB_F32)) {
+        pb_launch_any_window(job, [&](int) {
+            return MaskWindow{job->mask, 2 * job->radius + 1, job->choices.clamp == PB_CLAMP_ON};
+        });
+        return nullptr;
+    }
     PB_FOR_CHANNELS(launch_each, job->in)(job);
     return nullptr;
 }
@@ -55,4 +74,4 @@ static const char *launch(const pb_job *job) {
 PB_VARIANT(.op = "conv", .name = "naive",
            .idea = "one thread a pixel, the window and the mask read from global memory",
            .role = PB_LADDER, .rung = 1, .takes_block = true, .launch = launch,
-           .follows = PB_ALL_CHOICES)
+           .follows = PB_EVERY_CASE)

@@ -1,6 +1,7 @@
 // The textbook Gaussian blur: a thread for each pixel weighs its whole window in one pass, straight
 // from global memory. Each of the (2r+1)^2 taps clamps its column, loads a weight and a pixel,
 // converts the pixel to floats and multiplies.
+#include "kernels/common/formats.cuh"
 #include "kernels/gauss/weights.cuh"
 
 // REPEATS: the border is `replicate`, which needs only a clamp.
@@ -47,7 +48,24 @@ template <int CHANNELS> static void launch_each(const pb_job *job) {
     });
 }
 
+struct BellWindow {
+    const float *weights;
+
+    __device__ float weight(int j, int i) const {
+        return weights[j] * weights[i];
+    }
+    __device__ static float finish(double sum, int /*count*/) {
+        return (float)sum;
+    }
+};
+
 static const char *launch(const pb_job *job) {
+    if (!pb_has_plain_format(job, PB_U8) || job->choices.last_sigma > 0) {
+        const ptrdiff_t apart = job->choices.last_sigma > 0 ? 2 * job->radius + 1 : 0;
+        pb_launch_any_window(
+            job, [&](int nth) { return BellWindow{(const float *)job->state + nth * apart}; });
+        return nullptr;
+    }
     PB_FOR_CHANNELS(launch_each, job->in)(job);
     return nullptr;
 }
@@ -55,4 +73,4 @@ static const char *launch(const pb_job *job) {
 PB_VARIANT(.op = "gauss", .name = "naive",
            .idea = "one thread a pixel, the whole window read from global memory in one pass",
            .role = PB_LADDER, .rung = 1, .takes_block = true, .setup = setup, .launch = launch,
-           .teardown = pb_free_state, .follows = PB_ALL_CHOICES)
+           .teardown = pb_free_state, .follows = PB_EVERY_CASE)

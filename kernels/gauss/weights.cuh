@@ -6,10 +6,15 @@
 
 #include <vector>
 
-// The weights along one axis, in host memory.
+// The weights along one axis, in host memory. Under a range of sigmas, those of each image in turn.
 static inline std::vector<float> gauss_weights(const pb_job *job) {
-    std::vector<float> weights(2 * job->radius + 1);
-    pb_gauss_weights(job->radius, job->choices, weights.data());
+    const size_t taps = 2 * job->radius + 1;
+    const int sets = job->choices.last_sigma > 0 ? job->in.batch : 1;
+    std::vector<float> weights(taps * sets);
+    for (int i = 0; i < sets; i++) {
+        pb_gauss_weights_for(job->in.type, job->radius, pb_nth_choices(job->choices, i),
+                             &weights[i * taps]);
+    }
     return weights;
 }
 

@@ -9,13 +9,14 @@ USER, PEER = 0, 3
 # In the order of their enumerations.
 TYPES = ("u8", "f32", "u32", "u16", "f16", "bf16", "i16", "i32")
 ORDERS = HWC, CHW, TABLE = "hwc", "chw", "table"
-BORDERS = ("", "zero", "replicate", "reflect", "reflect101", "clip")
+BORDERS = ("", "zero", "replicate", "reflect", "reflect101", "clip", "valid")
 ROUNDINGS = ("", "down", "nearest")
 CLAMP_OFF = 2
 ANY_BORDER, ANY_ROUNDING, ANY_CLAMP, ANY_LIKE, ANY_LAYOUT, ANY_BATCH, ANY_SIGMA = (
     1 << bit for bit in range(7)
 )
-KINDS = ("name", "whole", "real", "triple", "size", "block")
+KINDS = ("name", "whole", "real", "triple", "size", "block", "range")
+ANY_TYPE, ANY_ORDER, SIGMA_RANGE = 1 << 8, 1 << 9, 1 << 11
 MAX_PARAMS = 12
 WEIGHT_PARTS, WEIGHT_BITS = 10**6, 20
 
@@ -44,6 +45,7 @@ class Choices(Structure):
         *_each(c_int, "border rounding clamp like layout batch"),
         ("sigma", c_double),
         ("weights", ctypes.c_uint64),
+        ("last_sigma", c_double),
     )
 
 

@@ -63,6 +63,9 @@ class Case(NamedTuple):
     clamp: bool
     sigma: float
     weights: tuple[float, ...]
+    type: str
+    order: str
+    sigmas: tuple[float, ...]  # of each image
     params: dict[str, str]  # those that have a value, as text
 
     @classmethod
@@ -76,6 +79,8 @@ class Case(NamedTuple):
         parts = (choices.weights >> interface.WEIGHT_BITS * c for c in range(3))
         weights = tuple(part % 2**interface.WEIGHT_BITS / interface.WEIGHT_PARTS for part in parts)
         usual_sigma = 0.3 * (job.radius - 1) + 0.8 if choices.like else job.radius / 3
+        sigma, batch = choices.sigma or usual_sigma, max(job.image.batch, 1)
+        step = ((choices.last_sigma or sigma) - sigma) / max(batch - 1, 1)
         return cls(
             image=arrays[0],
             out=arrays[1],
@@ -94,7 +99,10 @@ class Case(NamedTuple):
             border=interface.BORDERS[choices.border],
             rounding=interface.ROUNDINGS[choices.rounding],
             clamp=choices.clamp != interface.CLAMP_OFF,
-            sigma=choices.sigma or usual_sigma,
+            sigma=sigma,
+            type=interface.TYPES[job.image.type],
+            order=interface.ORDERS[job.image.order],
+            sigmas=tuple(sigma + step * i for i in range(batch)),
             weights=weights if choices.weights else (0.299, 0.587, 0.114),
             params={p.name.decode(): p.value.decode() for p in job.params if p.value},
         )

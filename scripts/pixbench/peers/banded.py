@@ -31,7 +31,7 @@ def _pixels(case: Case) -> Any:
     return case.image.view(case.height, case.width, -1)
 
 
-def _sources(at: Any, extent: int, border: str) -> Any:
+def sources(at: Any, extent: int, border: str) -> Any:
     """The pixel that stands for each position. Where none does, it is the nearest."""
     if not border.startswith("reflect") or extent == 1:
         return at.clamp(0, extent - 1)
@@ -48,11 +48,11 @@ def _band(case: Case, taps: Sequence[float], extent: int) -> Any:
     r, device = case.radius, case.image.device
     centres = torch.arange(extent, device=device)[:, None]
     at = centres + torch.arange(-r, r + 1, device=device)
-    sources = _sources(at, extent, case.border)
+    stand_ins = sources(at, extent, case.border)
     weights = torch.tensor(taps, dtype=torch.float32, device=device).expand_as(at)
     if case.border in ("zero", "clip"):
-        weights = weights * (sources == at)
-    return torch.zeros_like(weights).scatter_add_(1, sources - centres + r, weights)
+        weights = weights * (stand_ins == at)
+    return torch.zeros_like(weights).scatter_add_(1, stand_ins - centres + r, weights)
 
 
 def _matrices(band: Any, length: int, tile: int, halo: int) -> Any:
@@ -83,11 +83,11 @@ def _pass(image: Any, matrices: Any, step: int, out: Any) -> Launch:
     return _product(windows, matrices.half(), out.view(-1, count, tile).transpose(0, 1))
 
 
-def _in_turn(*steps: Launch) -> Launch:
+def in_turn(*steps: Launch) -> Launch:
     return lambda: [step() for step in steps][-1]
 
 
-def _bound(function: Callable[..., Any], *arguments: Any) -> Launch:
+def bound(function: Callable[..., Any], *arguments: Any) -> Launch:
     return functools.partial(compiled(function, *arguments), *arguments)
 
 
@@ -111,14 +111,14 @@ def _separable(
     transposed = zeros((width + 2 * halo) * digits, case.channels * height)
     sums = zeros(case.channels, height, width, dtype=sum_type)
     # Detached, so that the compiled kernel does not depend on the halo around the view.
-    first = _bound(widen, wide[halo : halo + case.height, : case.width].detach(), _pixels(case))
+    first = bound(widen, wide[halo : halo + case.height, : case.width].detach(), _pixels(case))
     last = narrow(sums[:, : case.height, : case.width].permute(1, 2, 0))
     inner = transposed[halo * digits : (halo + columns) * digits]
 
     def launch(tile: int) -> Launch:
         down, across = (_matrices(b, n, tile, halo) for b, n in zip(bands, (height, width)))
         across = torch.stack([place * across for place in places], 2).flatten(1, 2)
-        return _in_turn(
+        return in_turn(
             first,
             _pass(wide.flatten(1), down, tile, inner),
             _pass(transposed, across, tile * digits, sums),
@@ -167,7 +167,7 @@ def weighted_mean(case: Case, taps: Sequence[float]) -> dict[str, Launch]:
 
     bands = [_band(case, taps, extent) for extent in (case.height, case.width)]
     bands = [b / (b.sum(1, keepdim=True) if case.border == "clip" else sum(taps)) for b in bands]
-    cublas = _separable(case, bands, _as_fp16, [1], torch.float16, lambda s: _bound(_rounded, s))
+    cublas = _separable(case, bands, _as_fp16, [1], torch.float16, lambda s: bound(_rounded, s))
     return {**cublas, **_fused(case, bands)}
 
 
@@ -204,7 +204,7 @@ def exact_mean(case: Case) -> dict[str, Launch]:
     # As tensors, so that all radii share one compiled kernel.
     numbers = [counts[0].new_tensor([n]) for n in (centre, side**2 * (case.border != "clip"))]
     return _separable(
-        case, bands, widen, places, torch.float32, lambda s: _bound(_divided, s, *counts, *numbers)
+        case, bands, widen, places, torch.float32, lambda s: bound(_divided, s, *counts, *numbers)
     )
 
 
@@ -248,11 +248,11 @@ def convolution(case: Case) -> dict[str, Launch]:
         image = tiles.permute(0, 3, 1, 4, 2).reshape(rows, columns, -1)[:height, :width]
         return (image / (scale * 2.0**14)).clamp(0, 1).contiguous()
 
-    first, out = _bound(split, _pixels(case)), sums.flatten(3).flatten(1, 2)
+    first, out = bound(split, _pixels(case)), sums.flatten(3).flatten(1, 2)
 
     def multiply() -> Any:
         strips = first().flatten(2).flatten(0, 1)
         windows = strips.unfold(1, matrices.shape[1], TILE_ROWS * 3 * STRIP).transpose(0, 1)
         return _product(windows, matrices, out)()
 
-    return {"bmm in split FP16": _in_turn(multiply, _bound(join, sums))}
+    return {"bmm in split FP16": in_turn(multiply, bound(join, sums))}

@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from pixbench.hosting import interface
 from pixbench.hosting.variant import Case, Launch, Variant
-from pixbench.peers import banded, inductor
+from pixbench.peers import banded, inductor, planar
 
 # Of a compiled function. At 130 it takes half a minute to compile, and is slower than eager.
 MOST_TERMS = 64
@@ -19,6 +19,7 @@ MOST_TERMS = 64
 WIDE = range(16, 128)
 # Below this, converting a convolution's image alone takes longer than its taps.
 LEAST_TRANSFORMED_MASK_RADIUS = 3
+FORMATS = interface.ANY_TYPE | interface.ANY_ORDER | interface.ANY_BATCH
 
 
 def _functional() -> Any:
@@ -112,9 +113,21 @@ def _smooth(least: int) -> int:
     return next(length for length in itertools.count(least) if 30**32 % length == 0)
 
 
+def _is_plain(case: Case) -> bool:
+    return (case.type, case.order, len(case.sigmas)) == ("u8", "hwc", 1)
+
+
+def _refuses(job: interface.Job) -> str:
+    if interface.TYPES[job.image.type] == "bf16":
+        return "the array interface, through which it gets the image, has no bf16"
+    return inductor.too_old(job)
+
+
 def _gauss(case: Case) -> dict[str, Launch]:
     import torch
 
+    if not _is_plain(case):
+        return planar.gauss(case)
     products = banded.weighted_mean(case, case.bell())
     if case.border != "replicate":
         return products
@@ -193,6 +206,8 @@ def _gray(case: Case) -> dict[str, Launch]:
         red, green, blue = x.int().unbind(2)
         return ((299 * red + 587 * green + 114 * blue) // 1000).byte()
 
+    if not _is_plain(case) or case.channels != 3:
+        return planar.gray(case)
     return _ways(functools.partial(luma, case.image), luma, 3, case.image)
 
 
@@ -203,7 +218,7 @@ VARIANTS = [
         f"the fastest of PyTorch's {operators} and torch.compile",
         "torch",
         setup,
-        refuses=_refuses_blur if op == "blur" else inductor.too_old,
+        refuses=_refuses_blur if op == "blur" else _refuses,
         follows=interface.ANY_LAYOUT | more,
     )
     for op, operators, setup, more in (
@@ -212,9 +227,9 @@ VARIANTS = [
             "gauss",
             "conv2d, rfft2, bmm",
             _gauss,
-            interface.ANY_BORDER | interface.ANY_SIGMA,
+            interface.ANY_BORDER | interface.ANY_SIGMA | interface.SIGMA_RANGE | FORMATS,
         ),
         ("conv", "conv2d, rfft2, bmm", _conv, 0),
-        ("gray", "arithmetic", _gray, 0),
+        ("gray", "arithmetic", _gray, FORMATS),
     )
 ]

@@ -1,0 +1,111 @@
+"""PyTorch on what it is usually given: any type, planes, a batch, and a sigma for each image."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from pixbench.hosting.variant import Case, Launch
+from pixbench.peers import banded
+from pixbench.peers.inductor import compiled
+
+MOST_COMPILED_RADIUS = 16  # Beyond it, compiling takes half a minute.
+TILE = 128  # results along the axis from one matrix
+
+
+def _planes(case: Case, x: Any) -> Any:
+    """A view as (batch, channels, height, width)."""
+    if case.order == "chw":
+        return x.view(len(case.sigmas), -1, case.height, case.width)
+    return x.view(len(case.sigmas), case.height, case.width, -1).permute(0, 3, 1, 2)
+
+
+def _like(case: Case, planes: Any) -> Any:
+    """In the image's type and order."""
+    whole = planes if case.image.is_floating_point() else planes.float() + 0.5
+    return (whole if case.order == "chw" else whole.permute(0, 2, 3, 1)).to(case.image.dtype)
+
+
+def _pass(source: Any, matrices: Any, radius: int, out: Any) -> list[Launch]:
+    """Filters the columns of each plane into the rows of `out`. `matrices` holds the border. Of
+    one large plane, the tiles between the first and the last are one batch of products."""
+    import torch
+
+    length, halo = source.shape[1], -(-radius // banded.ALIGNED) * banded.ALIGNED
+    count = (length - halo) // TILE - 1
+    if len(source) > 1 or count < 2 or halo > TILE:
+        return [functools.partial(torch.bmm, source.mT, matrices, out=out)]
+    plane, matrix, end = source[0], matrices[0], (count + 1) * TILE
+    windows = plane[TILE - halo : end + halo].unfold(0, TILE + 2 * halo, TILE)
+    tiles = [matrix[at - halo : at + TILE + halo, at : at + TILE] for at in range(TILE, end, TILE)]
+    inner = out[0, :, TILE:end].unflatten(1, (count, TILE)).transpose(0, 1)
+    ends = ((slice(TILE + halo), slice(TILE)), (slice(end - halo, None), slice(end, None)))
+    return [
+        functools.partial(torch.bmm, windows, torch.stack(tiles), out=inner),
+        *(
+            functools.partial(
+                torch.mm, plane[read].T, matrix[read, made].clone(), out=out[0, :, made]
+            )
+            for read, made in ends
+        ),
+    ]
+
+
+def _products(case: Case, bells: Any) -> Launch:
+    """In FP16, which is precise enough for it and for bytes."""
+    import torch
+
+    planes, r = _planes(case, case.image), case.radius
+    direct = case.type == "f16" and (case.order == "chw" or case.channels == 1)
+    wide = planes if direct else planes.new_empty(planes.shape, dtype=torch.float16)
+    steps: list[Launch] = [] if direct else [banded.bound(lambda to, x: to.copy_(x), wide, planes)]
+    source = wide.flatten(0, 1)
+    for extent in (case.height, case.width):
+        at = torch.arange(extent, device=planes.device)[:, None] + torch.arange(-r, r + 1).to(
+            planes.device
+        )
+        rows = banded.sources(at, extent, case.border).expand(len(bells), -1, -1)
+        weights = bells[:, None] * ((rows == at) | (case.border != "zero"))
+        matrices = bells.new_zeros(len(bells), extent, extent).scatter_add_(2, rows, weights).half()
+        out = source.new_empty(source.mT.shape)
+        steps += _pass(source, matrices.repeat_interleave(case.channels, 0).mT, r, out)
+        source = out
+    sums = source.view(planes.shape)
+    last = functools.partial(_like, case)
+    return banded.in_turn(
+        *steps, functools.partial(last, sums) if direct else banded.bound(last, sums)
+    )
+
+
+def gauss(case: Case) -> dict[str, Launch]:
+    import torch
+
+    r, planes = case.radius, _planes(case, case.image)
+    listed = [case._replace(sigma=sigma).bell() for sigma in case.sigmas]
+    bells = torch.tensor(listed, device=planes.device)
+    if planes.dtype in (torch.uint8, torch.float16):
+        return {"bmm": _products(case, bells)}
+    taps = listed[0] if len(set(case.sigmas)) == 1 else bells.T[:, :, None, None, None].unbind()
+
+    def shifted(x: Any) -> Any:
+        for axis in (2, 3):
+            at = torch.arange(-r, x.shape[axis] + r, device=x.device)
+            rows = banded.sources(at, x.shape[axis], case.border)
+            padded = x.float().index_select(axis, rows)
+            if case.border == "zero":
+                padded = padded * (rows == at).view(-1, *[1] * (3 - axis))
+            x = sum([w * padded.narrow(axis, i, x.shape[axis]) for i, w in enumerate(taps)])
+        return _like(case, x)
+
+    function = compiled(shifted, planes) if r <= MOST_COMPILED_RADIUS else shifted
+    return {"eager" if function is shifted else "compiled": functools.partial(function, planes)}
+
+
+def gray(case: Case) -> dict[str, Launch]:
+    def luma(planes: Any) -> Any:
+        red, green, blue = planes[:, :3, None].float().unbind(1)
+        if case.type == "u8":
+            return _like(case, ((299 * red + 587 * green + 114 * blue) // 1000))
+        return _like(case, 0.299 * red + 0.587 * green + 0.114 * blue)
+
+    return {"compiled": banded.bound(luma, _planes(case, case.image))}
