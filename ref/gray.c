@@ -156,4 +156,5 @@ PB_OPERATION_NAMED(pb_op_gray, .name = "gray",
                    .types = PB_ALL_TYPES, .orders = "hwc,chw", .channels = "3,4", .batches = true,
                    .params = params, .formats = formats, .reference = reference,
                    .tolerance = tolerance, .rank = 30, .swept_channels = "3",
-                   .more_cases = more_cases, .headline = "0", .all_colours = true)
+                   .common_channels = "3", .more_cases = more_cases, .headline = "0",
+                   .all_colours = true)

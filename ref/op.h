@@ -84,12 +84,13 @@ struct pb_op {
     /* Amends the cost of reading the inputs and writing the output once. */
     void (*cost)(const pb_args *args, pb_cost *cost);
 
-    const char *command;        /* pixbench-COMMAND runs it. NULL: its name. */
-    int rank;                   /* operations run in this order. 0: last. */
-    const char *sizes;          /* that are swept. NULL: 720p,1080p,4k,8k. */
-    const char *patterns;       /* NULL: noise */
-    const char *swept_channels; /* NULL: all that it takes */
-    const char *channel_names;  /* for each of those, where the count would mislead */
+    const char *command;         /* pixbench-COMMAND runs it. NULL: its name. */
+    int rank;                    /* operations run in this order. 0: last. */
+    const char *sizes;           /* that are swept. NULL: 720p,1080p,4k,8k. */
+    const char *patterns;        /* NULL: noise */
+    const char *swept_channels;  /* NULL: all that it takes */
+    const char *common_channels; /* the others need a variant with PB_ANY_TYPE. NULL: all. */
+    const char *channel_names;   /* for each of those, where the count would mislead */
     /* Also swept by tuned kernels and peers, each as "AXIS=LIST AXIS=LIST". Ends in NULL. */
     const char *const *more_cases;
     const char *headline; /* the radii in the README's table, 0 for none. NULL: not there. */

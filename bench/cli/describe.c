@@ -37,7 +37,8 @@ static void print_axes(const pb_op *op) {
         fputs(i ? ", " : "}, \"usual\": {", stdout);
         print_text(choices.items[i], axis < 0 ? NULL : pb_axis(op, axis).usual);
     }
-    static const char *const kinds[] = {"name", "whole", "real", "triple", "size", "block"};
+    static const char *const kinds[] = {"name", "whole", "real", "triple",
+                                        "size", "block", "range"};
     fputs("}, \"params\": {", stdout);
     for (const pb_param *param = op->params; param && param->name; param++) {
         printf("%s\"%s\": \"%s\"", param == op->params ? "" : ", ", param->name,

@@ -10,15 +10,16 @@
 
 enum { LONGEST_SIDE = 720 }; /* The report embeds every preview. */
 
-static uint8_t mean_of_square(pb_image image, int left, int top, int side, int channel) {
-    uint64_t sum = 0;
-    uint64_t count = 0;
+static double mean_of_square(pb_image image, int left, int top, int side, int channel) {
+    double sum = 0;
+    int count = 0;
     for (int y = top; y < top + side && y < image.height; y++) {
         for (int x = left; x < left + side && x < image.width; x++, count++) {
-            sum += pb_row_u8(image, y)[x * image.channels + channel];
+            sum += pb_get_sample(image.type, pb_row_u8(image, y),
+                                 (size_t)x * image.channels + channel);
         }
     }
-    return (uint8_t)(count ? sum / count : 0);
+    return count ? sum / count : 0;
 }
 
 /* By a whole factor, in place. */
@@ -30,8 +31,9 @@ static void shrink(pb_image *image) {
     image->height = (whole.height + step - 1) / step;
     for (int y = 0; y < image->height; y++) {
         for (int i = 0; i < pb_row_samples(*image); i++) {
-            pb_row_u8(*image, y)[i] = mean_of_square(whole, i / whole.channels * step, y * step,
-                                                     step, i % whole.channels);
+            pb_set_sample(whole.type, pb_row_u8(*image, y), (size_t)i,
+                          mean_of_square(whole, i / whole.channels * step, y * step, step,
+                                         i % whole.channels));
         }
     }
 }

@@ -33,14 +33,20 @@ static void draw_on_cpu_without_gpu(pb_request *request) {
 }
 
 static void note_conversions(const pb_inputs *inputs, const pb_plan *plan) {
-    if (inputs->deep) {
-        pb_say("%s has more than 8 bits a sample, scaled to 8", inputs->image_path);
-    }
     const int own = inputs->image.channels;
     pb_list noted = pb_one_item(pb_item("%d", own));
     for (size_t i = 0; i < plan->count; i++) {
         const pb_problem *problem = &plan->cases[i].problem;
         const char *channels = pb_item("%d", problem->channels);
+        const pb_type drawn = problem->op->derive ? PB_U8 : problem->type;
+        const pb_type stored = inputs->image.type;
+        const char *type = pb_types[drawn].name;
+        if (problem->pattern == PB_FROM_FILE && stored != PB_U8 && drawn != stored &&
+            drawn != PB_F32 && !pb_has_item(&noted, type)) {
+            pb_say("%s has %s samples, scaled to %s; --type chooses", inputs->image_path,
+                   pb_types[stored].name, type);
+            pb_add_item(&noted, type);
+        }
         if (problem->pattern == PB_FROM_FILE && !pb_has_item(&noted, channels)) {
             pb_say("%s has %d channel%s, converted to %d: %s", inputs->image_path, own,
                    own == 1 ? "" : "s", problem->channels, pb_conversion(own, problem->channels));

@@ -3,13 +3,14 @@
 #include "bench/data/files/files.h"
 #include "bench/plan/case.h"
 
+#include <math.h>
 #include <string.h>
 
 bool pb_inputs_read(const char *image_path, const char *mask_path, pb_inputs *inputs,
                     pb_error *error) {
     *inputs = (pb_inputs){.image_path = image_path, .mask_path = mask_path};
     return (!mask_path || pb_mask_read(mask_path, &inputs->mask, error)) &&
-           (!image_path || pb_image_read(image_path, &inputs->image, &inputs->deep, error));
+           (!image_path || pb_image_read(image_path, &inputs->image, error));
 }
 
 void pb_inputs_free(pb_inputs *inputs) {
@@ -26,24 +27,31 @@ const char *pb_conversion(int from_channels, int to_channels) {
     return to_channels == 4 ? "alpha is opaque" : "alpha is dropped";
 }
 
-static void convert_pixel(const uint8_t *from, int from_channels, uint8_t *to, int to_channels) {
-    if (to_channels == 1 && from_channels > 1) {
-        to[0] = (uint8_t)((299 * from[0] + 587 * from[1] + 114 * from[2]) / 1000);
-        return;
+static void convert_pixel(pb_image source, const uint8_t *from, pb_image image, uint8_t *to) {
+    const double white = pb_types[source.type].full_scale;
+    double pixel[4] = {0, 0, 0, white};
+    pb_types[source.type].load(from, pixel, source.channels);
+    if (source.channels == 1) {
+        pixel[1] = pixel[2] = pixel[0];
+    } else if (image.channels == 1) {
+        pixel[0] = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2]) / 1000;
+        pixel[0] = pb_is_float(source.type) ? pixel[0] : floor(pixel[0]);
     }
-    for (int c = 0; c < to_channels; c++) {
-        to[c] = c < from_channels ? from[c] : c == 3 ? UINT8_MAX : from[0];
+    for (int c = 0; c < image.channels; c++) {
+        pb_set_sample(image.type, to, (size_t)c,
+                      pixel[c < 4 ? c : 0] * (pb_types[image.type].full_scale / white));
     }
 }
 
 static void tile(pb_image source, pb_image image) {
+    const size_t from_bytes = pb_row_bytes(source) / (size_t)source.width;
+    const size_t to_bytes = pb_row_bytes(image) / (size_t)image.width;
 #pragma omp parallel for if (pb_image_bytes(image) > 100000)
     for (int y = 0; y < (int)pb_row_count(image); y++) {
         const uint8_t *from = pb_row_u8(source, y % source.height);
-        uint8_t *to = pb_row_u8(image, y);
-        for (int x = 0; x < image.width; x++) {
-            convert_pixel(from + (size_t)(x % source.width) * source.channels, source.channels,
-                          to + (size_t)x * image.channels, image.channels);
+        for (size_t x = 0; x < (size_t)image.width; x++) {
+            convert_pixel(source, from + x % (size_t)source.width * from_bytes, image,
+                          pb_row_u8(image, y) + x * to_bytes);
         }
     }
 }

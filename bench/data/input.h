@@ -9,7 +9,6 @@
 typedef struct {
     const char *image_path, *mask_path;
     pb_image image;
-    bool deep; /* the file has more than 8 bits a sample */
     pb_mask mask;
 } pb_inputs;
 

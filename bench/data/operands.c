@@ -85,10 +85,10 @@ static const char *place(pb_image *image, pb_buffer *buffer) {
     return NULL;
 }
 
-/* The image that the problem starts from, as it is drawn. */
-static pb_image in_bytes(const pb_problem *problem) {
+/* The image that the problem starts from, as it is drawn. A file's keeps its depth. */
+static pb_image as_drawn(const pb_problem *problem) {
     pb_image image = pb_problem_image(problem);
-    image.type = PB_U8;
+    image.type = problem->pattern == PB_FROM_FILE && !problem->op->derive ? image.type : PB_U8;
     image.order = PB_HWC;
     return pb_packed(image);
 }
@@ -100,7 +100,7 @@ static bool is_drawn_in_place(const pb_problem *problem) {
 static bool fits_in_host(const pb_operands *operands, bool with_result) {
     const pb_problem *problem = &operands->problem;
     const pb_cost cost = pb_problem_cost(problem);
-    const double image = is_drawn_in_place(problem) ? 0 : (double)pb_image_bytes(in_bytes(problem));
+    const double image = is_drawn_in_place(problem) ? 0 : (double)pb_image_bytes(as_drawn(problem));
     return (double)problem->size.y * problem->batch *
                    (problem->order == PB_CHW ? problem->channels : 1) <
                INT32_MAX / 2.0 &&
@@ -115,7 +115,7 @@ static const char *reserve_host(pb_operands *operands) {
 
 static const char *make_input(pb_operands *operands, const pb_problem *problem,
                               const pb_args *args) {
-    pb_image image = is_drawn_in_place(problem) ? args->in : in_bytes(problem);
+    pb_image image = is_drawn_in_place(problem) ? args->in : as_drawn(problem);
     if (!problem->op->probe) {
         PB_TRY(image.data ? NULL : place(&image, &operands->host.image));
         pb_draw_image(operands->inputs, problem, image);

@@ -316,10 +316,11 @@ static int draw(uint64_t *seed, int count) {
     return (int)(pb_noise((*seed)++) % (unsigned)count);
 }
 
-/* Half the time, seeded values for the choices that list some to be checked. */
-static void draw_choices(pb_case *item, uint64_t *seed) {
-    const bool any = draw(seed, 2);
-    for (int axis = PB_CHOICES; axis < PB_AXES && any; axis++) {
+/* Seeded values for the choices that list some to be checked: with the formats, or else half the
+ * time. */
+static void draw_choices(pb_case *item, bool formats, uint64_t *seed) {
+    const bool any = formats || draw(seed, 2);
+    for (int axis = formats ? PB_CHOICES : PB_PARAMS; axis < PB_AXES && any; axis++) {
         const pb_param param = pb_axis(item->problem.op, axis);
         const pb_list values = pb_list_of(param.kind, param.checked);
         const int drawn = values.count ? draw(seed, values.count + 1) : 0;
@@ -348,8 +349,8 @@ static pb_extent draw_shape(const checks *c, int radius, uint64_t *seed) {
 }
 
 /* Every layout meets every rule for the edges, at a radius of each tuned kernel. A quick check
- * takes turns. */
-static void add_choices(checks *c, int channels) {
+ * takes turns. A shorter pass with `formats` adds the other types and orders. */
+static void add_choices(checks *c, int channels, bool formats) {
     static const int radii[] = {0,  1,  2,  4,  5,  7,  8,   13,  16,
                                 24, 31, 32, 47, 63, 64, 127, 300, 1000};
     const pb_op *op = c->named->op;
@@ -358,9 +359,11 @@ static void add_choices(checks *c, int channels) {
         edges--;
     }
     const pb_param param = pb_axis(op, edges);
-    const pb_list rules = pb_list_of(param.kind, param.at_edges ? param.values : NULL);
+    const pb_list rules = pb_list_of(param.kind, !param.at_edges              ? NULL
+                                                 : formats || !param.suspects ? param.values
+                                                                              : param.suspects);
     const int each = rules.count ? rules.count : 1;
-    const int rounds = c->quick ? 1 : COUNT(radii);
+    const int rounds = c->quick ? 1 : formats ? 4 : COUNT(radii);
     uint64_t seed = (uint64_t)channels << 32;
     for (int i = 0; i < (PB_CROP + 1) * each * rounds; i++) {
         const int pair = i / rounds;
@@ -370,7 +373,7 @@ static void add_choices(checks *c, int channels) {
         if (rules.count) {
             pb_set_value(edges, rules.items[pair % each], &c->item);
         }
-        draw_choices(&c->item, &seed);
+        draw_choices(&c->item, formats, &seed);
         const int listed = radii[(i + 5 * channels) % COUNT(radii)];
         const int radius = listed > op->radius.most ? draw(&seed, op->radius.most + 1) : listed;
         const pb_extent shape = draw_shape(c, radius, &seed);
@@ -407,6 +410,10 @@ void pb_plan_checks(const pb_selection *named, bool quick, pb_plan *plan) {
                                  ? named->values[PB_CHANNELS]
                                  : pb_list_of(PB_KIND_WHOLE, pb_axis(op, PB_CHANNELS).values);
     for (int i = 0; i < channels.count && !op->probe && names_only_channels(named); i++) {
-        add_choices(&c, pb_whole_of(channels.items[i]));
+        add_choices(&c, pb_whole_of(channels.items[i]), false);
+        if (pb_names_of(pb_axis(op, PB_TYPE).values).count > 1 ||
+            pb_names_of(pb_axis(op, PB_ORDER).values).count > 1) {
+            add_choices(&c, pb_whole_of(channels.items[i]), true);
+        }
     }
 }

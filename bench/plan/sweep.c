@@ -241,7 +241,7 @@ static void add_more(const sweep *s, const char *text) {
     more.values[PB_CHANNELS].count = 1;
     char name[PB_ITEM_BYTES];
     char list[PB_ITEM_BYTES];
-    for (int used = 0; sscanf(text, " %31[^=]=%31s%n", name, list, &used) == 2; text += used) {
+    for (int used = 0; sscanf(text, " %79[^=]=%79s%n", name, list, &used) == 2; text += used) {
         const int axis = pb_find_axis(more.op, name);
         more.values[axis] = pb_list_of(pb_axis(more.op, axis).kind, list);
     }

@@ -31,6 +31,11 @@ pb_variant pb_tolerant(const pb_variant *variant, double tolerance) {
 
 bool pb_follows(const pb_variant *variant, const pb_problem *problem, pb_error *why) {
     const unsigned follows = pb_choices_followed(variant, pb_choices_of(problem->params));
+    const pb_list common = pb_list_of(PB_KIND_WHOLE, problem->op->common_channels);
+    if (common.count && !(follows & PB_ANY_TYPE) &&
+        !pb_has_item(&common, pb_item("%d", problem->channels))) {
+        return pb_fail(why, "it lacks --channels %d", problem->channels);
+    }
     for (int axis = PB_CHOICES; axis < PB_AXES; axis++) {
         const pb_param a = pb_axis(problem->op, axis);
         if (a.choice & ~follows && pb_is_chosen(axis, problem)) {

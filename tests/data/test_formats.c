@@ -74,14 +74,13 @@ static void every_format_gives_the_same_pixels_from_a_file_or_a_pipe(void **stat
     }
 }
 
-static void lost_bits_are_told(void **state) {
+static void depth_is_kept(void **state) {
     (void)state;
     for (const char *const *name = names; *name; name++) {
         pb_image image;
         pb_error error;
-        bool deep = false;
-        assert_true(pb_image_read(recorded(*name), &image, &deep, &error));
-        assert_int_equal(deep, strstr(*name, "deep") != NULL);
+        assert_true(pb_image_read(recorded(*name), &image, &error));
+        assert_int_equal(image.type, strstr(*name, "deep") ? PB_U16 : PB_U8);
         pb_image_free(&image);
     }
 }
@@ -141,7 +140,7 @@ static void a_refusal_names_its_cause(void **state) {
     (void)state;
     need_libvips();
     static const char *const cases[][2] = {
-        {"signed.tif", "signed or floating-point"},
+        {"signed.tif", "has signed"},
         {"grey-alpha-planes.tif", "separate planes"},
         {"ycbcr.tif", "holds YCbCr"},
         {"huge.tif", "70000x70000, which is too large"},
@@ -176,7 +175,7 @@ static void a_name_chooses_no_decoder_and_no_option(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_format_gives_the_same_pixels_from_a_file_or_a_pipe),
-        SCRATCH_TEST(lost_bits_are_told),
+        SCRATCH_TEST(depth_is_kept),
         SCRATCH_TEST(half_a_file_is_refused_and_damage_is_survived),
         SCRATCH_TEST(what_is_not_read_is_named),
         SCRATCH_TEST(alpha_is_kept_apart_from_the_colours),

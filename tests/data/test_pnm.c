@@ -1,3 +1,4 @@
+#include "bench/data/files/files.h"
 #include "tests/support/images.h"
 
 #include <math.h>
@@ -50,7 +51,16 @@ static void binary_samples_may_look_like_blanks_and_comments(void **state) {
 static void sixteen_bits_are_big_endian(void **state) {
     (void)state;
     WRITE("P5\n3 1\n65535\n\x00\xff\xff\x00\xff\xff");
-    assert_grey_row("\x01\xfe\xff", 3);
+    pb_image image = read_image("in.pnm");
+    assert_memory_equal(image.data, ((uint16_t[]){0xff, 0xff00, 0xffff}), 6);
+    for (int i = 0; i < 2; i++) {
+        const char *name = i                                           ? "out.pgm"
+                           : strcmp(pb_image_extension(), ".png") == 0 ? "out.png"
+                                                                       : "out.pgm";
+        assert_true(pb_image_write(name, image, &(pb_error){0}));
+        assert_reads_as(name, image, 0);
+    }
+    pb_image_free(&image);
 }
 
 static void put_sample(FILE *file, int value, int maxval, bool plain) {

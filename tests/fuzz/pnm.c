@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     pb_image image = {0};
     pb_error error = {""};
-    if (pb_pnm_decode(&(pb_source){stream, size, false}, &image, &error)) {
+    if (pb_pnm_decode(&(pb_encoded){stream, size, NULL}, &image, &error)) {
         assert(image.width > 0 && image.height > 0);
         assert(pb_image_bytes(image) < size);
     } else {

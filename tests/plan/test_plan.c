@@ -257,6 +257,19 @@ static void check_keeps_to_what_is_named(void **state) {
     assert_all(p->radius == 4);
 }
 
+static void other_formats_go_to_those_that_have_them(void **state) {
+    (void)state;
+    make_plan("--check --op gauss --variant cpu");
+    assert_some(p->type == PB_BF16 && p->order == PB_CHW);
+    assert_some(pb_choices_of(p->params).border == PB_BORDER_VALID);
+    assert_some(pb_choices_of(p->params).last_sigma > 0 && p->batch > 1);
+    assert_all(pb_args_of(p).out.width > 0);
+    make_plan("--check --op blur --variant tuned");
+    assert_all(p->type == PB_U8 && pb_choices_of(p->params).border != PB_BORDER_VALID);
+    make_plan("--op gauss --variant cpu --size 9x7 --sigma 1..2.50 --batch 2");
+    assert_all(p->radius == 8 && strcmp(pb_value(p->params, "sigma"), "1..2.5") == 0);
+}
+
 static void check_meets_every_border_in_every_layout(void **state) {
     (void)state;
     make_plan("--check --quick --op blur --variant tuned,mine");

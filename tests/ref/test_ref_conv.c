@@ -72,7 +72,7 @@ static void tolerance_scales_with_the_mask_and_the_largest_sample(void **state) 
 
 static void a_tap_counts_as_two_flops(void **state) {
     (void)state;
-    const pb_args args = {.in = pb_shape(PB_F32, 7680, 4320, 3), .radius = 2};
+    const pb_args args = {.out = pb_shape(PB_F32, 7680, 4320, 3), .radius = 2};
     pb_cost cost = {0};
     pb_op_conv.cost(&args, &cost);
     assert_true(cost.flops == 4976640000.0);

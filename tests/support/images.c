@@ -2,7 +2,7 @@
 
 #include "bench/data/files/files.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
 enum { DAMAGE_TRIALS = 300 };
@@ -17,7 +17,7 @@ pb_image random_image(int width, int height, int channels) {
 pb_image read_image(const char *path) {
     pb_image image;
     pb_error error;
-    if (!pb_image_read(path, &image, &(bool){false}, &error)) {
+    if (!pb_image_read(path, &image, &error)) {
         fail_msg("%s", error.text);
     }
     return image;
@@ -25,15 +25,16 @@ pb_image read_image(const char *path) {
 
 void assert_reads_as(const char *path, pb_image want, int margin) {
     pb_image got = read_image(path);
-    assert_int_equal(got.type, PB_U8);
     assert_int_equal(got.width, want.width);
     assert_int_equal(got.height, want.height);
     assert_int_equal(got.channels, want.channels);
+    const double scale = pb_types[want.type].full_scale / pb_types[got.type].full_scale;
     for (int y = 0; y < want.height; y++) {
         for (int i = 0; i < want.width * want.channels; i++) {
-            if (abs(pb_row_u8(got, y)[i] - pb_row_u8(want, y)[i]) > margin) {
-                fail_msg("%s: sample %d of row %d is %d, not %d", path, i, y, pb_row_u8(got, y)[i],
-                         pb_row_u8(want, y)[i]);
+            const double sample = scale * pb_get_sample(got.type, pb_row_u8(got, y), (size_t)i);
+            const double right = pb_get_sample(want.type, pb_row_u8(want, y), (size_t)i);
+            if (!(fabs(sample - right) <= margin + (got.type == want.type ? 0 : 0.5))) {
+                fail_msg("%s: sample %d of row %d is %g, not %g", path, i, y, sample, right);
             }
         }
     }
@@ -43,7 +44,7 @@ void assert_reads_as(const char *path, pb_image want, int margin) {
 void assert_unreadable(const char *path, const char *cause) {
     pb_image image;
     pb_error error;
-    if (pb_image_read(path, &image, &(bool){false}, &error)) {
+    if (pb_image_read(path, &image, &error)) {
         fail_msg("%s was read, though: %s", path, cause);
     }
     assert_null(image.data);
@@ -69,7 +70,7 @@ void assert_damage_is_survived(const char *path) {
         write_file("damaged", file.bytes, file.size);
         pb_image image;
         pb_error error;
-        if (!pb_image_read("damaged", &image, &(bool){false}, &error)) {
+        if (!pb_image_read("damaged", &image, &error)) {
             assert_contains(error.text, "cannot read damaged: ");
             assert_null(image.data);
             refused++;

@@ -1,5 +1,6 @@
 #include "bench/data/files/codec.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -43,16 +44,19 @@ bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error
 }
 
 void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes) {
-    pb_image row = pb_shape(PB_U8, image.width, 1, image.channels);
+    pb_image row = pb_shape(pb_codec_type(image), image.width, 1, image.channels);
     row.data = bytes;
     image.data = pb_row_u8(image, y);
     image.pitch *= (size_t)image.height; /* from this row of one plane to that of the next */
     image.height = 1;
     pb_convert(image, row);
-    if (channels != image.channels) {
-        /* Backwards, so that no grey value is overwritten before it is read. */
-        for (int i = (image.width * channels) - 1; i > 0; i--) {
-            bytes[i] = bytes[i / channels];
+    /* Backwards, so that no grey value is overwritten before it is read. */
+    for (ptrdiff_t i = ((ptrdiff_t)image.width * channels) - 1; i >= 0; i--) {
+        const ptrdiff_t from = channels == image.channels ? i : i / channels;
+        if (row.type == PB_U16) {
+            pb_row_u16(row, 0)[i] = htons(pb_row_u16(row, 0)[from]);
+        } else {
+            bytes[i] = bytes[from];
         }
     }
 }

@@ -15,7 +15,6 @@ typedef struct {
     FILE *stream; /* at its start */
     uint64_t size;
     const char *copy; /* the name of a temporary file, where the stream is one */
-    bool deep;        /* set by the decoder: the file's samples have more than 8 bits */
 } pb_encoded;
 
 /* Decoders read into an image without memory. They refuse a header that promises more than the
@@ -30,9 +29,9 @@ bool pb_webp_decode(pb_encoded *source, pb_image *image, pb_error *error);
 bool pb_bmp_decode(pb_encoded *source, pb_image *image, pb_error *error);
 
 /* Chooses among them by the stream's first bytes. */
-bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error);
+bool pb_decode(FILE *stream, pb_image *image, pb_error *error);
 
-/* Encoders take one plane of bytes or floats, and write `channels` a pixel: the image's own, or 3
+/* Encoders take one image of any type, and write `channels` a pixel: the image's own, or 3
  * for a grey one. */
 bool pb_png_encode(FILE *stream, pb_image image, int channels, pb_error *error);
 bool pb_pnm_encode(FILE *stream, pb_image image, int channels, pb_error *error);
@@ -53,7 +52,12 @@ bool pb_codec_short_read(FILE *stream, pb_error *error);
 
 bool pb_codec_put(FILE *stream, const void *bytes, size_t count, pb_error *error);
 
-/* Row y as the encoders write it: `channels` bytes a pixel. */
+/* The encoders keep 16-bit integers as they are, and make bytes of all else. */
+static inline pb_type pb_codec_type(pb_image image) {
+    return image.type == PB_U16 ? PB_U16 : PB_U8;
+}
+
+/* Row y as they write it: `channels` samples a pixel, with the high byte first. */
 void pb_codec_pack_row(pb_image image, int y, int channels, uint8_t *bytes);
 
 /* exif.c */
@@ -68,7 +72,7 @@ uint64_t pb_tiff_tag(const uint8_t *bytes, size_t length, unsigned tag, uint64_t
  * valid one. */
 int pb_exif_orientation(const uint8_t *exif, size_t length);
 
-/* Replaces an 8-bit image with the one that a viewer shows. */
+/* Replaces an image with the one that a viewer shows. */
 bool pb_exif_turn(pb_image *image, int orientation, pb_error *error);
 
 #endif

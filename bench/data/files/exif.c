@@ -62,12 +62,12 @@ bool pb_exif_turn(pb_image *image, int orientation, pb_error *error) {
     }
     const bool swap = turns[orientation].swap;
     const pb_image stored = *image;
-    pb_image shown = pb_shape(PB_U8, swap ? stored.height : stored.width,
+    pb_image shown = pb_shape(stored.type, swap ? stored.height : stored.width,
                               swap ? stored.width : stored.height, stored.channels);
     if (!pb_codec_alloc(&shown, error)) {
         return false;
     }
-    const size_t pixel = (size_t)stored.channels;
+    const size_t pixel = (size_t)stored.channels * pb_sample_bytes(stored.type);
     for (int y = 0; y < stored.height; y++) {
         const int v = turns[orientation].mirror_y ? stored.height - 1 - y : y;
         for (int x = 0; x < stored.width; x++) {

@@ -34,8 +34,8 @@ void pb_draft_withdraw(pb_draft *draft);
 /* image_file.c */
 
 /* Reads a format of formats.c into a new 8-bit image of 1, 3 or 4 channels. Grey with alpha becomes
- * RGBA. `deep` tells whether the file's samples had more bits. */
-bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error);
+ * RGBA. Its type is u8, or u16 or f32 where the file has more bits. */
+bool pb_image_read(const char *path, pb_image *image, pb_error *error);
 
 /* Whether the format that `path` names can hold an image of this shape and the file can be written.
  * Leaves no file behind and does not touch an existing file. */

@@ -132,7 +132,7 @@ static bool decode_copy(const format *found, pb_encoded *source, pb_image *image
     return read;
 }
 
-bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error) {
+bool pb_decode(FILE *stream, pb_image *image, pb_error *error) {
     struct stat file;
     const bool regular = fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode);
     char head[HEAD_BYTES];
@@ -148,10 +148,7 @@ bool pb_decode(FILE *stream, pb_image *image, bool *deep, pb_error *error) {
     if (!found || !found->decode) {
         return refuse(found, error);
     }
-    pb_encoded source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, NULL, false};
-    const bool read = found->copied || (found->seeks && !regular)
-                          ? decode_copy(found, &source, image, error)
-                          : found->decode(&source, image, error);
-    *deep = source.deep;
-    return read;
+    pb_encoded source = {stream, regular ? (uint64_t)file.st_size : PB_SIZE_UNKNOWN, NULL};
+    return found->copied || (found->seeks && !regular) ? decode_copy(found, &source, image, error)
+                                                       : found->decode(&source, image, error);
 }

@@ -9,13 +9,13 @@
 
 #include "bench/data/files/codec.h"
 
-bool pb_image_read(const char *path, pb_image *image, bool *deep, pb_error *error) {
+bool pb_image_read(const char *path, pb_image *image, pb_error *error) {
     *image = (pb_image){0};
     FILE *stream = fopen(path, "rb");
     if (!stream) {
         return pb_fail(error, "cannot read %s: %s", path, strerror(errno));
     }
-    const bool read = pb_decode(stream, image, deep, error);
+    const bool read = pb_decode(stream, image, error);
     fclose(stream);
     if (!read) {
         pb_image_free(image);

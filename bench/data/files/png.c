@@ -56,20 +56,22 @@ static bool read_header(png_structp png, png_infop info, pb_encoded *source, pb_
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
-    source->deep = png_get_bit_depth(png, info) > 8;
+    const pb_type type = png_get_bit_depth(png, info) > 8 ? PB_U16 : PB_U8;
     const uint64_t width = png_get_image_width(png, info);
     const uint64_t height = png_get_image_height(png, info);
     if (!pb_codec_check_size(width, height, error)) {
         return false;
     }
-    *image = pb_shape(PB_U8, (int)width, (int)height, channels_of(png, info));
+    *image = pb_shape(type, (int)width, (int)height, channels_of(png, info));
     const uint64_t least = height * png_get_rowbytes(png, info) / DEFLATE_BEST_RATIO;
     return pb_codec_check_room(*image, least, source->size, error);
 }
 
 static void read_pixels(png_structp png, png_infop info, pb_image image) {
     png_set_expand(png);
-    png_set_scale_16(png);
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        png_set_swap(png);
+    }
     if (image.channels == 4) {
         png_set_gray_to_rgb(png);
     }
@@ -126,9 +128,9 @@ static int colour_type(int channels) {
 static void write_pixels(png_structp png, png_infop info, pb_image image, int channels,
                          uint8_t *row) {
     png_set_user_limits(png, PB_MAX_SIDE, PB_MAX_SIDE);
-    png_set_IHDR(png, info, (png_uint_32)image.width, (png_uint_32)image.height, 8,
-                 colour_type(channels), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(png, info, (png_uint_32)image.width, (png_uint_32)image.height,
+                 8 * (int)pb_sample_bytes(pb_codec_type(image)), colour_type(channels),
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     /* One filter and no search for matches: the defaults spend many seconds on an 8k frame. */
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_level(png, Z_BEST_SPEED);
@@ -155,7 +157,7 @@ bool pb_png_encode(FILE *stream, pb_image image, int channels, pb_error *error) 
         png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_writing, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, stream, write_bytes, NULL);
-    uint8_t *row = malloc((size_t)image.width * (size_t)channels);
+    uint8_t *row = malloc((size_t)image.width * (size_t)channels * sizeof(uint16_t));
     const bool written = info && row ? write_image(png, info, image, channels, row)
                                      : pb_fail(error, "libpng could not start");
     free(row);

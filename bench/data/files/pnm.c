@@ -80,23 +80,30 @@ static bool read_header(reader *in, pb_image *shape) {
                        MAX_MAXVAL);
     }
     in->maxval = (unsigned)maxval;
-    *shape = pb_shape(PB_U8, (int)width, (int)height, channels);
+    *shape = pb_shape(maxval > UINT8_MAX ? PB_U16 : PB_U8, (int)width, (int)height, channels);
     return true;
 }
 
-static bool store_sample(const reader *in, uint64_t value, uint8_t *sample) {
+static bool store_sample(const reader *in, uint64_t value, void *samples, size_t index) {
     if (value > in->maxval) {
         return pb_fail(in->error, "a sample is %" PRIu64 ", above the maxval of %u", value,
                        in->maxval);
     }
-    *sample = (uint8_t)((((unsigned)value * 255) + (in->maxval / 2)) / in->maxval);
+    const bool wide = in->maxval > UINT8_MAX;
+    const uint64_t scaled =
+        ((value * (wide ? UINT16_MAX : UINT8_MAX)) + (in->maxval / 2)) / in->maxval;
+    if (wide) {
+        ((uint16_t *)samples)[index] = (uint16_t)scaled;
+    } else {
+        ((uint8_t *)samples)[index] = (uint8_t)scaled;
+    }
     return true;
 }
 
 static bool read_plain(reader *in, uint8_t *samples, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t value = 0;
-        if (!read_number(in, "a sample", &value) || !store_sample(in, value, &samples[i])) {
+        if (!read_number(in, "a sample", &value) || !store_sample(in, value, samples, i)) {
             return false;
         }
     }
@@ -142,7 +149,7 @@ static bool store_chunk(const reader *in, const uint8_t *chunk, size_t count, ui
     const bool wide = stored_sample_bytes(in) == 2;
     for (size_t i = 0; i < count; i++) {
         const unsigned value = wide ? (256U * chunk[2 * i]) + chunk[(2 * i) + 1] : chunk[i];
-        if (!store_sample(in, value, &samples[i])) {
+        if (!store_sample(in, value, samples, i)) {
             return false;
         }
     }
@@ -159,7 +166,7 @@ static bool read_binary(reader *in, uint8_t *samples, size_t count, bool spare) 
             return pb_codec_short_read(in->stream, in->error);
         }
         note_line_ends(&seen, chunk, now * bytes);
-        if (!store_chunk(in, chunk, now, samples + done)) {
+        if (!store_chunk(in, chunk, now, samples + (done * bytes))) {
             return false;
         }
         done += now;
@@ -176,8 +183,7 @@ bool pb_pnm_decode(pb_encoded *source, pb_image *image, pb_error *error) {
     if (!read_header(&in, image)) {
         return false;
     }
-    source->deep = stored_sample_bytes(&in) > 1;
-    const size_t count = pb_image_bytes(*image);
+    const size_t count = pb_image_bytes(*image) / stored_sample_bytes(&in);
     const uint64_t least =
         in.used + (in.plain ? (2 * count) - 1 : count * stored_sample_bytes(&in));
     if (!pb_codec_check_room(*image, least, source->size, error) || !pb_codec_alloc(image, error)) {
@@ -188,14 +194,15 @@ bool pb_pnm_decode(pb_encoded *source, pb_image *image, pb_error *error) {
 }
 
 bool pb_pnm_encode(FILE *stream, pb_image image, int channels, pb_error *error) {
-    const size_t row_bytes = (size_t)image.width * (size_t)channels;
+    const size_t row_bytes =
+        (size_t)image.width * (size_t)channels * pb_sample_bytes(pb_codec_type(image));
     uint8_t *row = malloc(row_bytes);
     if (!row) {
         return pb_fail(error, "not enough memory");
     }
     char header[64];
-    snprintf(header, sizeof header, "P%c\n%d %d\n255\n", channels == 1 ? '5' : '6', image.width,
-             image.height);
+    snprintf(header, sizeof header, "P%c\n%d %d\n%.0f\n", channels == 1 ? '5' : '6', image.width,
+             image.height, pb_types[pb_codec_type(image)].full_scale);
     bool written = pb_codec_put(stream, header, strlen(header), error);
     for (int y = 0; written && y < image.height; y++) {
         pb_codec_pack_row(image, y, channels, row);

@@ -15,9 +15,9 @@
 
 /* What is used of the ABI of libvips.so.42 and GLib. Images and regions are opaque. */
 enum { OLDEST_MINOR = 12, ACCESS_SEQUENTIAL = 1, FAIL_ON_ERROR = 2, LOG_WARNINGS_AND_BELOW = 0xf0 };
-enum { FORMAT_UCHAR = 0, FORMAT_USHORT = 2 };
+enum { FORMAT_UCHAR = 0, FORMAT_USHORT = 2, FORMAT_FLOAT = 6 };
 enum { SPACE_B_W = 1, SPACE_LAB = 13, SPACE_CMYK = 15, SPACE_LABQ = 16, SPACE_LABS = 21 };
-enum { SPACE_SRGB = 22, SPACE_GREY16 = 26 };
+enum { SPACE_SRGB = 22, SPACE_RGB16 = 25, SPACE_GREY16 = 26 };
 typedef void log_function(const char *domain, int level, const char *message, void *user);
 
 #define FUNCTIONS(F)                                                                               \
@@ -104,24 +104,20 @@ static bool refuse(const format *kind, pb_error *error) {
 typedef struct {
     int bands;
     int colours; /* the first bands: 1 for grey, 3 for RGB, 4 for CMYK */
-    bool deep;
 } layout;
 
-static uint8_t sample(layout stored, const void *row, size_t x, int band) {
-    const size_t at = (x * (size_t)stored.bands) + (size_t)band;
-    return stored.deep ? (uint8_t)((((const uint16_t *)row)[at] + 128) / 257)
-                       : ((const uint8_t *)row)[at];
-}
-
 static void convert_row(layout stored, const void *row, pb_image image, int y) {
-    uint8_t *to = pb_row_u8(image, y);
+    const double white = pb_types[image.type].full_scale;
     for (size_t x = 0; x < (size_t)image.width; x++) {
+        const size_t first = x * (size_t)stored.bands;
         for (int c = 0; c < image.channels; c++) {
-            int value = sample(stored, row, x, c == 3 ? stored.colours : c % stored.colours);
+            double value = pb_get_sample(image.type, row,
+                                         first + (c == 3 ? stored.colours : c % stored.colours));
             if (stored.colours == 4 && c < 3) {
-                value = (((255 - value) * (255 - sample(stored, row, x, 3))) + 127) / 255;
+                value =
+                    (white - value) * (white - pb_get_sample(image.type, row, first + 3)) / white;
             }
-            *to++ = (uint8_t)value;
+            pb_set_sample(image.type, pb_row_u8(image, y), (x * image.channels) + c, value);
         }
     }
 }
@@ -162,8 +158,7 @@ static void narrow_grey(pb_image *image) {
     image->pitch = pb_row_bytes(*image);
 }
 
-static bool read_image(const format *kind, void *from, pb_encoded *source, pb_image *image,
-                       pb_error *error) {
+static bool read_image(const format *kind, void *from, pb_image *image, pb_error *error) {
     const int width = vips_image_get_width(from);
     const int height = vips_image_get_height(from);
     const int type = vips_image_get_format(from);
@@ -171,26 +166,29 @@ static bool read_image(const format *kind, void *from, pb_encoded *source, pb_im
     if (!pb_codec_check_size((uint64_t)width, (uint64_t)height, error)) {
         return false;
     }
-    if (type != FORMAT_UCHAR && type != FORMAT_USHORT) {
-        return pb_fail(error,
-                       "the %s has 32-bit, signed or floating-point samples, whose range of "
-                       "brightness is not known; save it with 8 or 16 unsigned bits",
-                       kind->name);
+    if (type != FORMAT_UCHAR && type != FORMAT_USHORT && type != FORMAT_FLOAT) {
+        return pb_fail(
+            error,
+            "the %s has signed, 32-bit or 64-bit samples, whose range of "
+            "brightness is not known; save it with 8 or 16 unsigned bits, or as 32-bit floats",
+            kind->name);
     }
-    layout stored = {vips_image_get_bands(from), 3, type == FORMAT_USHORT};
+    layout stored = {vips_image_get_bands(from), 3};
     if (space == SPACE_B_W || space == SPACE_GREY16 || stored.bands < 3) {
         stored.colours = 1;
     } else if (space == SPACE_CMYK && stored.bands >= 4) {
         stored.colours = 4;
     }
     const int opaque = stored.colours == 1 ? 1 : 3;
-    *image = pb_shape(PB_U8, width, height, stored.bands == stored.colours + 1 ? 4 : opaque);
-    source->deep |= stored.deep;
+    *image = pb_shape(type == FORMAT_FLOAT    ? PB_F32
+                      : type == FORMAT_USHORT ? PB_U16
+                                              : PB_U8,
+                      width, height, stored.bands == stored.colours + 1 ? 4 : opaque);
     vips_error_clear();
     if (!read_rows(kind, from, stored, image, error)) {
         return false;
     }
-    if (kind->grey_as_colour && image->channels == 3) {
+    if (kind->grey_as_colour && image->channels == 3 && image->type == PB_U8) {
         narrow_grey(image);
     }
     return pb_exif_turn(image, vips_image_get_orientation(from), error);
@@ -226,10 +224,10 @@ static bool decode(const format *kind, pb_encoded *source, pb_image *image, pb_e
     if (strcmp(kind->name, "WebP") == 0 && vips_image_get_n_pages(loaded) > 1) {
         pb_set_error(error, "the WebP is an animation; save one frame of it");
     } else if (space != SPACE_LAB && space != SPACE_LABQ && space != SPACE_LABS) {
-        read = read_image(kind, loaded, source, image, error);
-    } else if (vips_call("colourspace", loaded, &rgb, SPACE_SRGB, NULL) == 0) {
-        source->deep = space != SPACE_LABQ;
-        read = read_image(kind, rgb, source, image, error);
+        read = read_image(kind, loaded, image, error);
+    } else if (vips_call("colourspace", loaded, &rgb,
+                         space == SPACE_LABQ ? SPACE_SRGB : SPACE_RGB16, NULL) == 0) {
+        read = read_image(kind, rgb, image, error);
         g_object_unref(rgb);
     } else {
         refuse(kind, error);
