@@ -24,6 +24,8 @@ T4, GTX, RTX_3090, RTX_4090, A100, RTX_5090, H100 = CARDS
 # a multiprocessor's for each block.
 BLOCK_KB = {"7.5": 64, "8.0": 163, "8.6": 99, "8.9": 99, "9.0": 227, "12.0": 99}
 FILTERS = {"blur": 1000, "gauss": 1000, "conv": 31, "radial": 100}  # with their largest radii
+TYPES = ("uint8", "uint16", "float16", "bfloat16", "float32")  # gauss, with a sigma for each image
+FILTERS.update(dict.fromkeys(TYPES, 1000))
 
 
 class Choice(NamedTuple):
@@ -97,6 +99,13 @@ class Choices(unittest.TestCase):
                     self.assertTrue("products" in choice.algorithm or choice.remark, (card, choice))
             usual = choices(card)["blur", 3, 4, False]
             self.assertEqual("products" in usual.algorithm, card != GTX, card)
+
+    def test_other_types_take_the_engine_where_the_card_has_tf32(self):
+        for card in CARDS:
+            for (op, _, radius, _), choice in choices(card).items():
+                if op in TYPES:
+                    engine = radius <= 32 and card not in (T4, GTX)
+                    self.assertEqual("TF32" in choice.algorithm, engine, (card, op, choice))
 
     def test_a_card_without_tensor_cores_gets_none(self):
         algorithms = " ".join({choice.algorithm for choice in choices(GTX).values()})

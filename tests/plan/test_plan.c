@@ -330,6 +330,7 @@ int main(void) {
         PLAN_TEST(check_gives_every_kind_of_variant_the_known_faults),
         PLAN_TEST(check_stays_within_the_limits),
         PLAN_TEST(check_keeps_to_what_is_named),
+        PLAN_TEST(other_formats_go_to_those_that_have_them),
         PLAN_TEST(check_meets_every_border_in_every_layout),
         PLAN_TEST(the_librarys_sweep_sets_a_batch_beside_as_many_pixels),
         PLAN_TEST(the_range_has_both_sides_of_each_change_of_kernel),

@@ -23,7 +23,8 @@ def _planes(case: Case, x: Any) -> Any:
 def _like(case: Case, planes: Any) -> Any:
     """In the image's type and order."""
     whole = planes if case.image.is_floating_point() else planes.float() + 0.5
-    return (whole if case.order == "chw" else whole.permute(0, 2, 3, 1)).to(case.image.dtype)
+    ordered = whole if case.order == "chw" else whole.permute(0, 2, 3, 1)
+    return ordered.to(case.image.dtype).contiguous()
 
 
 def _pass(source: Any, matrices: Any, radius: int, out: Any) -> list[Launch]:

@@ -47,5 +47,13 @@ int main(int argc, char **argv) {
                           pix_name_of((pix_op)op, "op", op), card);
         }
     }
+    // The other formats, as operations of their own.
+    for (const pix_type type : {PIX_U8, PIX_U16, PIX_F16, PIX_BF16, PIX_F32}) {
+        for (const int channels : {1, 3, 4}) {
+            pix_desc desc = {sizeof desc, PIX_GAUSS, 3840, 2160, channels, 1, type};
+            desc.per_image = 1;
+            print_choices(desc, pix_name_of(PIX_GAUSS, "type", type), card);
+        }
+    }
     return 0;
 }
