@@ -221,7 +221,7 @@ static void describe(trial *t) {
     d->batch = 1 + draw(MOST_BATCH) * draw(2);
     d->radius = d->op == PIX_GRAY   ? 0
                 : d->op == PIX_CONV ? draw(10)
-                                    : PICK(0, 1, 4, 5, 8, 9, 11, 16, 17, 32, 33, 70);
+                                    : PICK(0, 1, 4, 5, 8, 9, 12, 13, 16, 17, 32, 33, 70);
     const bool wide = d->radius <= 16 ? draw(2) : draw(8) == 0;
     d->width = 1 + draw(wide ? 700 : PICK(3, 80));
     d->height = 1 + draw(wide ? 20 : PICK(3, 30, d->radius <= 16 ? 150 : 30));

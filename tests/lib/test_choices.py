@@ -105,7 +105,7 @@ class Choices(unittest.TestCase):
             for (op, _, radius, _), choice in choices(card).items():
                 if op in TYPES:
                     engine = radius <= 32 and card not in (T4, GTX)
-                    self.assertEqual("TF32" in choice.algorithm, engine, (card, op, choice))
+                    self.assertEqual("any type" in choice.algorithm, engine, (card, op, choice))
 
     def test_a_card_without_tensor_cores_gets_none(self):
         algorithms = " ".join({choice.algorithm for choice in choices(GTX).values()})

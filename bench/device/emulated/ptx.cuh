@@ -8,13 +8,16 @@
 namespace emulated {
 
 // A lane's share of a * b + c, where a has `rows` rows of `words` words.
-enum Factors : uint8_t { U8, F16, TF32 };
+enum Factors : uint8_t { U8, F16, BF16, TF32 };
 uint4 multiply_matrices(Factors factors, int rows, int words, uint4 a, uint2 b, uint4 c);
 
 template <typename T> void unpack(uint4 words, T &x, T &y, T &z, T &w) {
     x = bits_as<T>(words.x), y = bits_as<T>(words.y);
     z = bits_as<T>(words.z), w = bits_as<T>(words.w);
 }
+
+// Of the low half of each word.
+uint32_t multiply_fp16(uint32_t a, uint32_t b);
 
 // `row` is an address in shared memory.
 uint4 load_matrices(uint32_t row, bool transposed);
@@ -72,6 +75,15 @@ void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float &x, float &y, float &z, float &
                                            Word a2, Word a3, Word b0, Word b1, C... c) {
     unpack(multiply_matrices(TF32, 16, 8, {a0, a1, a2, a3}, {b0, b1}, {bits_as<Word>(c)...}), x, y,
            z, w);
+}
+template <typename... C>
+void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float &x, float &y, float &z, float &w, Word a0,
+                                            Word a1, Word a2, Word a3, Word b0, Word b1, C... c) {
+    unpack(multiply_matrices(BF16, 16, 8, {a0, a1, a2, a3}, {b0, b1}, {bits_as<Word>(c)...}), x, y,
+           z, w);
+}
+inline void mul_f16x2(Word &to, Word a, Word b) {
+    to = multiply_fp16(a, b) | multiply_fp16(a >> 16, b >> 16) << 16;
 }
 
 template <typename T> void mov_u32(T &to, Word from) { to = from; }

@@ -104,7 +104,7 @@ struct Product {
 // The layouts are those of the PTX manual. Products of FP16 numbers are exact as doubles.
 template <Factors FACTORS, int HALVES, int QUADS> void multiply(void *const *own) {
     using Sum = std::conditional_t<FACTORS == U8, int, double>;
-    constexpr int PER_WORD = FACTORS == U8 ? 4 : FACTORS == F16 ? 2 : 1;
+    constexpr int PER_WORD = FACTORS == U8 ? 4 : FACTORS == TF32 ? 1 : 2;
     if (!is_whole(own)) {
         return;
     }
@@ -114,6 +114,8 @@ template <Factors FACTORS, int HALVES, int QUADS> void multiply(void *const *own
         for (int i = 0; i < PER_WORD; i++) {
             if constexpr (FACTORS == U8) {
                 to[i] = (int16_t)(word >> 8 * i & 255);
+            } else if constexpr (FACTORS == BF16) {
+                to[i] = __uint_as_float(word >> 16 * i << 16);
             } else if constexpr (FACTORS == TF32) {
                 to[i] = __uint_as_float(word & 0xffffe000);
             } else {
@@ -153,6 +155,10 @@ const Lanes &exchange(unsigned mask, uint64_t value) {
     return *own.all;
 }
 
+uint32_t multiply_fp16(uint32_t a, uint32_t b) {
+    return __half_raw(__float2half_rn(half_values[a & 0xffff] * half_values[b & 0xffff])).x;
+}
+
 uint4 load_matrices(uint32_t row, bool transposed) {
     Rows own = {(const uint16_t *)reach(__cvta_shared_to_generic(row), 16, 16), {}};
     sync_warp(~0U, transposed ? deal_rows<true> : deal_rows<false>, &own);
@@ -162,12 +168,9 @@ uint4 load_matrices(uint32_t row, bool transposed) {
 uint4 multiply_matrices(Factors factors, int rows, int words, uint4 a, uint2 b, uint4 c) {
     Collective *const of_bytes = rows == 8 ? multiply<U8, 1, 1> : multiply<U8, 2, 2>;
     Collective *const of_fp16 = words == 4 ? multiply<F16, 2, 1> : multiply<F16, 2, 2>;
+    Collective *const of_others = factors == BF16 ? multiply<BF16, 2, 2> : multiply<TF32, 2, 2>;
     Product own = {{a.x, a.y, a.z, a.w}, {b.x, b.y}, {c.x, c.y, c.z, c.w}};
-    sync_warp(~0U,
-              factors == U8    ? of_bytes
-              : factors == F16 ? of_fp16
-                               : multiply<TF32, 2, 2>,
-              &own);
+    sync_warp(~0U, factors == U8 ? of_bytes : factors == F16 ? of_fp16 : of_others, &own);
     return {own.c[0], own.c[1], own.c[2], own.c[3]};
 }
 

@@ -237,15 +237,31 @@ PIX_DEVICE uint4 mma_fp16(uint4 a, uint2 b, uint4 c) {
 #endif
 }
 
-// The same where a word is one float, of which the low 13 bits are ignored. From TF32_ARCH on.
-PIX_DEVICE float4 mma_tf32(const uint32_t (&a)[4], const uint32_t (&b)[2], float4 c) {
+// The same with c in floats, from TF32_ARCH on. A word is one float, of which the low 13 bits are
+// ignored, or two numbers of FP16 or BF16.
+#define PIX_MMA(instruction)                                                                       \
+    asm(instruction " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"         \
+        : "=f"(d.x), "=f"(d.y), "=f"(d.z), "=f"(d.w)                                               \
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "f"(c.x), "f"(c.y),    \
+          "f"(c.z), "f"(c.w))
+template <int PER_WORD, bool BF16>
+PIX_DEVICE float4 mma_floats(const uint32_t (&a)[4], const uint32_t (&b)[2], float4 c) {
     float4 d;
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, "
-        "{%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-        : "=f"(d.x), "=f"(d.y), "=f"(d.z), "=f"(d.w)
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "f"(c.x), "f"(c.y),
-          "f"(c.z), "f"(c.w));
+    if constexpr (PER_WORD == 1) {
+        PIX_MMA("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32");
+    } else if constexpr (BF16) {
+        PIX_MMA("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32");
+    } else {
+        PIX_MMA("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32");
+    }
     return d;
+}
+#undef PIX_MMA
+
+// Of both FP16 numbers in a word.
+PIX_DEVICE uint32_t times_256_fp16(uint32_t pair) {
+    asm("mul.f16x2 %0, %0, %1;" : "+r"(pair) : "r"(0x5c005c00U));
+    return pair;
 }
 
 } // namespace pix

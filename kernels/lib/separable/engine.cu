@@ -9,8 +9,7 @@ template <typename E> class EngineAlgorithm : public Algorithm {
   public:
     EngineAlgorithm(const Task &task, int most_warps) : result(pix_output_of(&task)) {
         constexpr int WARP_PIXELS = E::TILES * TILE_PIXELS;
-        const int least_reach = E::REACH > 4 ? E::REACH / 2 + 1 : 0;
-        if (task.radius < least_reach || task.radius > E::REACH || most_warps * WARP > E::THREADS) {
+        if (task.radius < E::LEAST || task.radius > E::REACH || most_warps * WARP > E::THREADS) {
             return;
         }
         const int strips = ceil_div(result.width, most_warps / task.channels * WARP_PIXELS);
@@ -20,7 +19,7 @@ template <typename E> class EngineAlgorithm : public Algorithm {
         job.out_pitch = tile_pitch(job.strip_pixels, 0);
         block = {job.strip_pixels / WARP_PIXELS * task.channels * WARP,
                  (size_t)E::ROWS * (E::STAGES * job.in_pitch + 2 * job.out_pitch), E::THREADS};
-        name = "banded products in TF32, to radius " + std::to_string(E::REACH) + "; " +
+        name = "banded products of any type, to radius " + std::to_string(E::REACH) + "; " +
                std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
     }
@@ -70,11 +69,12 @@ void list_separable(const Task &task, Algorithms &algorithms) {
     if (task.card.code >= TF32_ARCH && task.card.capability >= TF32_ARCH) {
         with_type(task.type, [&](auto sample) {
             using T = decltype(sample);
-            for (const int warps : {4, 6, 8, 12, 16}) {
-                add_algorithm<EngineAlgorithm<Engine<T, 4>>>(task, algorithms, warps);
-                add_algorithm<EngineAlgorithm<Engine<T, 8>>>(task, algorithms, warps);
-                add_algorithm<EngineAlgorithm<Engine<T, 16>>>(task, algorithms, warps);
-                add_algorithm<EngineAlgorithm<Engine<T, 32>>>(task, algorithms, warps);
+            for (const int warps : {4, 6, 8, 16}) {
+                add_algorithm<EngineAlgorithm<Engine<T, 0, 4>>>(task, algorithms, warps);
+                add_algorithm<EngineAlgorithm<Engine<T, 5, 8>>>(task, algorithms, warps);
+                add_algorithm<EngineAlgorithm<Engine<T, 9, 12>>>(task, algorithms, warps);
+                add_algorithm<EngineAlgorithm<Engine<T, 13, 16>>>(task, algorithms, warps);
+                add_algorithm<EngineAlgorithm<Engine<T, 17, 32>>>(task, algorithms, warps);
             }
         });
     }

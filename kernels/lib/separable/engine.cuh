@@ -1,73 +1,49 @@
-// A separable filter on any type of samples, as two products with bands of TF32 weights.
+// A separable filter on any type of samples, as two products with bands of weights.
 //
 // A block slides down a strip of the image, whose rows arrive in a ring as they lie in memory. A
-// warp has one channel of one or two tiles of 16 pixels. It multiplies 8 rows at a time by the band
+// warp has one channel of one or two tiles of 16 pixels. It multiplies a step's rows by the band
 // across, and the result, still in its registers, by the band down, which adds it to the sums of
-// all the rows that it reaches. The oldest 8 of those are then finished.
+// all the rows that it reaches. The oldest of those are then finished.
 //
 // Each lane gathers its samples from offsets of its own, and holds weights of its own. So channels,
 // borders and alignment cost nothing in the loop, and the weights may vary along a row.
 //
-// TF32 has 11 bits. Where a type needs more, a number is a head and a rest, and a product is three.
 // A zero of the band times a NaN or an infinity would spread it, so a step that meets one is done
 // with multiply-adds, over the window alone.
 //
 // Bytes: each is read once, plus a halo that L2 serves, and written once.
-// Instructions: 15 to 35 for each sample, of the 43 that an H100 has at the floor of 16-bit
-// samples.
+// Instructions: about 20 for each sample, of the 43 that an H100 has at the floor of 16-bit
+// samples. An mma costs as much as 6 others, and hardly overlaps with them.
 #pragma once
 
+#include "operands.cuh"
 #include "rows.cuh"
 
 namespace pix {
 
-// One compiled kernel, for radii up to REACH.
-template <typename T, int REACH_> struct Engine {
+// One compiled kernel, for radii from LEAST to REACH.
+template <typename T, int LEAST_, int REACH_> struct Engine : Precision<T> {
     using Sample = T;
-    static constexpr int REACH = REACH_;
-    static constexpr int TILES = REACH > 16 ? 1 : 2;                      // of a warp
-    static constexpr int CHUNKS = (TILE_PIXELS + 2 * REACH) / TILE_DEPTH; // of the band across
-    static constexpr int SLOTS = 1 + 2 * REACH / TILE_DEPTH;              // of the band down
-    static constexpr int GROUPS = sizeof(T) == 4 ? 1 : 2;                 // of 8 rows, in a step
-    static constexpr int ROWS = GROUPS * TILE_DEPTH;
-    static constexpr int STAGES = 4;
-    // Whether weights and sums need a rest, and whether the samples do.
-    static constexpr bool SPLITS = sizeof(T) > 1 && !std::is_same_v<T, __nv_bfloat16>;
-    static constexpr bool SPLITS_SAMPLES = SPLITS && !std::is_same_v<T, __half>;
+    static constexpr int LEAST = LEAST_, REACH = REACH_;
+    static constexpr int GROUPS = Precision<T>::PER_WORD;                  // of 8 rows, in a step
+    static constexpr int ROWS = GROUPS * GROUP_OF_ROWS;                    // which is an mma's k
+    static constexpr int TILES = REACH > 16 && sizeof(T) == 4 ? 1 : 2;     // of a warp
+    static constexpr int CHUNKS = ceil_div(TILE_PIXELS + 2 * REACH, ROWS); // of the band across
+    static constexpr int SLOTS = GROUPS + 2 * REACH / GROUP_OF_ROWS;       // of the band down
+    static constexpr int STAGES = 3;
+    static constexpr bool ADDS_APART = sizeof(T) == 4 && REACH > 16;
     // On a multiprocessor, which sets the registers of a thread.
-    static constexpr int THREADS = REACH > (sizeof(T) == 4 ? 8 : 16) ? 256
-                                   : REACH > (SPLITS ? 8 : 16)       ? 384
-                                                                     : 512;
+    static constexpr int THREADS = REACH > 16 ? 256 : REACH > 8 && sizeof(T) > 1 ? 384 : 512;
 };
-
-// A lane's share of an operand. The instruction ignores the low 13 bits of each number.
-template <int COUNT> struct Operand {
-    uint32_t heads[COUNT], rests[COUNT];
-
-    __device__ void set(int i, float value, bool rounded = true) {
-        heads[i] = __float_as_uint(value) + (rounded ? 0x1000 : 0);
-        rests[i] = __float_as_uint(value - __uint_as_float(heads[i] & 0xffffe000));
-    }
-};
-
-// sums += a * b. The tensor cores round toward zero, which adds up too far for FP32 over many
-// products. APART keeps that to this one.
-template <bool A_SPLIT, bool B_SPLIT, bool APART>
-PIX_DEVICE float4 multiply_add(const Operand<4> &a, const Operand<2> &b, float4 sums) {
-    float4 part = APART ? float4{} : sums;
-    part = A_SPLIT ? mma_tf32(a.rests, b.heads, part) : part;
-    part = B_SPLIT ? mma_tf32(a.heads, b.rests, part) : part;
-    part = mma_tf32(a.heads, b.heads, part);
-    return APART ? float4{sums.x + part.x, sums.y + part.y, sums.z + part.z, sums.w + part.w}
-                 : part;
-}
 
 // With lane = 4g + t, a float4 holds rows 2t and 2t + 1 of a tile's pixel g, and then of pixel g
 // + 8.
 template <typename E> class WarpFilter {
     using T = typename E::Sample;
     using Tiles = float4[E::TILES];
-    static constexpr int READS = E::CHUNKS + 2 * (E::TILES - 1);
+    static constexpr int PER_WORD = E::PER_WORD;
+    static constexpr int READS =
+        (E::TILES * TILE_PIXELS + 2 * E::REACH) / 8; // of two samples a lane
 
     struct Lane {
         int g, t, channel_byte;
@@ -89,100 +65,123 @@ template <typename E> class WarpFilter {
 #pragma unroll
         for (int i = 0; i < READS; i++) {
             const uint16_t *columns =
-                strip.tables.columns + lane.pixel - lane.g + i * TILE_DEPTH + lane.t;
-            offsets[i] = (columns[0] + lane.channel_byte) | (columns[4] + lane.channel_byte) << 16;
+                strip.tables.columns + lane.pixel - lane.g + 8 * i + PER_WORD * lane.t;
+            offsets[i] = (columns[0] + lane.channel_byte) |
+                         (columns[PER_WORD == 1 ? 4 : 1] + lane.channel_byte) << 16;
         }
+        const auto set = [&](auto &operand, int word, int away, float gain) {
+            operand.set(word, gain * weights[away], PER_WORD == 1 ? 0 : gain * weights[away + 1]);
+        };
 #pragma unroll
         for (int i = 0; i < 4 * E::CHUNKS; i++) {
-            const int column = i / 4 * TILE_DEPTH + i / 2 % 2 * 4 + lane.t - E::REACH;
-            across[i / 4].set(i % 4, weights[column - i % 2 * 8 - lane.g]);
+            const int column = (i / 2 * 4 + lane.t) * PER_WORD - E::REACH;
+            set(across[i / 4], i % 4, column - i % 2 * 8 - lane.g, E::ACROSS_GAIN);
         }
 #pragma unroll
         for (int i = 0; i < 2 * E::SLOTS; i++) {
-            down[i / 2].set(i % 2,
-                            weights[E::REACH - i / 2 * TILE_DEPTH + 2 * lane.t + i % 2 - lane.g]);
+            const int row = 2 * lane.t + i % 2 * (PER_WORD == 1 ? 1 : GROUP_OF_ROWS);
+            set(down[i / 2], i % 2, E::REACH + row - i / 2 * GROUP_OF_ROWS - lane.g, E::DOWN_GAIN);
         }
 #pragma unroll
         for (int i = 0; i < 2 * PLACES; i++) {
-            places[i] = strip.place_of(i / 2 * TILE_DEPTH + 2 * lane.t + i % 2) +
+            places[i] = strip.place_of(i / 2 * GROUP_OF_ROWS + 2 * lane.t + i % 2) +
                         lane.pixel * strip.pixel_bytes() + lane.channel_byte;
         }
         const int left = strip.left() + lane.pixel - lane.g;
+        has_pixels = left < strip.job.out.width;
         const bool clipped =
             min(left, strip.job.in.width - left - E::TILES * TILE_PIXELS) < window.radius;
         clipped_pixel = window.border == PIX_BORDER_CLIP && clipped ? lane.pixel : -1;
     }
 
+    bool has_pixels;
+
     __device__ void filter(int step) {
         Tiles rows[E::GROUPS] = {};
-        float total = 0;
+        float total = 0; // a bad sample spoils its row in all the pixels of a tile
 #pragma unroll
         for (int group = 0; group < E::GROUPS; group++) {
             multiply_across(
-                strip.start_of(step, group * TILE_DEPTH + (int)(threadIdx.x % WARP / 4)),
+                strip.start_of(step, group * GROUP_OF_ROWS + (int)(threadIdx.x % WARP / 4)),
                 rows[group]);
 #pragma unroll
             for (const float4 &tile : rows[group]) {
-                total += fabsf(tile.x) + fabsf(tile.y) + fabsf(tile.z) + fabsf(tile.w);
+                total += fabsf(tile.x) + fabsf(tile.y) +
+                         (PER_WORD == 1 ? fabsf(tile.z) + fabsf(tile.w) : -0.0F);
             }
         }
-        // Below this, rounding a head cannot make it infinite.
-        const bool ordinary = std::is_integral_v<T> || __all_sync(ALL_LANES, total < 0x1p127F);
+        // Below this, rounding a head to TF32 cannot make it infinite.
+        if (std::is_integral_v<T> || __all_sync(ALL_LANES, total < 0x1p127F)) {
+            multiply_down(rows[0], rows[E::GROUPS - 1]);
+        } else {
+#pragma unroll
+            for (int i = 0; i < E::SLOTS * E::TILES; i++) {
+                sums[i / E::TILES][i % E::TILES] = carried(i / E::TILES, i % E::TILES);
+            }
+#pragma unroll 1
+            for (int group = 0; group < E::GROUPS; group++) {
+                add_exactly(step, group);
+            }
+        }
+        if (window.border == PIX_BORDER_CLIP) {
+            clip(strip.result_row(step, 0));
+        }
 #pragma unroll
         for (int group = 0; group < E::GROUPS; group++) {
-            if (ordinary) {
-                multiply_down(rows[group]);
-            } else {
-                filter_exactly(step, group);
-            }
-            if (window.border == PIX_BORDER_CLIP) {
-                clip(strip.result_row(step, group * TILE_DEPTH));
-            }
             finish(step, group);
         }
     }
 
   private:
     __device__ void multiply_across(int start, Tiles &tiles) const {
+        using Bits = typename Operand<T, 2>::Bits;
+        const auto sample = [&](int nth) -> uint32_t {
+            return nth >= 2 * READS ? 0
+                                    : strip.template at<Bits>((int)add_half_words(
+                                          start, offsets[nth / 2], 1 - nth % 2, nth % 2));
+        };
 #pragma unroll
-        for (int read = 0; read < READS; read++) {
-            Operand<2> samples;
-            samples.set(0, to_float(strip.at((int)add_half_words(start, offsets[read], 1, 0))),
-                        false);
-            samples.set(1, to_float(strip.at((int)add_half_words(start, offsets[read], 0, 1))),
-                        false);
+        for (int read = 0; read < ceil_div(READS, PER_WORD); read++) {
+            Operand<T, 2> samples;
+#pragma unroll
+            for (int word = 0; word < 2; word++) {
+                const int nth = (2 * read + word) * PER_WORD;
+                samples.set_samples(word, sample(nth), PER_WORD == 1 ? 0 : sample(nth + 1));
+            }
 #pragma unroll
             for (int tile = 0; tile < E::TILES; tile++) {
-                if (read >= 2 * tile && read - 2 * tile < E::CHUNKS) {
-                    tiles[tile] = multiply_add<E::SPLITS, E::SPLITS_SAMPLES, sizeof(T) == 4>(
-                        across[read - 2 * tile], samples, tiles[tile]);
+                const int chunk = read - tile * TILE_PIXELS / E::ROWS;
+                if (chunk >= 0 && chunk < E::CHUNKS) {
+                    tiles[tile] = multiply_add<E::SPLITS_SAMPLES, E::ADDS_APART>(
+                        across[chunk], samples, tiles[tile]);
                 }
             }
         }
     }
 
-    // The instruction's k of t and t + 4 stand for rows 2t and 2t + 1, so no lane needs another's.
-    __device__ void multiply_down(const Tiles &tiles) {
+    // In TF32, the instruction's k of t and t + 4 stand for rows 2t and 2t + 1. So no lane needs
+    // another's.
+    __device__ void multiply_down(const Tiles &upper, const Tiles &lower) {
 #pragma unroll
         for (int tile = 0; tile < E::TILES; tile++) {
-            Operand<4> rows;
-            rows.set(0, tiles[tile].x);
-            rows.set(1, tiles[tile].z);
-            rows.set(2, tiles[tile].y);
-            rows.set(3, tiles[tile].w);
+            Operand<T, 4> rows;
+            rows.set(0, upper[tile].x, upper[tile].y);
+            rows.set(1, upper[tile].z, upper[tile].w);
+            rows.set(2, PER_WORD == 1 ? lower[tile].y : lower[tile].x, lower[tile].y);
+            rows.set(3, PER_WORD == 1 ? lower[tile].w : lower[tile].z, lower[tile].w);
 #pragma unroll
             for (int slot = 0; slot < E::SLOTS; slot++) {
-                sums[slot][tile] = multiply_add<E::SPLITS, E::SPLITS, sizeof(T) == 4>(
-                    rows, down[slot], carried(slot, tile));
+                sums[slot][tile] =
+                    multiply_add<E::SPLITS, E::ADDS_APART>(rows, down[slot], carried(slot, tile));
             }
         }
     }
 
     __device__ float4 carried(int slot, int tile) const {
-        return slot + 1 < E::SLOTS ? sums[slot + 1][tile] : float4{};
+        return slot + E::GROUPS < E::SLOTS ? sums[slot + E::GROUPS][tile] : float4{};
     }
 
-    __device__ void filter_exactly(int step, int group) {
+    __device__ void add_exactly(int step, int group) {
         const Lane lane(thread_anew(), strip.job.channels);
         const float *weights = strip.weights();
 #pragma unroll
@@ -192,19 +191,16 @@ template <typename E> class WarpFilter {
             for (int away = -window.radius; away <= window.radius; away++) {
 #pragma unroll
                 for (int i = 0; i < 4; i++) {
-                    const int start = strip.start_of(step, group * TILE_DEPTH + 2 * lane.t + i % 2);
+                    const int start =
+                        strip.start_of(step, group * GROUP_OF_ROWS + 2 * lane.t + i % 2);
                     const int column =
                         strip.tables.columns[E::REACH + lane.pixel + 8 * (2 * tile + i / 2) + away];
                     rows[i] = fmaf(weights[away],
                                    to_float(strip.at(start + column + lane.channel_byte)), rows[i]);
                 }
             }
-#pragma unroll
-            for (int slot = 0; slot < E::SLOTS; slot++) {
-                sums[slot][tile] = carried(slot, tile);
-            }
 #pragma unroll 1
-            for (int row = 0; row < TILE_DEPTH; row++) {
+            for (int row = 0; row < GROUP_OF_ROWS; row++) {
                 const float near =
                     __shfl_sync(ALL_LANES, row % 2 == 0 ? rows[0] : rows[1], row / 2, 4);
                 const float far =
@@ -217,7 +213,7 @@ template <typename E> class WarpFilter {
                 };
 #pragma unroll
                 for (int slot = 0; slot < E::SLOTS; slot++) {
-                    const int away = E::REACH - slot * TILE_DEPTH + row - 2 * lane.t;
+                    const int away = E::REACH + (group - slot) * GROUP_OF_ROWS + row - 2 * lane.t;
                     add(away, sums[slot][tile].x, sums[slot][tile].z);
                     add(away - 1, sums[slot][tile].y, sums[slot][tile].w);
                 }
@@ -228,30 +224,34 @@ template <typename E> class WarpFilter {
     __device__ void clip(int top) {
         if (clipped_pixel >= 0) {
 #pragma unroll
-            for (int i = 0; i < E::TILES; i++) {
-                const float *gains = strip.tables.gains + clipped_pixel + i * TILE_PIXELS;
-                float4 &tile = sums[0][i];
+            for (int i = 0; i < E::GROUPS * E::TILES; i++) {
+                const float *gains =
+                    strip.tables.gains + clipped_pixel + i % E::TILES * TILE_PIXELS;
+                float4 &tile = sums[i / E::TILES][i % E::TILES];
                 tile = {tile.x * gains[0], tile.y * gains[0], tile.z * gains[8], tile.w * gains[8]};
             }
         }
         const int height = strip.job.in.height;
-        if (min(top, height - top - TILE_DEPTH) < window.radius) {
-            const int row = top + 2 * (int)(thread_anew() % 4);
-            const float upper = window.gain(row, height);
-            const float lower = window.gain(row + 1, height);
+        if (min(top, height - top - E::ROWS) < window.radius) {
 #pragma unroll
-            for (float4 &tile : sums[0]) {
-                tile = {tile.x * upper, tile.y * lower, tile.z * upper, tile.w * lower};
+            for (int group = 0; group < E::GROUPS; group++) {
+                const int row = top + group * GROUP_OF_ROWS + 2 * (int)(thread_anew() % 4);
+                const float upper = window.gain(row, height);
+                const float lower = window.gain(row + 1, height);
+#pragma unroll
+                for (float4 &tile : sums[group]) {
+                    tile = {tile.x * upper, tile.y * lower, tile.z * upper, tile.w * lower};
+                }
             }
         }
     }
 
     __device__ void finish(int step, int group) const {
         const int first =
-            ((step & 1) * E::ROWS + (group - group % PLACES) * TILE_DEPTH) * strip.job.out_pitch;
+            ((step & 1) * E::ROWS + (group - group % PLACES) * GROUP_OF_ROWS) * strip.job.out_pitch;
 #pragma unroll
         for (int i = 0; i < 4 * E::TILES; i++) {
-            const float4 tile = sums[0][i / 4];
+            const float4 tile = sums[group][i / 4];
             const float sum = i % 4 == 0   ? tile.x
                               : i % 4 == 1 ? tile.y
                               : i % 4 == 2 ? tile.z
@@ -269,8 +269,8 @@ template <typename E> class WarpFilter {
     uint32_t offsets[READS]; // of the lane's samples in a row of the ring, two in each
     int places[2 * PLACES];  // of its first results, in shared memory
     int clipped_pixel;       // its first, if some of the warp's windows are clipped at the side
-    Operand<4> across[E::CHUNKS];
-    Operand<2> down[E::SLOTS];
+    Operand<T, 4> across[E::CHUNKS];
+    Operand<T, 2> down[E::SLOTS];
     Tiles sums[E::SLOTS] = {}; // from the oldest rows to the newest
 };
 
@@ -301,7 +301,9 @@ static __global__ void __launch_bounds__(E::THREADS, 1)
             if (step == strip.steps()) {
                 break;
             }
-            warp.filter(step);
+            if (warp.has_pixels) {
+                warp.filter(step);
+            }
         }
     }
 }

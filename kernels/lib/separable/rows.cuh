@@ -6,7 +6,7 @@
 
 namespace pix {
 
-constexpr int TILE_PIXELS = 16, TILE_DEPTH = 8; // an mma's m, and its n and k
+constexpr int TILE_PIXELS = 16, GROUP_OF_ROWS = 8; // an mma's m and n
 // A row of the ring starts with zeros, for the border, enough for any misalignment and channel.
 constexpr int ZERO_BYTES = 2 * VECTOR_BYTES;
 
@@ -19,7 +19,7 @@ struct EngineJob {
 };
 
 template <typename E> struct StripTables {
-    static constexpr int CENTRE = E::REACH + TILE_PIXELS;
+    static constexpr int CENTRE = E::REACH + 2 * TILE_PIXELS;
 
     int starts[E::STAGES * E::ROWS]; // of the ring's rows
     uint16_t

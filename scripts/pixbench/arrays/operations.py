@@ -46,7 +46,7 @@ def gauss(
     """
     if radius is None and sigma is None:
         raise TypeError("gauss needs a radius, a sigma or both")
-    if getattr(sigma, "ndim", 0) and (len(sigma) != 1 or (radius and is_on_card(sigma))):
+    if getattr(sigma, "ndim", 0) and (sigma.shape[0] != 1 or (radius and is_on_card(sigma))):
         if radius is None:
             raise TypeError("a sigma for each image needs a radius")
         return plans.run(x, out, ("gauss", index(radius), order, like, border), sigma)

@@ -51,15 +51,16 @@ def _empty(op: str, x: Any, values: Any = None, *rest: Any) -> Any:
     return torch.empty(shape, dtype=getattr(torch, name), device=x.device, memory_format=layout)
 
 
-def _compute(op: str, x: Any, values: Any = None, *rest: Any) -> Any:
+def compute(op: str, x: Any, values: Any = None, *rest: Any) -> Any:
     what = Definition(op, *rest)
     if op == "conv" and values is not None:
         what, values = what._replace(weights=values.flatten().tolist()), None
-    what = what._replace(weights=what.weights and tuple(what.weights))
+    if what.weights:
+        what = what._replace(weights=tuple(what.weights))
     values = values if values is None else values.contiguous()
     if _is_channels_last(x, what):
         pixels = x.permute(0, 2, 3, 1).contiguous()
-        return plans.enqueue(pixels, None, what._replace(order=None), values).permute(0, 3, 1, 2)
+        return plans.enqueue(pixels, None, (*what[:2], None, *what[3:]), values).permute(0, 3, 1, 2)
     return plans.enqueue(x.contiguous(), None, what, values)
 
 
@@ -68,9 +69,10 @@ def _remember(op: str, ctx: Any, inputs: Sequence[Any], output: Any) -> None:
     if values is not None and values.requires_grad:
         raise RuntimeError("pixbench has gradients only for the image, not for a sigma or a mask")
     what = Definition(op, *rest)
-    description = _describe(x, values, what)
-    border = library.name_of("border", description.border) if description.border else None
-    ctx.what, ctx.shape = what._replace(radius=description.radius, border=border), x.shape
+    if op != "gray" and not (what.radius and what.border):
+        filled = _describe(x, values, what)
+        what = what._replace(radius=filled.radius, border=library.name_of("border", filled.border))
+    ctx.what, ctx.shape = what, x.shape
     ctx.save_for_backward(x if what.clamp == "on" else None, values)
 
 
@@ -135,7 +137,7 @@ def _backward(ctx: Any, gradient: Any) -> tuple[Any, ...]:
 for _op in ("blur", "gauss", "conv", "gray", "histogram", "histeq", "radial"):
     _name = f"pixbench::{_op}"
     torch.library.define(_name, SCHEMA, tags=[torch.Tag.pt2_compliant_tag])
-    torch.library.impl(_name, "default", functools.partial(_compute, _op))
+    torch.library.impl(_name, "default", functools.partial(compute, _op))
     torch.library.register_fake(_name, functools.partial(_empty, _op))
     torch.library.register_autograd(
         _name, _backward, setup_context=functools.partial(_remember, _op)

@@ -173,15 +173,19 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], values: Any = No
         raise RuntimeError("`out` cannot be used where it or the input requires a gradient")
     if torch.autograd.forward_ad._current_level >= 0:
         frameworks.refuse_tangent(torch, x, out, values)
-    if frameworks.is_compiling(torch) or (
-        out is None
-        and ((tracked and torch.is_grad_enabled()) or (what[2] == "chw" and x.stride(-1) != 1))
+    traced = frameworks.is_compiling(torch) or (tracked and torch.is_grad_enabled())
+    if not traced and (
+        what[2] != "chw" or out is not None or x.is_contiguous() or x.stride(-1) == 1
     ):
-        from pixbench.arrays import operators
+        return enqueue(image, out, what, values)
+    from pixbench.arrays import operators
 
-        result: Array = operators.call(x, values, what)
-        return result if out is None else target.copy_(result)
-    return enqueue(image, out, what, values)
+    result: Array = (
+        operators.call(x, values, what)
+        if traced
+        else operators.compute(what[0], x, values, *what[1:])
+    )
+    return result if out is None else target.copy_(result)
 
 
 def enqueue(
@@ -210,7 +214,8 @@ def enqueue(
         _check_out(plan, on, device, result)
         return result
     source, target = export(x), export(result)
-    if sigmas is not None and frameworks.of(type(sigmas)) is not on:  # type: ignore[arg-type]
+    other: Any = kind if sigmas is None else type(sigmas)
+    if other is not kind and frameworks.of(other) is not on:
         raise TypeError("`sigma` is an array of another framework than the input")
     each = None if sigmas is None else export(sigmas)
     scratch = new_scratch(x, plan.scratch_bytes) if plan.scratch_bytes and new_scratch else None
