@@ -224,8 +224,10 @@ class BadInput(BinaryCase):
         for maxval, mask, noted in ((65535, b"1 2 1\n2 4 2\n1 2 1", True), (255, b"[1]", False)):
             self.write("in.pgm", b"P2 1 1 %d 9" % maxval)
             self.write("mask", mask)
-            err = self.complaint(0, "conv", "--variant cpu --input in.pgm --mask mask --quick")
-            self.assertEqual(["scaled to 8" in err, "mask sums to 16" in err], [noted, noted])
+            err = self.complaint(
+                0, "conv", "--variant cpu --input in.pgm --mask mask --quick --type f16"
+            )
+            self.assertEqual(["scaled to f16" in err, "mask sums to 16" in err], [noted, noted])
 
     def test_masks_under_a_memory_cap(self):
         for contents, cause in {

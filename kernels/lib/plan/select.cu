@@ -4,9 +4,9 @@ namespace pix {
 
 static void list_algorithms(const Task &task, Algorithms &algorithms) {
     // In the order of pix_op.
-    static Lister *const listers[] = {list_blur,   list_gauss,     list_conv,
-                                      list_gray,   list_histogram, list_histeq,
-                                      list_radial, list_hsv,       list_hsv};
+    static Lister *const listers[] = {list_blur,      list_gauss,  list_conv,   list_gray,
+                                      list_histogram, list_histeq, list_radial, list_hsv,
+                                      list_hsv,       list_resize};
     listers[task.op - PIX_BLUR](task, algorithms);
 }
 
@@ -27,7 +27,10 @@ const char *obstacle(const Card &card, const Algorithm &algorithm) {
     if (algorithm.on_tensor_cores && card.code < TENSOR_CORE_ARCH) {
         return "the library was built for an older card, without tensor cores";
     }
-    return card.blocks(algorithm.block) * algorithm.block.threads < LEAST_WARPS * WARP
+    const Footprint block = algorithm.block;
+    const int wanted =
+        std::min(LEAST_WARPS * WARP, block.most_threads / block.threads * block.threads);
+    return card.blocks(block) * block.threads < std::max(wanted, 1)
                ? "the usual kernel needs more shared memory than this card has"
                : nullptr;
 }

@@ -48,6 +48,10 @@ template <typename E> class EngineAlgorithm : public Algorithm {
         EngineJob now = job;
         now.in = in;
         now.out = out;
+        constexpr unsigned PAIR = 2 * sizeof(typename E::Sample);
+        now.in_pairs = job.channels == 1 &&
+                       (E::PER_WORD == 1 || (in.is_aligned(PAIR) && job.window.shift % 2 == 0));
+        now.out_pairs = job.channels == 1 && out.is_aligned(PAIR);
         now.window.sigmas = (const float *)run.each;
         return launch_tall(separable_filter<E>,
                            {grid, dim3(block.threads), run.stream, block.shared_bytes}, now);

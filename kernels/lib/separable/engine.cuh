@@ -36,23 +36,31 @@ template <typename T, int LEAST_, int REACH_> struct Engine : Precision<T> {
     static constexpr int THREADS = REACH > 16 ? 256 : REACH > 8 && sizeof(T) > 1 ? 384 : 512;
 };
 
-// With lane = 4g + t, a float4 holds rows 2t and 2t + 1 of a tile's pixel g, and then of pixel g
-// + 8.
+// With lane = 4g + t, a float4 holds rows 2t and 2t + 1 of one pixel of a tile, and then of
+// another.
 template <typename E> class WarpFilter {
     using T = typename E::Sample;
+    using Bits = typename Operand<T, 2>::Bits;
     using Tiles = float4[E::TILES];
     static constexpr int PER_WORD = E::PER_WORD;
-    static constexpr int READS =
-        (E::TILES * TILE_PIXELS + 2 * E::REACH) / 8; // of two samples a lane
+    static constexpr int PIXELS = E::TILES * TILE_PIXELS;
+    static constexpr int READS = (PIXELS + 2 * E::REACH) / 8; // of two samples a lane
+    using Row = uint32_t[2 * READS / PER_WORD];               // a lane's share of it
+    struct alignas(2 * sizeof(T)) Pair {
+        T first, second;
+    };
 
+    // In a plane its two pixels are neighbours. With channels that would cause bank conflicts.
     struct Lane {
         int g, t, channel_byte;
-        int pixel; // its first, in the strip
+        int left;         // of the warp, in the strip
+        int first, apart; // its pixels, in a tile
 
         __device__ Lane(unsigned thread, int channels)
             : g((int)(thread % WARP / 4)), t((int)(thread % 4)),
               channel_byte((int)(thread / WARP % channels * sizeof(T))),
-              pixel((int)(thread / WARP / channels) * E::TILES * TILE_PIXELS + g) {}
+              left((int)(thread / WARP / channels) * PIXELS), first(channels == 1 ? 2 * g : g),
+              apart(channels == 1 ? 1 : 8) {}
     };
 
   public:
@@ -64,8 +72,7 @@ template <typename E> class WarpFilter {
         const volatile float *weights = strip.weights();
 #pragma unroll
         for (int i = 0; i < READS; i++) {
-            const uint16_t *columns =
-                strip.tables.columns + lane.pixel - lane.g + 8 * i + PER_WORD * lane.t;
+            const uint16_t *columns = strip.tables.columns + lane.left + 8 * i + PER_WORD * lane.t;
             offsets[i] = (columns[0] + lane.channel_byte) |
                          (columns[PER_WORD == 1 ? 4 : 1] + lane.channel_byte) << 16;
         }
@@ -75,7 +82,7 @@ template <typename E> class WarpFilter {
 #pragma unroll
         for (int i = 0; i < 4 * E::CHUNKS; i++) {
             const int column = (i / 2 * 4 + lane.t) * PER_WORD - E::REACH;
-            set(across[i / 4], i % 4, column - i % 2 * 8 - lane.g, E::ACROSS_GAIN);
+            set(across[i / 4], i % 4, column - i % 2 * lane.apart - lane.first, E::ACROSS_GAIN);
         }
 #pragma unroll
         for (int i = 0; i < 2 * E::SLOTS; i++) {
@@ -85,25 +92,31 @@ template <typename E> class WarpFilter {
 #pragma unroll
         for (int i = 0; i < 2 * PLACES; i++) {
             places[i] = strip.place_of(i / 2 * GROUP_OF_ROWS + 2 * lane.t + i % 2) +
-                        lane.pixel * strip.pixel_bytes() + lane.channel_byte;
+                        (lane.left + lane.first) * strip.pixel_bytes() + lane.channel_byte;
         }
-        const int left = strip.left() + lane.pixel - lane.g;
+        const int left = strip.left() + lane.left;
         has_pixels = left < strip.job.out.width;
-        const bool clipped =
-            min(left, strip.job.in.width - left - E::TILES * TILE_PIXELS) < window.radius;
-        clipped_pixel = window.border == PIX_BORDER_CLIP && clipped ? lane.pixel : -1;
+        const int margin =
+            min(left + window.shift, strip.job.in.width - left - window.shift - PIXELS);
+        gathers = !strip.job.in_pairs || margin < E::REACH;
+        const bool clipped = window.border == PIX_BORDER_CLIP && margin < window.radius;
+        clipped_pixel = clipped ? lane.left + lane.first : -1;
     }
 
     bool has_pixels;
 
     __device__ void filter(int step) {
         Tiles rows[E::GROUPS] = {};
+        Row samples[E::GROUPS];
+        if (gathers) {
+            read<true>(step, samples);
+        } else {
+            read<false>(step, samples);
+        }
         float total = 0; // a bad sample spoils its row in all the pixels of a tile
 #pragma unroll
         for (int group = 0; group < E::GROUPS; group++) {
-            multiply_across(
-                strip.start_of(step, group * GROUP_OF_ROWS + (int)(threadIdx.x % WARP / 4)),
-                rows[group]);
+            multiply_across(samples[group], rows[group]);
 #pragma unroll
             for (const float4 &tile : rows[group]) {
                 total += fabsf(tile.x) + fabsf(tile.y) +
@@ -126,27 +139,50 @@ template <typename E> class WarpFilter {
         if (window.border == PIX_BORDER_CLIP) {
             clip(strip.result_row(step, 0));
         }
-#pragma unroll
-        for (int group = 0; group < E::GROUPS; group++) {
-            finish(step, group);
+        if (strip.job.out_pairs) {
+            finish<true>(step);
+        } else {
+            finish<false>(step);
         }
     }
 
   private:
-    __device__ void multiply_across(int start, Tiles &tiles) const {
-        using Bits = typename Operand<T, 2>::Bits;
-        const auto sample = [&](int nth) -> uint32_t {
-            return nth >= 2 * READS ? 0
-                                    : strip.template at<Bits>((int)add_half_words(
-                                          start, offsets[nth / 2], 1 - nth % 2, nth % 2));
-        };
+    __device__ int apart() const {
+        return strip.job.channels == 1 ? 1 : 8;
+    }
+
+    template <bool GATHERS> __device__ void read(int step, Row (&rows)[E::GROUPS]) const {
+#pragma unroll
+        for (int group = 0; group < E::GROUPS; group++) {
+            const int start =
+                strip.start_of(step, group * GROUP_OF_ROWS + (int)(threadIdx.x % WARP / 4));
+            const auto address = [&](int nth) {
+                return (int)add_half_words(start, offsets[nth / 2], 1 - nth % 2, nth % 2);
+            };
+#pragma unroll
+            for (int word = 0; word < 2 * READS / PER_WORD; word++) {
+                using Both = std::conditional_t<sizeof(T) == 1, uint16_t, uint32_t>;
+                uint32_t &bits = rows[group][word];
+                if (!GATHERS) {
+                    bits = strip.template at<Both>(address(0) + word * 4 * (int)sizeof(Both));
+                    bits = sizeof(T) == 1 ? __byte_perm(bits, 0, 0x4140) : bits;
+                } else if constexpr (PER_WORD == 1) {
+                    bits = strip.template at<Bits>(address(word));
+                } else {
+                    bits = __byte_perm(strip.template at<Bits>(address(2 * word)),
+                                       strip.template at<Bits>(address(2 * word + 1)), 0x5410);
+                }
+            }
+        }
+    }
+
+    __device__ void multiply_across(const Row &row, Tiles &tiles) const {
 #pragma unroll
         for (int read = 0; read < ceil_div(READS, PER_WORD); read++) {
             Operand<T, 2> samples;
 #pragma unroll
-            for (int word = 0; word < 2; word++) {
-                const int nth = (2 * read + word) * PER_WORD;
-                samples.set_samples(word, sample(nth), PER_WORD == 1 ? 0 : sample(nth + 1));
+            for (int word = 2 * read; word < 2 * read + 2; word++) {
+                samples.set_samples(word % 2, word < 2 * READS / PER_WORD ? row[word] : 0);
             }
 #pragma unroll
             for (int tile = 0; tile < E::TILES; tile++) {
@@ -194,7 +230,8 @@ template <typename E> class WarpFilter {
                     const int start =
                         strip.start_of(step, group * GROUP_OF_ROWS + 2 * lane.t + i % 2);
                     const int column =
-                        strip.tables.columns[E::REACH + lane.pixel + 8 * (2 * tile + i / 2) + away];
+                        strip.tables.columns[E::REACH + lane.left + tile * TILE_PIXELS +
+                                             lane.first + i / 2 * lane.apart + away];
                     rows[i] = fmaf(weights[away],
                                    to_float(strip.at(start + column + lane.channel_byte)), rows[i]);
                 }
@@ -228,7 +265,8 @@ template <typename E> class WarpFilter {
                 const float *gains =
                     strip.tables.gains + clipped_pixel + i % E::TILES * TILE_PIXELS;
                 float4 &tile = sums[i / E::TILES][i % E::TILES];
-                tile = {tile.x * gains[0], tile.y * gains[0], tile.z * gains[8], tile.w * gains[8]};
+                const float other = gains[apart()];
+                tile = {tile.x * gains[0], tile.y * gains[0], tile.z * other, tile.w * other};
             }
         }
         const int height = strip.job.in.height;
@@ -246,18 +284,27 @@ template <typename E> class WarpFilter {
         }
     }
 
-    __device__ void finish(int step, int group) const {
-        const int first =
-            ((step & 1) * E::ROWS + (group - group % PLACES) * GROUP_OF_ROWS) * strip.job.out_pitch;
+    template <bool PAIRS> __device__ void finish(int step) const {
+        const int pixel_bytes = PAIRS ? (int)sizeof(T) : strip.pixel_bytes();
 #pragma unroll
-        for (int i = 0; i < 4 * E::TILES; i++) {
-            const float4 tile = sums[group][i / 4];
-            const float sum = i % 4 == 0   ? tile.x
-                              : i % 4 == 1 ? tile.y
-                              : i % 4 == 2 ? tile.z
-                                           : tile.w;
-            strip.at(places[group % PLACES * 2 + i % 2] + first + i / 2 * 8 * strip.pixel_bytes()) =
-                from_float<T>(sum);
+        for (int row = 0; row < 2 * E::GROUPS; row++) {
+            const int group = row / 2;
+            const int first = places[row % (2 * PLACES)] +
+                              ((step & 1) * E::ROWS + (group - group % PLACES) * GROUP_OF_ROWS) *
+                                  strip.job.out_pitch;
+#pragma unroll
+            for (int tile = 0; tile < E::TILES; tile++) {
+                const float4 sum = sums[group][tile];
+                const Pair pair = {from_float<T>(row % 2 == 0 ? sum.x : sum.y),
+                                   from_float<T>(row % 2 == 0 ? sum.z : sum.w)};
+                const int place = first + tile * TILE_PIXELS * pixel_bytes;
+                if (PAIRS) {
+                    strip.template at<Pair>(place) = pair;
+                } else {
+                    strip.at(place) = pair.first;
+                    strip.at(place + apart() * pixel_bytes) = pair.second;
+                }
+            }
         }
     }
 
@@ -268,6 +315,7 @@ template <typename E> class WarpFilter {
     const Window &window;
     uint32_t offsets[READS]; // of the lane's samples in a row of the ring, two in each
     int places[2 * PLACES];  // of its first results, in shared memory
+    bool gathers;            // or its samples are evenly spaced pairs
     int clipped_pixel;       // its first, if some of the warp's windows are clipped at the side
     Operand<T, 4> across[E::CHUNKS];
     Operand<T, 2> down[E::SLOTS];

@@ -45,11 +45,11 @@ template <typename T, int WORDS> struct Operand {
     }
 
     // The same from the bits of samples.
-    __device__ void set_samples(int word, uint32_t first, uint32_t second) {
-        heads[word] = sizeof(T) == 4 ? first : __byte_perm(first, second, 0x5410);
+    __device__ void set_samples(int word, uint32_t bits) {
+        heads[word] = bits;
         if constexpr (sizeof(T) == 4) {
             rests[word] =
-                __float_as_uint(__uint_as_float(first) - __uint_as_float(first & TF32_BITS));
+                __float_as_uint(__uint_as_float(bits) - __uint_as_float(bits & TF32_BITS));
         } else if constexpr (std::is_same_v<T, uint16_t>) {
             rests[word] = heads[word] & 0x00ff00ff;
             heads[word] = times_256_fp16(__byte_perm(heads[word], 0, 0x4341));

@@ -14,6 +14,7 @@ struct EngineJob {
     Image in, out;
     Window window;
     int channels;
+    bool in_pairs, out_pairs; // it is a plane, in which two samples can move as one
     int strip_pixels, strip_rows;
     int in_pitch, out_pitch; // in shared memory: an odd number of vectors, against bank conflicts
 };
