@@ -16,5 +16,6 @@ PB_ABSENT(list_histogram)
 PB_ABSENT(list_histeq)
 PB_ABSENT(list_hsv)
 PB_ABSENT(list_radial)
+PB_ABSENT(list_resize)
 
 } // namespace pix

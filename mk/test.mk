@@ -50,7 +50,7 @@ test_emulator.py: $(if $(CARDS),,$(if $(CAN_EMULATE),$(EMULATOR_TEST)))
 
 # The sampler's tests run the mistakes and tests/*/*.cu, beside no variants but the floor's.
 GPU_TEST_BINARIES := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/pixbench-,blur gray device))
-LIBRARY_TEST := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/,library types))
+LIBRARY_TEST := $(if $(NVCC),$(addprefix $(BUILD)/tests/bin/,library types resize))
 # A process for each module: a framework that has started keeps the card open for good.
 GPU_TESTS := $(if $(NVCC),set -e; for module in $(notdir $(wildcard tests/gpu/test_*.py)); do PIXBENCH_BIN=$(call quote,$(abspath $(BUILD))/tests/bin) \
     PIXBENCH_BUILD=$(call quote,$(abspath $(BUILD))) PIXBENCH_DEVICE=$(call quote,$(or $(filter-out all,$(DEVICE)),0)) \
@@ -62,7 +62,7 @@ $(BUILD)/tests/bin/pixbench: $(call objects,$(MAIN)) \
 $(GPU_TEST_BINARIES): $(BUILD)/tests/bin/pixbench
 	@ln -f $< $@
 
-$(LIBRARY_TEST): $(BUILD)/tests/bin/%: tests/gpu/%.c $(call objects,bench/device/none.c) $(CORE) $(SHARED_LIBRARY) \
+$(LIBRARY_TEST): $(BUILD)/tests/bin/%: tests/gpu/%.c tests/gpu/trials.h $(call objects,bench/device/none.c) $(CORE) $(SHARED_LIBRARY) \
     $(BUILD)/flags/device
 	$(call link,$(CC) $(C_FLAGS) $(CUDA_C_FLAGS) $(CFLAGS) $<,$(SHARED_LIBRARY) \
 	    -Wl$(comma)-rpath$(comma)'$$ORIGIN/../../lib' $(RUNTIME_LIBS))

@@ -54,10 +54,27 @@ static void convert_row(pb_image from, pb_image to, int y) {
     }
 }
 
+static void encode_row(pb_image from, pb_image to, int y) {
+    const double full_scale = pb_types[from.type].full_scale;
+    uint8_t *luma = pb_row_u8(to, y);
+    uint8_t *chroma = pb_row_u8(to, to.height + y / 2);
+    for (int x = 0; x < pb_row_samples(to); x++) {
+        double rgb[3];
+        pb_types[from.type].load(place_of(from, y, (size_t)(x - x / from.width) * 3), rgb, 3);
+        const double grey = 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
+        pb_set_sample(PB_U8, luma, (size_t)x, 16 + 219 * grey / full_scale);
+        const double colour = x % 2 ? (rgb[0] - grey) / 1.5748 : (rgb[2] - grey) / 1.8556;
+        if (y % 2 == 0) {
+            pb_set_sample(PB_U8, chroma, (size_t)x, 128 + 224 * colour / full_scale);
+        }
+    }
+}
+
 void pb_convert(pb_image from, pb_image to) {
 #pragma omp parallel for if (pb_image_bytes(from) > 100000)
     for (int row = 0; row < from.batch * from.height; row++) {
         const int nth = row / from.height;
-        convert_row(pb_nth_image(from, nth), pb_nth_image(to, nth), row % from.height);
+        (to.order == PB_NV12 ? encode_row : convert_row)(pb_nth_image(from, nth),
+                                                         pb_nth_image(to, nth), row % from.height);
     }
 }

@@ -14,6 +14,7 @@ enum { PB_MAX_SIDE = 1 << 24, PB_MAX_PIXELS = INT32_MAX };
 typedef enum {
     PB_HWC,  /* one plane, in which a pixel's channels lie side by side */
     PB_CHW,  /* a plane for each channel */
+    PB_NV12, /* a plane of Y, then half as many rows of pairs of U and V; both rounded up */
     PB_TABLE /* no image, but rows of numbers such as a histogram's counts */
 } pb_order;
 
@@ -24,7 +25,7 @@ typedef struct {
     void *data;
     size_t pitch; /* bytes from one row to the next */
     int width, height, channels;
-    int planes; /* of the whole batch; pb_packed counts them */
+    int planes; /* of the whole batch, with those of NV12 as one; pb_packed counts them */
     pb_type type;
     pb_order order;
     int batch;
@@ -32,11 +33,11 @@ typedef struct {
 
 /* The samples that one pixel has in one plane. */
 PB_INLINE int pb_pixel_samples(pb_image image) {
-    return image.order == PB_CHW ? 1 : image.channels;
+    return image.order == PB_CHW || image.order == PB_NV12 ? 1 : image.channels;
 }
 
 PB_INLINE int pb_row_samples(pb_image image) {
-    return image.width * pb_pixel_samples(image);
+    return image.width * pb_pixel_samples(image) + (image.order == PB_NV12 ? image.width % 2 : 0);
 }
 
 PB_INLINE size_t pb_row_bytes(pb_image image) {
@@ -44,7 +45,8 @@ PB_INLINE size_t pb_row_bytes(pb_image image) {
 }
 
 PB_INLINE size_t pb_row_count(pb_image image) {
-    return (size_t)image.height * (size_t)image.planes;
+    const int chroma = image.order == PB_NV12 ? (image.height + 1) / 2 : 0;
+    return (size_t)(image.height + chroma) * (size_t)image.planes;
 }
 
 /* The bytes of the pixels alone, without padding. */
@@ -79,9 +81,18 @@ PB_INLINE pb_image pb_plane(pb_image image, int plane) {
 /* One image of the batch, likewise. */
 PB_INLINE pb_image pb_nth_image(pb_image image, int nth) {
     image.planes = image.order == PB_CHW ? image.channels : 1;
-    image.data = pb_row_u8(image, nth * image.planes * image.height);
+    image.data = pb_row_u8(image, nth * (int)pb_row_count(image));
     image.batch = 1;
     return image;
+}
+
+/* The images of a result that come from one of `batch` inputs. */
+PB_INLINE pb_image pb_nth_results(pb_image results, int nth, int batch) {
+    const int each = results.batch / batch;
+    results = pb_nth_image(results, nth * each);
+    results.planes *= each;
+    results.batch = each;
+    return results;
 }
 
 /* The same format with packed rows and no memory. */
@@ -94,7 +105,7 @@ bool pb_image_alloc(pb_image *image);
 void pb_image_free(pb_image *image);
 
 /* Copies to an image of the same size, channels and batch in another type or order. Full scale
- * stays full scale. */
+ * stays full scale. NV12 is made from RGB by BT.709, in its limited range. */
 void pb_convert(pb_image from, pb_image to);
 
 #ifdef __cplusplus

@@ -16,7 +16,7 @@ const char *pb_compute(const pb_args *args) {
             pb_args one = *args;
             one.in = pb_nth_image(args->in, i);
             one.aux = args->aux.batch == batch ? pb_nth_image(args->aux, i) : args->aux;
-            one.out = pb_nth_image(args->out, i);
+            one.out = pb_nth_results(args->out, i, batch);
             one.choices = pb_nth_choices(args->choices, i);
             ok = ok && op->reference(&one);
         }

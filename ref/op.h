@@ -65,8 +65,8 @@ struct pb_op {
     void (*mask)(int radius, float *weights);
     const pb_param *params; /* ends in one without a name */
 
-    /* `in` and `out` come with the format of that image. Changes them, and gives `aux` one. Returns
-     * NULL, or why there is no result for such an image. */
+    /* `in` and `out` come with the format of that image. Changes them, and gives `aux` one. The
+     * batch of `out` may become a multiple. Returns NULL, or why there is no result. */
     const char *(*formats)(pb_args *args);
     /* For an input that is not the image itself: fills `in` and `aux` from the image, in bytes. */
     void (*derive)(pb_image image, const pb_args *args);
@@ -81,6 +81,8 @@ struct pb_op {
     /* Where it is not 0, channel 0 of a planar result is an angle in [0, period), compared on the
      * circle and in units of a whole turn. */
     double period;
+    /* How far from the result's edges the rule for the border matters. NULL: the radius. */
+    int (*margin)(const pb_args *args);
     /* Amends the cost of reading the inputs and writing the output once. */
     void (*cost)(const pb_args *args, pb_cost *cost);
 

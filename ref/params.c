@@ -12,7 +12,13 @@ const char *pb_value(const pb_setting *settings, const char *name) {
     return NULL;
 }
 
+const char *const pb_named_sizes[] = {"720p",      "1280x720", "1080p",     "1920x1080", "4k",
+                                      "3840x2160", "8k",       "7680x4320", NULL};
+
 double pb_nth_number(const char *value, int nth) {
+    for (const char *const *name = pb_named_sizes; value && *name; name += 2) {
+        value = strcmp(value, *name) == 0 ? name[1] : value;
+    }
     for (; value && nth > 0; nth--) {
         const char *dots = strstr(value, "..");
         value = dots ? dots + 1 : strpbrk(value, ",x");

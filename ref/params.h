@@ -55,7 +55,9 @@ typedef struct {
 const char *pb_value(const pb_setting *settings, const char *name);
 /* The same as a number, or 0. */
 double pb_number(const pb_setting *settings, const char *name);
-/* The nth number of a triple, a WxH or a range. 0 past the last. */
+/* Each name of a size, and then its WxH. Ends in NULL. */
+extern const char *const pb_named_sizes[];
+/* The nth number of a triple, a size or a range. 0 past the last. */
 double pb_nth_number(const char *value, int nth);
 
 /* The value that a parameter takes beside these settings if it is not named. */

@@ -53,6 +53,15 @@ PB_WIDE_VECTORS static void add_weighted(double *restrict sums, const double *re
     }
 }
 
+void pb_add_samples(double *sums, pb_type type, const void *samples, int count, double weight) {
+    for (int first = 0; first < count; first += RUN) {
+        const int run = count - first < RUN ? count - first : RUN;
+        double values[RUN];
+        pb_types[type].load((const uint8_t *)samples + first * pb_sample_bytes(type), values, run);
+        add_weighted(sums + first, values, weight, run);
+    }
+}
+
 /* What the weights of a window sum to. Under `clip`, only those inside the image count. */
 static double total_of(const pb_args *args, const float *weights, int at, int extent) {
     double total = 0;
@@ -76,10 +85,9 @@ static void filter_row(const pb_args *args, const float *weights, const double *
         const int count = samples - first < RUN ? samples - first : RUN;
         for (int tap = 0; tap <= 2 * radius; tap++) {
             const int source = pb_source(y + tap - radius, in.height, args->choices.border);
-            double values[RUN];
             if (source >= 0) {
-                pb_types[in.type].load(pb_row_u8(in, source) + first * bytes, values, count);
-                add_weighted(inside + first, values, weights[tap], count);
+                pb_add_samples(inside + first, in.type, pb_row_u8(in, source) + first * bytes,
+                               count, weights[tap]);
             }
         }
     }

@@ -17,6 +17,9 @@ bool pb_by_planes(const pb_args *args, pb_type type, bool (*reference)(const pb_
 /* Such a reference for any type, in doubles, with these 2 * radius + 1 weights along each axis. */
 bool pb_separable(const pb_args *args, const float *weights);
 
+/* Adds `count` samples, each times `weight`. */
+void pb_add_samples(double *sums, pb_type type, const void *samples, int count, double weight);
+
 /* One level, or a float's precision at the input's largest sample. */
 double pb_sample_tolerance(const pb_args *args);
 

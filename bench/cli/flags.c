@@ -72,7 +72,7 @@ static pb_param declaration_of(const char *name, pb_list *values) {
 }
 
 static void print_flag(FILE *to, const char *name, const char *value, const char *help) {
-    const int width = fprintf(to, "  --%s %s ", name, value ? value : "");
+    const int width = fprintf(to, "  --%s %s ", pb_flag_of(name), value ? value : "");
     fprintf(to, "%*s%s\n", width < 20 ? 20 - width : 0, "", help ? help : "");
 }
 

@@ -31,7 +31,7 @@ static const struct {
                    .usual = "cold"}, AT(warm)},
     [PB_TYPE] = {{"type", "of the image's samples", .values = &PB_TYPES(TYPE_LISTED)[1],
                   .choice = PB_ANY_TYPE}, AT(problem.type)},
-    [PB_ORDER] = {{"order", "interleaved channels, or a plane for each", .values = "hwc,chw",
+    [PB_ORDER] = {{"order", "of the channels: interleaved, or in planes", .values = "hwc,chw,nv12",
                    .choice = PB_ANY_ORDER}, AT(problem.order)},
     [PB_BATCH] = {{"batch", "images in one call", PB_KIND_WHOLE, .least = 1, .most = MAX_BATCH,
                    .usual = "1", .checked = "2,5", .choice = PB_ANY_BATCH}, AT(problem.batch)},

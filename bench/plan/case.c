@@ -53,7 +53,7 @@ const char *pb_problem_args(const pb_problem *problem, pb_args *args) {
     args->choices.layout = problem->layout;
     args->choices.batch = op->batches ? image.batch : 0;
     const char *cause = op->formats ? op->formats(args) : NULL;
-    args->out.batch = op->probe ? args->out.batch : image.batch;
+    args->out.batch = op->probe || args->out.batch > image.batch ? args->out.batch : image.batch;
     cause = cause ? cause : fault_in(args->out);
     args->in = op->derive ? pb_packed(args->in) : image;
     args->aux = pb_packed(op->derive ? args->aux : (pb_image){0});

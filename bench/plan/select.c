@@ -123,7 +123,7 @@ static bool takes(const pb_request *request, const pb_op *op, int axis, const ch
 static bool is_taken(const pb_request *request, const char *name, const char *value,
                      pb_error *error) {
     int reasons = 0;
-    pb_fail(error, "--%s:", name);
+    pb_fail(error, "--%s:", pb_flag_of(name));
     PB_FOR_EACH_OP(op, request) {
         pb_error why;
         if (!is_asked_of(request, op)) {

@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    pb_extent size;
-} named_sizes[] = {
-    {"720p", {1280, 720}}, {"1080p", {1920, 1080}}, {"4k", {3840, 2160}}, {"8k", {7680, 4320}}};
-
-enum { NAMED_SIZES = sizeof named_sizes / sizeof *named_sizes };
-
 static int by_text(const void *a, const void *b) {
     return strcmp(a, b);
 }
@@ -71,12 +63,14 @@ int pb_whole_of(const char *item) {
 }
 
 pb_extent pb_extent_of(const char *item) {
-    for (int i = 0; i < NAMED_SIZES; i++) {
-        if (strcmp(item, named_sizes[i].name) == 0) {
-            return named_sizes[i].size;
-        }
-    }
     return (pb_extent){(int)pb_nth_number(item, 0), (int)pb_nth_number(item, 1)};
+}
+
+const char *pb_flag_of(const char *name) {
+    for (const char *mark; (mark = strchr(name, '_'));) {
+        name = pb_item("%.*s-%s", (int)(mark - name), name, mark + 1);
+    }
+    return name;
 }
 
 const char *pb_block_item(pb_extent block) {
@@ -84,9 +78,9 @@ const char *pb_block_item(pb_extent block) {
 }
 
 const char *pb_size_item(pb_extent size) {
-    for (int i = 0; i < NAMED_SIZES; i++) {
-        if (pb_same_extent(named_sizes[i].size, size)) {
-            return named_sizes[i].name;
+    for (const char *const *name = pb_named_sizes; *name; name += 2) {
+        if (pb_same_extent(pb_extent_of(name[1]), size)) {
+            return *name;
         }
     }
     return pb_block_item(size);
@@ -149,8 +143,8 @@ static bool read_range(const char **item, pb_error *error) {
 
 static bool read_extent(const char **item, bool is_block, pb_error *error) {
     static const char times[] = "\xc3\x97"; /* the multiplication sign, in UTF-8 */
-    for (int i = 0; i < NAMED_SIZES && !is_block; i++) {
-        if (strcmp(*item, named_sizes[i].name) == 0) {
+    for (const char *const *name = pb_named_sizes; *name && !is_block; name += 2) {
+        if (strcmp(*item, *name) == 0) {
             return true;
         }
     }

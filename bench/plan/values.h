@@ -52,6 +52,8 @@ pb_extent pb_extent_of(const char *item);
 /* "4k" and the like, or else WxH. */
 const char *pb_size_item(pb_extent size);
 /* 16x16 and the like, or auto for 0x0. */
+/* An axis's name with a dash for each underscore. */
+const char *pb_flag_of(const char *name);
 const char *pb_block_item(pb_extent block);
 
 #endif

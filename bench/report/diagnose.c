@@ -79,7 +79,7 @@ static void print_flags(FILE *to, const pb_case *before, const pb_case *item) {
         const bool moved = usual && usual != pb_usual_value(&param, before->problem.params) &&
                            strcmp(value, usual) != 0;
         if (*value && (moved || strcmp(value, pb_value_in(axis, before)) != 0)) {
-            fprintf(to, " --%s ", param.name);
+            fprintf(to, " --%s ", pb_flag_of(param.name));
             pb_print_word(to, value);
         }
     }

@@ -15,9 +15,10 @@ enum { PARALLEL_BYTES = 1 << 18, FLAT_TOLERANCES = 8, RUN = 256 };
 
 pb_rules pb_rules_for(const pb_args *args, const pb_variant *variant) {
     const pb_deviation differs = pb_deviation_under(variant, args->choices);
+    const int margin = args->op->margin ? args->op->margin(args) : args->radius;
     return (pb_rules){.tolerance = fmax(pb_tolerance(args), differs.tolerance),
                       .period = args->op->period,
-                      .border = differs.border ? args->radius : 0,
+                      .border = differs.border ? margin : 0,
                       .unclamped = differs.unclamped,
                       .min_psnr = differs.min_psnr};
 }

@@ -40,8 +40,9 @@ static inline bool pb_has_plain_format(const pb_job *job, pb_type usual) {
 // A Window gives the weight(j, i) of row j and column i, and what to make of the sum of `count`
 // taps.
 template <typename T, typename Window>
-static __global__ __launch_bounds__(1024, 1) void pb_any_window(pb_image in, pb_image out, int radius,
-                                                  pb_border border, Window window) {
+static __global__ __launch_bounds__(1024, 1) void pb_any_window(pb_image in, pb_image out,
+                                                                int radius, pb_border border,
+                                                                Window window) {
     constexpr int RUN = 64; // taps that a float can add without losing a level of 16 bits
     const int x = pb_thread_x();
     const int y = pb_thread_y();

@@ -26,7 +26,7 @@ struct pb_library_way {
     std::string name;
 };
 struct pb_library_ways : std::vector<pb_library_way> {
-    float *sigmas = nullptr; // on the card, under a range of them
+    void *each = nullptr; // on the card: the sigmas of a range, or boxes
 };
 
 static inline const pb_library_way &pb_library_way_of(const pb_job *job, int way) {
@@ -60,44 +60,15 @@ static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int
     return nullptr;
 }
 
-static inline const char *pb_library_sigmas(const pb_job *job, float **sigmas) {
-    std::vector<float> each(job->in.batch);
-    for (int i = 0; i < job->in.batch; i++) {
-        each[i] = (float)pb_nth_choices(job->choices, i).sigma;
+// `each` is what a run brings for each image, if anything.
+template <typename T>
+static const char *pb_library_start(pb_job *job, pix_desc desc, const std::vector<T> &each) {
+    auto *ways = new pb_library_ways;
+    job->state = ways;
+    if (!each.empty()) {
+        PB_CUDA(cudaMalloc(&ways->each, sizeof(T) * each.size()));
+        PB_TRY(pb_upload(job, ways->each, each.data(), sizeof(T) * each.size()));
     }
-    PB_CUDA(cudaMalloc(sigmas, sizeof(float) * each.size()));
-    return pb_upload(job, *sigmas, each.data(), sizeof(float) * each.size());
-}
-
-template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
-    const pb_choices &choices = job->choices;
-    const pix_type types[] = {PIX_U8, PIX_F32, PIX_I32, PIX_U16, PIX_F16, PIX_BF16}; // by pb_type
-    const bool ranged = choices.last_sigma > 0;
-    float weights[3];
-    for (int c = 0; c < 3; c++) {
-        weights[c] = (float)pb_weight(choices.weights, c) / (float)PB_WEIGHT_PARTS;
-    }
-    pix_desc desc = {.size = sizeof desc,
-                     .op = OP,
-                     .width = job->in.width,
-                     .height = job->in.height,
-                     .channels = OP == PIX_HSV2RGB ? job->out.channels : job->in.channels,
-                     .batch = choices.batch,
-                     .type = types[job->in.type],
-                     .radius = job->radius,
-                     .border = (pix_border)choices.border,
-                     .rounding =
-                         job->in.type == PB_U8 ? (pix_rounding)choices.rounding : PIX_ROUND_DEFAULT,
-                     .clamp = (pix_clamp)choices.clamp,
-                     .like = (pix_like)choices.like,
-                     .sigma = job->radius > 0 && !ranged ? choices.sigma : 0,
-                     .weights = choices.weights != 0 ? weights : job->host_mask,
-                     .planning = PIX_PLAN_MEASURE,
-                     .scratch = PIX_SCRATCH_PER_RUN,
-                     .order = OP != PIX_HSV2RGB && job->in.order == PB_CHW ? PIX_CHW : PIX_HWC,
-                     .per_image = ranged};
-    job->state = new pb_library_ways;
-    PB_TRY(ranged ? pb_library_sigmas(job, &((pb_library_ways *)job->state)->sigmas) : nullptr);
     int count = 0;
     do {
         desc.choice += job->checking ? 1 : 0;
@@ -106,12 +77,63 @@ template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
     return nullptr;
 }
 
+static inline pix_type pb_library_type(pb_image image) {
+    const pix_type types[] = {PIX_U8, PIX_F32, PIX_I32, PIX_U16, PIX_F16, PIX_BF16}; // by pb_type
+    return types[image.type];
+}
+
+static inline pix_order pb_library_order(pb_image image) {
+    return image.order == PB_CHW ? PIX_CHW : image.order == PB_NV12 ? PIX_NV12 : PIX_HWC;
+}
+
+static inline pix_desc pb_library_desc(const pb_job *job, pix_op op) {
+    const pb_choices &choices = job->choices;
+    const bool ranged = choices.last_sigma > 0;
+    return {.size = sizeof(pix_desc),
+            .op = op,
+            .width = job->in.width,
+            .height = job->in.height,
+            .channels = op == PIX_HSV2RGB ? job->out.channels : job->in.channels,
+            .batch = choices.batch,
+            .type = pb_library_type(job->in),
+            .radius = job->radius,
+            .border = (pix_border)choices.border,
+            .rounding = job->in.type == PB_U8 ? (pix_rounding)choices.rounding : PIX_ROUND_DEFAULT,
+            .clamp = (pix_clamp)choices.clamp,
+            .like = (pix_like)choices.like,
+            .sigma = job->radius > 0 && !ranged ? choices.sigma : 0,
+            .weights = job->host_mask,
+            .planning = PIX_PLAN_MEASURE,
+            .scratch = PIX_SCRATCH_PER_RUN,
+            .order = op == PIX_HSV2RGB ? PIX_HWC : pb_library_order(job->in),
+            .per_image = ranged};
+}
+
+template <pix_op OP> static const char *pb_library_setup(pb_job *job) {
+    pix_desc desc = pb_library_desc(job, OP);
+    float weights[3];
+    for (int c = 0; c < 3; c++) {
+        weights[c] = (float)pb_weight(job->choices.weights, c) / (float)PB_WEIGHT_PARTS;
+    }
+    desc.weights = job->choices.weights != 0 ? weights : desc.weights;
+    std::vector<float> sigmas(desc.per_image * job->in.batch);
+    for (int i = 0; i < (int)sigmas.size(); i++) {
+        sigmas[i] = (float)pb_nth_choices(job->choices, i).sigma;
+    }
+    return pb_library_start(job, desc, sigmas);
+}
+
 static inline const char *pb_library_launch(const pb_job *job) {
     const pb_library_way &way = pb_library_way_of(job, job->way);
-    return pb_library_message(pix_run_each(way.plan, job->in.data, job->in.pitch, 0, job->out.data,
-                                           job->out.pitch, 0,
-                                           ((const pb_library_ways *)job->state)->sigmas,
-                                           way.scratch, pix_plan_scratch(way.plan), job->stream));
+    const pix_buffers buffers = {.size = sizeof buffers,
+                                 .in = job->in.data,
+                                 .in_pitch = job->in.pitch,
+                                 .out = job->out.data,
+                                 .out_pitch = job->out.pitch,
+                                 .scratch = way.scratch,
+                                 .scratch_bytes = pix_plan_scratch(way.plan),
+                                 .each = ((const pb_library_ways *)job->state)->each};
+    return pb_library_message(pix_run_buffers(way.plan, &buffers, job->stream));
 }
 
 static inline const char *pb_library_teardown(pb_job *job) {
@@ -120,7 +142,7 @@ static inline const char *pb_library_teardown(pb_job *job) {
         pix_plan_destroy(way.plan);
         cudaFree(way.scratch);
     }
-    cudaFree(ways->sigmas);
+    cudaFree(ways->each);
     delete ways;
     return nullptr;
 }

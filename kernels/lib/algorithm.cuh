@@ -22,7 +22,7 @@ struct Task : pix_desc {
     // Checks a description. To a filter, planes become images of one channel.
     const char *define(const pix_desc *desc) {
         const char *wrong = pix_define(desc, this);
-        if (wrong == nullptr && order == PIX_CHW &&
+        if (wrong == nullptr && order == PIX_CHW && op != PIX_RESIZE &&
             pix_output_of(this).images == batch * channels) {
             planes = std::exchange(channels, 1);
             batch *= planes;
@@ -44,6 +44,7 @@ struct Task : pix_desc {
 struct Run : Queue {
     uint8_t *scratch = nullptr; // at a multiple of TEXTURE_ALIGN, with any contents
     const void *each = nullptr; // the values of each image, on the device
+    Image uv = {};
 };
 
 // What a plan knows of an algorithm when it chooses.
@@ -122,7 +123,7 @@ Lister list_blur, list_banded_blur, list_warpgroup_blur, list_scanned_blur;
 Lister list_gauss, list_banded_gauss, list_warpgroup_gauss, list_transposing_gauss;
 Lister list_separable, list_two_passes;
 Lister list_conv, list_tensor_conv;
-Lister list_gray, list_histogram, list_histeq, list_hsv, list_radial;
+Lister list_gray, list_histogram, list_histeq, list_hsv, list_radial, list_resize;
 
 // Lists the algorithms of `list_inner` so that they take 16-bit floats and the border `valid`.
 void list_staged(const Task &task, Algorithms &algorithms, Lister *list_inner);

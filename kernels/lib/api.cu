@@ -3,12 +3,13 @@
 #include "plan/scratch.h"
 #include "plan/select.h"
 
+#include <array>
 #include <new>
 
 struct pix_plan {
     pix_op op;
     int device;
-    pix_format in, out, each; // the last has no width where a run brings no values for each image
+    pix_format in, out, each, uv;
     std::shared_ptr<pix::Algorithm> aligned, unaligned; // may be the same
     std::shared_ptr<pix::Resources> tables;
     mutable pix::Scratch scratch;
@@ -44,7 +45,9 @@ static Status choose(const Task &task, Context &context, size_t count, size_t *i
 }
 
 static pix_format each_of(const Task &task) {
-    return {PIX_F32, task.per_image * task.batch / task.planes, 1, 1, 1};
+    pix_format format = pix_each_of(&task);
+    format.width /= task.planes;
+    return format;
 }
 
 static Status create(pix_plan **plan, const pix_desc *desc) {
@@ -82,6 +85,7 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
                                                 pix_input_of(&task),
                                                 pix_output_of(&task),
                                                 each_of(task),
+                                                pix_uv_of(&task),
                                                 aligned,
                                                 unaligned,
                                                 tables,
@@ -129,45 +133,58 @@ static Image image_at(const void *data, const pix_buffer &buffer) {
             format.height,     (int)pix_row_bytes(&format)};
 }
 
-static Status check_scratch(const pix_plan *plan, const void *scratch, size_t bytes,
-                            const pix_buffer &in, const pix_buffer &out) {
-    if (bytes < plan->scratch.bytes) {
-        return refuse("the scratch memory is smaller than pix_plan_scratch");
+enum Role : uint8_t { IN, OUT, EACH, UV, ROLES };
+using Views = std::array<pix_view, ROLES>;
+
+// Unless it is given, UV follows Y, as a decoder has it.
+static void find_uv(const pix_plan *plan, Views &views) {
+    pix_view &in = views[IN];
+    in.pitch = in.pitch != 0 ? in.pitch : pix_row_bytes(&plan->uv);
+    in.stride = in.stride != 0 ? in.stride : in.pitch * (plan->in.height + plan->uv.height);
+    views[UV] = in;
+    views[UV].data = in.data != nullptr ? (char *)in.data + in.pitch * plan->in.height : nullptr;
+}
+
+static Status place(const pix_plan *plan, Views &views, const void *scratch, size_t scratch_bytes,
+                    pix_buffer (&buffers)[ROLES]) {
+    if (plan->uv.width > 0 && views[UV].data == nullptr) {
+        find_uv(plan, views);
     }
-    return pix_touches(&in, scratch, plan->scratch.bytes) ||
-                   pix_touches(&out, scratch, plan->scratch.bytes)
-               ? Status(PIX_OVERLAP, "the scratch memory overlaps the input or the output")
-               : Status();
+    if ((views[EACH].data != nullptr) != (plan->each.width > 0)) {
+        return refuse("a run brings `each` if, and only if, its plan has `per_image` or `boxes`");
+    }
+    PIX_TRY(refuse(views[UV].data != nullptr && plan->uv.width == 0 ? "`uv` is only for nv12"
+                                                                    : nullptr));
+    const pix_format formats[ROLES] = {plan->in, plan->out, plan->each, plan->uv};
+    for (const Role role : {OUT, IN, EACH, UV}) {
+        const pix_view &view = views[role];
+        pix_buffer &buffer = buffers[role] = {formats[role]};
+        if (buffer.format.width == 0) {
+            continue;
+        }
+        PIX_TRY(refuse(pix_place(&buffer, view.data, view.pitch, view.stride)));
+        const pix_buffer &out = buffers[OUT];
+        const bool in_place = buffer.address == out.address && buffer.pitch == out.pitch &&
+                              buffer.stride == out.stride && pix_runs_in_place(plan->op);
+        if (role != OUT && !in_place && pix_overlap(&buffer, &out)) {
+            return {PIX_OVERLAP, "the output overlaps the input, and this is no run in place that "
+                                 "the operation allows"};
+        }
+        if (scratch != nullptr && scratch_bytes < plan->scratch.bytes) {
+            return refuse("the scratch memory is smaller than pix_plan_scratch");
+        }
+        if (scratch != nullptr && pix_touches(&buffer, scratch, plan->scratch.bytes)) {
+            return {PIX_OVERLAP, "the scratch memory overlaps the input or the output"};
+        }
+    }
+    return {};
 }
 
 // A tensor says where it lies, which saves asking the driver.
-static Status run(const pix_plan *plan, pix_view in, pix_view out, pix_view each, bool located,
-                  void *scratch, size_t scratch_bytes, cudaStream_t stream) {
-    if (plan == nullptr) {
-        return refuse("the plan is NULL");
-    }
-    pix_buffer from = {plan->in};
-    pix_buffer to = {plan->out};
-    PIX_TRY(refuse(pix_place(&from, in.data, in.pitch, in.stride)));
-    PIX_TRY(refuse(pix_place(&to, out.data, out.pitch, out.stride)));
-    if ((each.data != nullptr) != (plan->each.width > 0)) {
-        return refuse(
-            "a run brings values for each image if, and only if, its plan has `per_image`");
-    }
-    if (each.data != nullptr) {
-        pix_buffer values = {plan->each};
-        PIX_TRY(refuse(pix_place(&values, each.data, 0, 0)));
-        if (pix_overlap(&values, &to)) {
-            return {PIX_OVERLAP, "the output overlaps the values for each image"};
-        }
-    }
-    const bool in_place = in.data == out.data && from.pitch == to.pitch && from.stride == to.stride;
-    if (!(in_place && pix_runs_in_place(plan->op)) && pix_overlap(&from, &to)) {
-        return {
-            PIX_OVERLAP,
-            "the output overlaps the input, and this is no run in place that the operation allows"};
-    }
-    PIX_TRY(scratch != nullptr ? check_scratch(plan, scratch, scratch_bytes, from, to) : Status());
+static Status run(const pix_plan *plan, Views views, bool located, void *scratch,
+                  size_t scratch_bytes, cudaStream_t stream) {
+    pix_buffer buffers[ROLES];
+    PIX_TRY(place(plan, views, scratch, scratch_bytes, buffers));
     int device = 0;
     PIX_TRY(cudaGetDevice(&device));
     if (device != plan->device) {
@@ -177,19 +194,21 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, pix_view each
     Queue queue;
     PIX_TRY(queue.open(stream));
     pix_view spare = {scratch, 0, 0, -1};
-    for (pix_view *view : {&in, &out, &each, &spare}) {
+    for (pix_view *view : {&views[IN], &views[OUT], &views[EACH], &views[UV], &spare}) {
         const bool known = view->data == nullptr || (located && view != &spare);
         PIX_TRY(known ? Status() : find_device(view, queue));
         if (view->device >= 0 && view->device != device) {
             return refuse("a buffer is on another device than the plan");
         }
     }
-    const Image source = image_at(in.data, from);
-    const Image target = image_at(out.data, to);
+    const Image source = image_at(views[IN].data, buffers[IN]);
+    const Image target = image_at(views[OUT].data, buffers[OUT]);
     const auto &algorithm =
         source.is_aligned() && target.is_aligned() ? plan->aligned : plan->unaligned;
     const auto enqueue = [&](uint8_t *memory) {
-        return algorithm->enqueue(source, target, {queue, memory, each.data});
+        return algorithm->enqueue(
+            source, target,
+            {queue, memory, views[EACH].data, image_at(views[UV].data, buffers[UV])});
     };
     return plan->tables->use(queue, [&] {
         return algorithm->scratch_bytes > 0 ? plan->scratch.use(queue, scratch, enqueue)
@@ -197,18 +216,37 @@ static Status run(const pix_plan *plan, pix_view in, pix_view out, pix_view each
     });
 }
 
-static Status run_tensors(const pix_plan *plan, const void *in, const void *out, const void *each,
-                          void *scratch, size_t scratch_bytes, cudaStream_t stream) {
-    if (plan == nullptr) {
-        return refuse("the plan is NULL");
+static Status run_buffers(const pix_plan *plan, const pix_buffers *given, cudaStream_t stream) {
+    PIX_TRY(refuse(plan == nullptr ? "the plan is NULL" : nullptr));
+    pix_buffers b;
+    if (given == nullptr || given->size < sizeof b || given->size > PIX_MOST_SIZE ||
+        !pix_copy_fields(given, &b, sizeof b)) {
+        return refuse(
+            "set the buffers' `size` to sizeof(pix_buffers), and no field that this release lacks");
     }
-    pix_view from;
-    pix_view to;
-    PIX_TRY(refuse(pix_read_tensor(in, &plan->in, &from)));
-    PIX_TRY(refuse(pix_read_tensor(out, &plan->out, &to)));
-    pix_view values = {nullptr, 0, 0, -1};
-    PIX_TRY(refuse(each != nullptr ? pix_read_tensor(each, &plan->each, &values) : nullptr));
-    return run(plan, from, to, values, true, scratch, scratch_bytes, stream);
+    const Views views = {{{(void *)b.in, b.in_pitch, b.in_stride, -1},
+                          {b.out, b.out_pitch, b.out_stride, -1},
+                          {(void *)b.each, 0, 0, -1},
+                          {(void *)b.uv, b.uv_pitch, b.uv_stride, -1}}};
+    return run(plan, views, false, b.scratch, b.scratch_bytes, stream);
+}
+
+static Status run_tensors(const pix_plan *plan, const std::array<const void *, ROLES> &tensors,
+                          void *scratch, size_t scratch_bytes, cudaStream_t stream) {
+    PIX_TRY(refuse(plan == nullptr ? "the plan is NULL" : nullptr));
+    pix_format formats[ROLES] = {plan->in, plan->out, plan->each, plan->uv};
+    if (plan->uv.width > 0 && tensors[UV] == nullptr) {
+        formats[IN].width = 2 * plan->uv.width;
+        formats[IN].height += plan->uv.height;
+    }
+    Views views;
+    for (const Role role : {IN, OUT, EACH, UV}) {
+        views[role] = {nullptr, 0, 0, -1};
+        if (role < EACH || tensors[role] != nullptr) {
+            PIX_TRY(refuse(pix_read_tensor(tensors[role], &formats[role], &views[role])));
+        }
+    }
+    return run(plan, views, true, scratch, scratch_bytes, stream);
 }
 
 static Status find_last_radius(const pix_desc *desc, int *last) {
@@ -264,17 +302,13 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
 pix_status pix_run_with_scratch(const pix_plan *plan, const void *in, size_t in_pitch,
                                 size_t in_stride, void *out, size_t out_pitch, size_t out_stride,
                                 void *scratch, size_t scratch_bytes, cudaStream_t stream) {
-    return pix_run_each(plan, in, in_pitch, in_stride, out, out_pitch, out_stride, nullptr, scratch,
-                        scratch_bytes, stream);
+    const pix_buffers buffers = {sizeof buffers, in,         in_pitch, in_stride,    out,
+                                 out_pitch,      out_stride, scratch,  scratch_bytes};
+    return pix_run_buffers(plan, &buffers, stream);
 }
 
-pix_status pix_run_each(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
-                        void *out, size_t out_pitch, size_t out_stride, const void *each,
-                        void *scratch, size_t scratch_bytes, cudaStream_t stream) {
-    return pix::report([&] {
-        return pix::run(plan, {(void *)in, in_pitch, in_stride}, {out, out_pitch, out_stride},
-                        {(void *)each, 0, 0, -1}, false, scratch, scratch_bytes, stream);
-    });
+pix_status pix_run_buffers(const pix_plan *plan, const pix_buffers *buffers, cudaStream_t stream) {
+    return pix::report([&] { return pix::run_buffers(plan, buffers, stream); });
 }
 
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
@@ -284,14 +318,15 @@ pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
 
 pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, const void *out,
                                        void *scratch, size_t scratch_bytes, cudaStream_t stream) {
-    return pix_run_dlpack_each(plan, in, out, nullptr, scratch, scratch_bytes, stream);
+    return pix_run_tensors(plan, in, out, nullptr, nullptr, scratch, scratch_bytes, stream);
 }
 
-pix_status pix_run_dlpack_each(const pix_plan *plan, const void *in, const void *out,
-                               const void *each, void *scratch, size_t scratch_bytes,
-                               cudaStream_t stream) {
-    return pix::report(
-        [&] { return pix::run_tensors(plan, in, out, each, scratch, scratch_bytes, stream); });
+pix_status pix_run_tensors(const pix_plan *plan, const void *in, const void *out, const void *each,
+                           const void *uv, void *scratch, size_t scratch_bytes,
+                           cudaStream_t stream) {
+    return pix::report([&] {
+        return pix::run_tensors(plan, {in, out, each, uv}, scratch, scratch_bytes, stream);
+    });
 }
 
 int pix_last_radius(const pix_desc *desc) {

@@ -12,6 +12,7 @@ extern "C" {
 #endif
 
 enum { PIX_BINS = 256, PIX_HSV_PLANES = 3, PIX_MAX_MASK_RADIUS = 31, PIX_MAX_RADIAL_RADIUS = 100 };
+enum { PIX_BOX_FIELDS = 5, PIX_MOST_SIZE = 1024 /* of a structure, in any release */ };
 
 enum { PIX_SIGNED, PIX_UNSIGNED, PIX_FLOAT, PIX_BFLOAT = 4 }; /* DLPack's codes */
 
@@ -31,6 +32,9 @@ typedef struct {
 /* Keeps a message for pix_last_message, and returns the status. */
 pix_status pix_fail(pix_status status, const char *message);
 
+/* Copies a structure that starts with its size, from any release to this one. False: it sets a
+ * field that this release lacks. */
+bool pix_copy_fields(const void *given, void *copy, size_t size);
 /* Copies a description of any release to one of this release. */
 const char *pix_copy(const pix_desc *given, pix_desc *desc);
 /* The same, checked and with the defaults filled in. `sigma` and `weights` stay as they are. */
@@ -42,6 +46,9 @@ bool pix_runs_in_place(pix_op op);
 /* For a defined description. */
 pix_format pix_input_of(const pix_desc *desc);
 pix_format pix_output_of(const pix_desc *desc);
+/* These have no width where a run has no such buffer. */
+pix_format pix_uv_of(const pix_desc *desc);
+pix_format pix_each_of(const pix_desc *desc);
 
 pix_sample pix_sample_of(pix_type type);
 size_t pix_row_bytes(const pix_format *format);

@@ -17,10 +17,14 @@ static const pix_sample samples[] = {[PIX_U8] = {1, PIX_UNSIGNED}, [PIX_F32] = {
                                      [PIX_F16] = {2, PIX_FLOAT},   [PIX_BF16] = {2, PIX_BFLOAT}};
 
 /* The fields of pix_desc that take one of a few values. */
-enum { CHANNELS, TYPE, LIKE, BORDER, ROUNDING, CLAMP, ORDER, PER_IMAGE, PLANNING, SCRATCH, FIELDS };
+/* clang-format off */
+enum { CHANNELS, TYPE, LIKE, BORDER, ROUNDING, CLAMP, ORDER, PER_IMAGE, FILTER, OUT_TYPE, OUT_ORDER,
+       YUV, PLANNING, SCRATCH, FIELDS };
+/* clang-format on */
 enum { MOST_VALUES = 8 };
 
 #define FIELD(name) #name, offsetof(pix_desc, name)
+#define TYPE_NAMES {NULL, "uint8", "float32", "int32", "uint16", "float16", "bfloat16"}
 static const struct {
     const char *name;
     size_t offset;
@@ -29,16 +33,19 @@ static const struct {
     unsigned common; /* the values that every operation takes */
 } fields[FIELDS] = {
     [CHANNELS] = {FIELD(channels), .values = {NULL, "1", "2", "3", "4"}},
-    [TYPE] = {FIELD(type),
-              .values = {NULL, "uint8", "float32", "int32", "uint16", "float16", "bfloat16"}},
+    [TYPE] = {FIELD(type), .values = TYPE_NAMES},
     [LIKE] = {FIELD(like), .values = {NULL, "opencv"}},
     [BORDER] = {FIELD(border),
                 .values = {NULL, "zero", "replicate", "reflect", "reflect101", "clip", "valid"},
                 PIX_BORDER_REFLECT101},
     [ROUNDING] = {FIELD(rounding), .values = {NULL, "down", "nearest"}, PIX_ROUND_NEAREST},
     [CLAMP] = {FIELD(clamp), .values = {NULL, "on", "off"}},
-    [ORDER] = {FIELD(order), .values = {NULL, "hwc", "chw"}, .common = BIT(PIX_HWC)},
+    [ORDER] = {FIELD(order), .values = {NULL, "hwc", "chw", "nv12"}, .common = BIT(PIX_HWC)},
     [PER_IMAGE] = {FIELD(per_image), .values = {NULL, "1"}},
+    [FILTER] = {FIELD(filter), .values = {NULL, "linear", "cubic", "lanczos", "area", "nearest"}},
+    [OUT_TYPE] = {FIELD(out_type), .values = TYPE_NAMES},
+    [OUT_ORDER] = {FIELD(out_order), .values = {NULL, "hwc", "chw"}},
+    [YUV] = {FIELD(yuv), .values = {NULL, "601", "709", "601full", "709full"}},
     [PLANNING] = {FIELD(planning), .values = {"estimate", "measure"}, .common = BIT(0) | BIT(1)},
     [SCRATCH] = {FIELD(scratch), .values = {"in_plan", "per_run"}, .common = BIT(0) | BIT(1)},
 };
@@ -85,6 +92,9 @@ static const operation operations[] = {
     [PIX_RADIAL] = {"radial", {ANY_CHANNELS, {PIX_U8, 0}}, .max_radius = PIX_MAX_RADIAL_RADIUS},
     [PIX_RGB2HSV] = {"rgb2hsv", {{3, 0}, {PIX_U8, 0}}, .out = HSV_PLANES},
     [PIX_HSV2RGB] = {"hsv2rgb", {{3, 0}, {PIX_F32, 0}}, .in = HSV_PLANES, .out = {.type = PIX_U8}},
+    [PIX_RESIZE] = {"resize", {ANY_CHANNELS, ANY_TYPE, OPENCV, [ORDER] = {0, ~0U},
+                               [FILTER] = {PIX_FILTER_LINEAR, ~0U}, {0, ~BIT(PIX_I32)}, {0, ~0U},
+                               {0, ~0U}}},
 };
 /* clang-format on */
 
@@ -135,29 +145,40 @@ static const char *refusal(pix_op op, int field) {
     return refusals[op][field];
 }
 
+static bool is_zero(const void *first, size_t bytes) {
+    while (bytes > 0 && ((const unsigned char *)first)[bytes - 1] == 0) {
+        bytes--;
+    }
+    return bytes == 0;
+}
+
 /* A caller built for a later release may pass more fields, as long as it leaves them at zero. */
+bool pix_copy_fields(const void *given, void *copy, size_t size) {
+    const size_t own = *(const size_t *)given;
+    memset(copy, 0, size);
+    memcpy(copy, given, own < size ? own : size);
+    *(size_t *)copy = size;
+    return own <= size || is_zero((const char *)given + size, own - size);
+}
+
 const char *pix_copy(const pix_desc *given, pix_desc *desc) {
-    enum { LEAST_SIZE = offsetof(pix_desc, planning), MOST_SIZE = 1024 };
     if (!given) {
         return "the description is NULL";
     }
-    if (given->size < LEAST_SIZE || given->size > MOST_SIZE) {
+    if (given->size < offsetof(pix_desc, planning) || given->size > PIX_MOST_SIZE) {
         return "set the description's `size` to sizeof(pix_desc)";
     }
-    for (size_t i = offsetof(pix_desc, reserved); i < given->size; i++) {
-        if (((const unsigned char *)given)[i]) {
-            return "the description sets a field that this release of the library does not have";
-        }
-    }
-    *desc = (pix_desc){0};
-    memcpy(desc, given, given->size < sizeof *desc ? given->size : sizeof *desc);
-    desc->size = sizeof *desc;
-    return NULL;
+    return pix_copy_fields(given, desc, sizeof *desc)
+               ? NULL
+               : "the description sets a field that this release of the library does not have";
 }
 
 static const char *define_fields(pix_desc *desc) {
     const bool any_planes =
         desc->order == PIX_CHW && !operations[desc->op].out.channels && desc->channels > 0;
+    if (desc->order == PIX_NV12 && !desc->channels) {
+        desc->channels = 3;
+    }
     const bool bytes = desc->type == PIX_TYPE_DEFAULT || desc->type == PIX_U8;
     if (!bytes && !desc->rounding && operations[desc->op].takes[ROUNDING].usual) {
         desc->rounding = PIX_ROUND_NEAREST;
@@ -184,18 +205,20 @@ static const char *define_fields(pix_desc *desc) {
     return desc->choice < 0 ? "`choice` is negative" : NULL;
 }
 
-static const char *define_size(pix_desc *desc) {
-    if (desc->width < 1 || desc->height < 1 || desc->width > MAX_SIDE || desc->height > MAX_SIDE) {
+static const char *check_extents(int width, int height) {
+    if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE) {
         return "width and height must be from 1 to 16,777,216";
     }
-    if ((int64_t)desc->width * desc->height > INT32_MAX) {
-        return "an image may have at most 2,147,483,647 pixels";
-    }
+    return (int64_t)width * height > INT32_MAX ? "an image may have at most 2,147,483,647 pixels"
+                                               : NULL;
+}
+
+static const char *define_size(pix_desc *desc) {
     if (desc->batch < 0 || desc->batch > MAX_BATCH) {
         return "a batch may have at most 65,535 images, and not fewer than none";
     }
     desc->batch = desc->batch ? desc->batch : 1;
-    return NULL;
+    return check_extents(desc->width, desc->height);
 }
 
 static const char *define_window(const operation *op, pix_desc *desc) {
@@ -241,6 +264,50 @@ static const char *check_weights(const operation *op, const pix_desc *desc) {
     return NULL;
 }
 
+static const char *check_levels(const pix_desc *desc) {
+    for (int c = 0; c < 3; c++) {
+        if (!isfinite(desc->mean[c]) || !isfinite(desc->std[c]) || desc->std[c] < 0) {
+            return "`mean` must be finite, and `std` positive";
+        }
+        const bool floats = pix_sample_of(desc->out_type).code >= PIX_FLOAT;
+        if ((desc->mean[c] != 0 || desc->std[c] != 0) && !floats) {
+            return "`mean` and `std` need an `out_type` of floats";
+        }
+    }
+    return NULL;
+}
+
+static const char *define_resize(pix_desc *desc) {
+    const bool nv12 = desc->order == PIX_NV12;
+    desc->out_type = desc->out_type ? desc->out_type : desc->type;
+    desc->out_order = desc->out_order          ? desc->out_order
+                      : desc->order == PIX_CHW ? PIX_CHW
+                                               : PIX_HWC;
+    if (check_extents(desc->out_width, desc->out_height)) {
+        return "the result's width and height must be from 1 to 16,777,216, with fewer than 2^31 "
+               "pixels";
+    }
+    if (nv12 != (desc->yuv != PIX_YUV_NONE)) {
+        return nv12 ? "nv12 needs `yuv`: 601 for SD video, 709 for HD, or 601full for JPEG"
+                    : "`yuv` is only for nv12";
+    }
+    if (nv12 && (desc->type != PIX_U8 || desc->channels != 3)) {
+        return "nv12 is bytes, and gives 3 channels";
+    }
+    if (desc->like && desc->filter != PIX_FILTER_LINEAR && desc->filter != PIX_FILTER_CUBIC) {
+        return "only linear and cubic can be like opencv";
+    }
+    const bool colours = desc->channels == 1 || desc->channels == 3 || desc->channels == 4;
+    if (!colours && (desc->out_order != PIX_CHW || !is_zero(desc->mean, 2 * sizeof desc->mean))) {
+        return "`mean`, `std` and a result in hwc need 1, 3 or 4 channels";
+    }
+    const int64_t results = desc->boxes ? desc->boxes : desc->batch;
+    if (results < 1 || results * (desc->out_order == PIX_CHW ? desc->channels : 1) > MAX_BATCH) {
+        return "the result must have from 1 to 65,535 images, each plane counting as one";
+    }
+    return check_levels(desc);
+}
+
 const char *pix_define(const pix_desc *given, pix_desc *desc) {
     const char *wrong = pix_copy(given, desc);
     if (wrong) {
@@ -252,7 +319,13 @@ const char *pix_define(const pix_desc *given, pix_desc *desc) {
     wrong = define_size(desc);
     wrong = wrong ? wrong : define_fields(desc);
     wrong = wrong ? wrong : define_window(&operations[desc->op], desc);
-    return wrong ? wrong : check_weights(&operations[desc->op], desc);
+    wrong = wrong ? wrong : check_weights(&operations[desc->op], desc);
+    if (wrong || desc->op == PIX_RESIZE) {
+        return wrong ? wrong : define_resize(desc);
+    }
+    return is_zero(&desc->out_width, sizeof *desc - offsetof(pix_desc, out_width))
+               ? NULL
+               : "only resize has the result's size, `mean`, `std` and `boxes`";
 }
 
 int pix_max_radius(pix_op op) {
@@ -271,7 +344,8 @@ static pix_format format_of(const pix_desc *desc, pix_format own) {
     const int channels = own.channels ? own.channels : desc->channels;
     const bool planar = desc->order == PIX_CHW;
     return (pix_format){own.type ? own.type : desc->type, own.width ? own.width : desc->width,
-                        own.height ? own.height : desc->height, planar ? 1 : channels,
+                        own.height ? own.height : desc->height,
+                        planar || desc->order == PIX_NV12 ? 1 : channels,
                         desc->batch * (planar       ? channels
                                        : own.images ? own.images
                                                     : 1)};
@@ -281,7 +355,24 @@ pix_format pix_input_of(const pix_desc *desc) {
     return format_of(desc, operations[desc->op].in);
 }
 
+pix_format pix_uv_of(const pix_desc *desc) {
+    return (pix_format){PIX_U8, desc->order == PIX_NV12 ? (desc->width + 1) / 2 : 0,
+                        (desc->height + 1) / 2, 2, desc->batch};
+}
+
+pix_format pix_each_of(const pix_desc *desc) {
+    return desc->boxes ? (pix_format){PIX_I32, desc->boxes, 1, PIX_BOX_FIELDS, 1}
+                       : (pix_format){PIX_F32, desc->per_image * desc->batch, 1, 1, 1};
+}
+
 pix_format pix_output_of(const pix_desc *desc) {
+    if (desc->op == PIX_RESIZE) {
+        const pix_desc result = {.channels = desc->channels,
+                                 .batch = desc->boxes ? desc->boxes : desc->batch,
+                                 .order = desc->out_order};
+        return format_of(&result,
+                         (pix_format){desc->out_type, desc->out_width, desc->out_height, 0, 0});
+    }
     pix_format format = format_of(desc, operations[desc->op].out);
     if (desc->border == PIX_BORDER_VALID) {
         format.width -= 2 * desc->radius;

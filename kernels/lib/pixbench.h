@@ -31,16 +31,31 @@ typedef enum {
     PIX_HISTEQ,    /* histogram equalization; 1 or 3 channels; may run in place */
     PIX_RADIAL,    /* zoom blur, over `radius` percent of the way to the centre; 1, 3 or 4 */
     PIX_RGB2HSV,   /* 3 channels to three planes of floats, which lie as three images of a batch */
-    PIX_HSV2RGB    /* and back */
+    PIX_HSV2RGB,   /* and back */
+    PIX_RESIZE     /* to any size, type and order; 1, 3 or 4 channels */
 } pix_op;
 
-/* Blur, gauss and gray take all but PIX_I32, which is for a histogram's counts. Conv takes the
- * floats. */
+/* Blur, gauss, gray and resize take all but PIX_I32, which is for a histogram's counts. Conv takes
+ * the floats. */
 typedef enum { PIX_TYPE_DEFAULT, PIX_U8, PIX_F32, PIX_I32, PIX_U16, PIX_F16, PIX_BF16 } pix_type;
 
-/* For blur, gauss, conv and gray. Under PIX_CHW each channel is a plane, which lies as an image of
- * a batch does, and the filters take any number of them. */
-typedef enum { PIX_ORDER_DEFAULT, PIX_HWC, PIX_CHW } pix_order;
+/* For blur, gauss, conv, gray and resize. Under PIX_CHW each channel is a plane, which lies as an
+ * image of a batch does, and all but gray take any number of them. Resize also reads PIX_NV12: a
+ * plane of Y, and one of pairs of U and V that is half as wide and high, rounded up. */
+typedef enum { PIX_ORDER_DEFAULT, PIX_HWC, PIX_CHW, PIX_NV12 } pix_order;
+
+/* For resize. The first three have Pillow's weights, and the default is the first. */
+typedef enum {
+    PIX_FILTER_DEFAULT,
+    PIX_FILTER_LINEAR,
+    PIX_FILTER_CUBIC,
+    PIX_FILTER_LANCZOS,
+    PIX_FILTER_AREA,
+    PIX_FILTER_NEAREST
+} pix_filter;
+
+/* For PIX_NV12, which needs one. The first two are of limited range. */
+typedef enum { PIX_YUV_NONE, PIX_YUV_601, PIX_YUV_709, PIX_YUV_601_FULL, PIX_YUV_709_FULL } pix_yuv;
 
 /* What a window finds outside the image. */
 typedef enum {
@@ -94,7 +109,15 @@ typedef struct {
     pix_scratch scratch;
     pix_order order;
     int per_image; /* gauss. 1: each run brings a sigma for each image, beside `radius` */
-    int reserved;  /* 0. As padding it could hold anything when a later release gives it a use. */
+    /* The rest is for resize. */
+    int out_width, out_height;
+    pix_filter filter;
+    pix_type out_type;   /* by default the input's */
+    pix_order out_order; /* by default the input's, or PIX_HWC after PIX_NV12 */
+    pix_yuv yuv;
+    /* For a result in floats: (value / full scale - mean) / std. A std of 0 stands for 1. */
+    float mean[3], std[3];
+    int boxes; /* images of the result, for each of which a run brings a box. 0: no boxes. */
 } pix_desc;
 
 /* What a buffer holds. */
@@ -143,7 +166,8 @@ pix_status pix_run_strided(const pix_plan *plan, const void *in, size_t in_pitch
                            struct CUstream_st *stream);
 
 /* The same on two `DLTensor`s of DLPack, which are only borrowed. Their types and shapes must be
- * the plan's: images, planes, rows, pixels and channels, of which any that is 1 may be left out. */
+ * the plan's: images, planes, rows, pixels and channels, of which any that is 1 may be left out.
+ * Under PIX_NV12 the rows of UV follow those of Y, at the same pitch, here and above. */
 pix_status pix_run_dlpack(const pix_plan *plan, const void *in, const void *out,
                           struct CUstream_st *stream);
 
@@ -156,14 +180,30 @@ pix_status pix_run_dlpack_with_scratch(const pix_plan *plan, const void *in, con
                                        void *scratch, size_t scratch_bytes,
                                        struct CUstream_st *stream);
 
-/* The last two, for a plan with `per_image`. `each` is on the device, and is read when the run
- * happens: for gauss, a float for each image. A sigma of 0 leaves its image as it is. */
-pix_status pix_run_each(const pix_plan *plan, const void *in, size_t in_pitch, size_t in_stride,
-                        void *out, size_t out_pitch, size_t out_stride, const void *each,
-                        void *scratch, size_t scratch_bytes, struct CUstream_st *stream);
-pix_status pix_run_dlpack_each(const pix_plan *plan, const void *in, const void *out,
-                               const void *each /* a DLTensor */, void *scratch,
-                               size_t scratch_bytes, struct CUstream_st *stream);
+/* All that a run can take. Start from `pix_buffers buffers = {sizeof buffers};`. */
+typedef struct {
+    size_t size;
+    const void *in;
+    size_t in_pitch, in_stride;
+    void *out;
+    size_t out_pitch, out_stride;
+    void *scratch;
+    size_t scratch_bytes;
+    /* On the device, and read when the run happens. Under `per_image`, a float for each image: a
+     * sigma of 0 leaves it as it is. Under `boxes`, five int32_t for each image of the result: the
+     * image of the input, left, top, width and height. A box is cut to its image. */
+    const void *each;
+    const void *uv; /* under PIX_NV12, where it does not follow Y */
+    size_t uv_pitch, uv_stride;
+} pix_buffers;
+
+pix_status pix_run_buffers(const pix_plan *plan, const pix_buffers *buffers,
+                           struct CUstream_st *stream);
+
+/* The same, where `in`, `out`, `each` and `uv` are `DLTensor`s. */
+pix_status pix_run_tensors(const pix_plan *plan, const void *in, const void *out, const void *each,
+                           const void *uv, void *scratch, size_t scratch_bytes,
+                           struct CUstream_st *stream);
 
 /* Why the calling thread's last failed call failed. The text stays valid. */
 const char *pix_last_message(void);
@@ -206,18 +246,17 @@ PIX_PER_THREAD(pix_run_dlpack, (const pix_plan *p, const void *i, const void *o,
                struct CUstream_st *s), p, i, o)
 PIX_PER_THREAD(pix_run_dlpack_with_scratch, (const pix_plan *p, const void *i, const void *o,
                void *m, size_t n, struct CUstream_st *s), p, i, o, m, n)
-PIX_PER_THREAD(pix_run_each, (const pix_plan *p, const void *i, size_t ip, size_t is, void *o,
-               size_t op, size_t os, const void *e, void *m, size_t n, struct CUstream_st *s),
-               p, i, ip, is, o, op, os, e, m, n)
-PIX_PER_THREAD(pix_run_dlpack_each, (const pix_plan *p, const void *i, const void *o,
-               const void *e, void *m, size_t n, struct CUstream_st *s), p, i, o, e, m, n)
+PIX_PER_THREAD(pix_run_buffers, (const pix_plan *p, const pix_buffers *b, struct CUstream_st *s),
+               p, b)
+PIX_PER_THREAD(pix_run_tensors, (const pix_plan *p, const void *i, const void *o, const void *e,
+               const void *uv, void *m, size_t n, struct CUstream_st *s), p, i, o, e, uv, m, n)
 /* clang-format on */
 #undef PIX_PER_THREAD
 #define pix_run pix_run_ptsz
 #define pix_run_strided pix_run_strided_ptsz
 #define pix_run_with_scratch pix_run_with_scratch_ptsz
-#define pix_run_each pix_run_each_ptsz
-#define pix_run_dlpack_each pix_run_dlpack_each_ptsz
+#define pix_run_buffers pix_run_buffers_ptsz
+#define pix_run_tensors pix_run_tensors_ptsz
 #define pix_run_dlpack pix_run_dlpack_ptsz
 #define pix_run_dlpack_with_scratch pix_run_dlpack_with_scratch_ptsz
 #endif

@@ -27,11 +27,17 @@ class Library(unittest.TestCase):
     def test_two_plans_run_in_one_graph(self):
         self.passes("graph")
 
-    def test_every_type_order_and_border_is_right_and_keeps_a_nan_to_its_windows(self):
+    def trials_pass(self, name):
         for limits, trials in (("", "600"), ("7.5,64", "100")):
-            command, env = [BIN / "types", "0", trials, CARD[1]], {**os.environ, "PIX_CARD": limits}
+            command, env = [BIN / name, "0", trials, CARD[1]], {**os.environ, "PIX_CARD": limits}
             done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=env)
             self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_every_type_order_and_border_is_right_and_keeps_a_nan_to_its_windows(self):
+        self.trials_pass("types")
+
+    def test_every_resize_is_right_with_any_boxes_and_colours(self):
+        self.trials_pass("resize")
 
     def test_bad_arguments_get_a_status_and_a_message(self):
         self.passes("errors")

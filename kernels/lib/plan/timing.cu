@@ -27,7 +27,7 @@ class Stopwatch {
     Stopwatch &operator=(const Stopwatch &) = delete;
 
     ~Stopwatch() {
-        for (void *memory : {(void *)in.data, (void *)out.data, (void *)zeros}) {
+        for (void *memory : {(void *)in.data, (void *)uv.data, (void *)out.data, (void *)zeros}) {
             (void)Status(cudaFree(memory));
         }
         for (cudaEvent_t event : {start, stop}) {
@@ -41,11 +41,13 @@ class Stopwatch {
 
     Status prepare(const Task &task) {
         PIX_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        per_image = task.per_image != 0;
         sweep_blocks = ceil_div(2 * task.card.l2_bytes, SWEEP_THREADS * VECTOR_BYTES);
         const size_t bytes = (size_t)sweep_blocks * SWEEP_THREADS * VECTOR_BYTES;
         PIX_TRY(cudaMalloc(&zeros, bytes));
         PIX_TRY(cudaMemsetAsync(zeros, 0, bytes, stream));
         PIX_TRY(make_image(pix_input_of(&task), &in));
+        PIX_TRY(task.order == PIX_NV12 ? make_image(pix_uv_of(&task), &uv) : Status());
         PIX_TRY(make_image(pix_output_of(&task), &out));
         PIX_TRY(cudaEventCreate(&start));
         return cudaEventCreate(&stop);
@@ -53,7 +55,8 @@ class Stopwatch {
 
     // The sweep also keeps the card busy while the run is queued.
     Status time(const Algorithm &algorithm, Run run, float *ms) const {
-        run.each = zeros;
+        run.each = per_image ? zeros : nullptr;
+        run.uv = uv;
         PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, stream}, zeros));
         PIX_TRY(cudaEventRecord(start, stream));
         PIX_TRY(algorithm.enqueue(in, out, run));
@@ -73,7 +76,8 @@ class Stopwatch {
         return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images, stream);
     }
 
-    Image in = {}, out = {};
+    Image in = {}, uv = {}, out = {};
+    bool per_image = false; // Without boxes, a resize takes whole images.
     uint4 *zeros = nullptr;
     int sweep_blocks = 0;
     cudaEvent_t start = nullptr, stop = nullptr;

@@ -70,7 +70,7 @@ class Bridge:
             launch=interface.Step(self._guarded(self._launch)),
             teardown=interface.Step(self._guarded(lambda _: self._forget())),
             differs=interface.Deviation(
-                v.note.encode(), v.tolerance, bool(v.own_border), v.unclamped
+                v.note.encode(), v.tolerance, v.other_border or bool(v.own_border), v.unclamped
             ),
             collect=interface.Step(self._guarded(self._collect)),
             way_name=interface.WayName(self._guarded(self._way_name)),

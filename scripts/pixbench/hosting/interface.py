@@ -8,7 +8,7 @@ from ctypes import POINTER, Structure, c_bool, c_char_p, c_double, c_int, c_size
 USER, PEER = 0, 3
 # In the order of their enumerations.
 TYPES = ("u8", "f32", "u32", "u16", "f16", "bf16", "i16", "i32")
-ORDERS = HWC, CHW, TABLE = "hwc", "chw", "table"
+ORDERS = HWC, CHW, NV12, TABLE = "hwc", "chw", "nv12", "table"
 BORDERS = ("", "zero", "replicate", "reflect", "reflect101", "clip", "valid")
 ROUNDINGS = ("", "down", "nearest")
 CLAMP_OFF = 2

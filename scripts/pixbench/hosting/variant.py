@@ -19,6 +19,11 @@ def memory_of(image: interface.Image) -> Memory:
     before. A batch has all four axes. A table of one row is (width,), or (batch, width)."""
     name, order = interface.TYPES[image.type], interface.ORDERS[image.order]
     sample = int(name.lstrip("biuf")) // 8
+    if order == interface.NV12:  # one channel, with the rows of UV after those of Y
+        rows, width = image.height + (image.height + 1) // 2, image.width + image.width % 2
+        return Memory(
+            image.data, "|u1", (image.batch, rows, width), (image.pitch * rows, image.pitch, 1)
+        )
     plane = image.pitch * image.height
     pixel = sample * (1 if order == interface.CHW else image.channels)
     table, batch = order == interface.TABLE, image.batch > 1
@@ -130,6 +135,7 @@ class Variant:
     tolerance: float = 0
     own_border: str = ""  # where it has another than the operation's usual
     unclamped: bool = False
+    other_border: bool = False  # one that no flag stands for
     follows: int = interface.ANY_LAYOUT
     untold: int = 0
     module: str = ""  # that a peer needs besides its framework
