@@ -11,10 +11,30 @@ OLDEST = (3, 8)
 if sys.version_info < OLDEST:
     sys.exit("pixbench needs Python 3.8 or later. Name one to make, as in PYTHON=python3.11")
 
-__all__ = ["Result", "bench", "blur", "conv", "gauss", "gray", "histeq", "histogram", "radial"]
+__all__ = [
+    "Result",
+    "bench",
+    "blur",
+    "conv",
+    "gauss",
+    "gray",
+    "histeq",
+    "histogram",
+    "radial",
+    "resize",
+]
 
 if TYPE_CHECKING:
-    from pixbench.arrays.operations import blur, conv, gauss, gray, histeq, histogram, radial
+    from pixbench.arrays.operations import (
+        blur,
+        conv,
+        gauss,
+        gray,
+        histeq,
+        histogram,
+        radial,
+        resize,
+    )
     from pixbench.arrays.operators import GaussianBlur as GaussianBlur
     from pixbench.hosting.bench import Result, bench
 else:

@@ -98,6 +98,60 @@ class Operators(OnTheCard):
         )
         self.agree(x, pixbench.gray(x[0, :3].permute(1, 2, 0), weights=(0, 0.5, 0)), x[0, 1] / 2)
 
+    def test_a_resize_has_pytorchs_result_and_gradient(self):
+        torch, interpolate = self.torch, self.torch.nn.functional.interpolate
+        for name, like, size in itertools.product(
+            ("linear", "cubic"), (None, "opencv"), ((5, 7), (30, 21))
+        ):
+            x = self.noise(2, 3, 12, 20)
+            with self.subTest(name, like=like, size=size):
+                for order in "chw", "hwc":
+                    image = x if order == "chw" else x.permute(0, 2, 3, 1)
+                    got = pixbench.resize(
+                        image, size[::-1], filter=name, like=like, order=order, out_order="chw"
+                    )
+                    self.agree(
+                        x, got, interpolate(x.double(), size, mode=f"bi{name}", antialias=not like)
+                    )
+        x, listed = (
+            self.noise(2, 3, 12, 20),
+            [(1, 3, 2, 9, 7), (0, 0, 0, 20, 12), *[(1, 8, 5, 2, 4)] * 8],
+        )
+        boxes = torch.tensor(listed, dtype=torch.int32, device=self.device)
+        crops = [
+            x.double()[None, i, :, top : top + h, left : left + w] for i, left, top, w, h in listed
+        ]
+        expected = torch.cat(
+            [interpolate(c, (6, 5), mode="bilinear", antialias=True) for c in crops]
+        )
+        got = pixbench.resize(
+            x, width=5, height=6, order="chw", boxes=boxes, mean=0.5, std=(1, 2, 4)
+        )
+        self.agree(x, got, (expected - 0.5) / x.new_tensor([1, 2, 4]).view(3, 1, 1))
+        self.assertEqual(
+            pixbench.resize(x, (5, 6), order="chw", boxes=boxes[:0]).shape, (0, 3, 6, 5)
+        )
+        with self.assertRaisesRegex(TypeError, "`boxes` has the type torch.int64"):
+            pixbench.resize(x, (5, 6), order="chw", boxes=boxes.long())
+
+    def test_nv12_is_one_array_or_two_and_compiles(self):
+        torch = self.torch
+        frames = torch.tensor(
+            [[120] * 4, [120] * 4, [90, 170] * 2], dtype=torch.uint8, device=self.device
+        )
+
+        def prepared(x, **more):
+            return pixbench.resize(
+                x, (3, 1), order="nv12", yuv=709, out_type=torch.float16, out_order="chw", **more
+            )
+
+        compiled = torch.compile(prepared, fullgraph=True, backend="aot_eager")
+        for function in (prepared, compiled):
+            for got in (function(frames), function(frames[:2], uv=frames[2:].view(1, 2, 2))):
+                self.assertEqual((255 * got).round().tolist(), [[[n] * 3] for n in (196, 107, 41)])
+        with self.assertRaisesRegex(ValueError, "nv12 needs `yuv`"):
+            pixbench.resize(frames, (3, 1), order="nv12")
+
     def test_opcheck_passes(self):
         torch, x = self.torch, self.noise(2, 3, 12, 20)
         pixbench.blur(x, 1, order="chw")
@@ -109,6 +163,7 @@ class Operators(OnTheCard):
             ("conv", (x, torch.tensor(MASK), 1, "chw", None, "valid")),
             ("gray", (last, None, 0, "chw")),
             ("histogram", (x.detach()[0, 0],)),
+            ("resize", (last, None, 0, "chw", *[None] * 6, [7, 5])),
         ):
             with self.subTest(op):
                 torch.library.opcheck(getattr(torch.ops.pixbench, op).default, arguments)

@@ -58,7 +58,7 @@ class Plans(unittest.TestCase):
             pix_plan_destroy=lambda _: None,
             pix_plan_scratch=lambda _: self.scratch,
             pix_fill_defaults=self.table.pix_fill_defaults,
-            pix_run_dlpack_each=lambda plan, _in, _out, _each, *rest: self.ran.append(
+            pix_run_tensors=lambda plan, _in, _out, _each, _uv, *rest: self.ran.append(
                 (plan.value, *rest)
             ),
         )
@@ -122,7 +122,7 @@ class Plans(unittest.TestCase):
             ("histogram", (2, 4, 5, 1), ((2, 256), "int32")),
         ):
             description = plans.describe(shape, "uint8", plans.Definition(op))
-            self.assertEqual(plans.result_of(shape, description), result)
+            self.assertEqual(plans.result_of(shape, plans.Definition(op), description), result)
 
     def test_planes_and_the_border_valid_shape_the_result(self):
         for what, shape, result in (
@@ -131,7 +131,26 @@ class Plans(unittest.TestCase):
             (("blur", 1, "chw"), (0, 3, 6, 5), (0, 3, 6, 5)),
         ):
             description = plans.describe(shape, "bfloat16", plans.Definition(*what))
-            self.assertEqual(plans.result_of(shape, description), (result, "bfloat16"))
+            self.assertEqual(
+                plans.result_of(shape, plans.Definition(*what), description), (result, "bfloat16")
+            )
+
+    def test_a_resize_has_the_axes_of_its_input_or_of_its_boxes(self):
+        nv12 = {"order": "nv12", "yuv": "709"}
+        for more, shape, boxes, has_uv, result in (
+            ({}, (4, 5), None, False, (2, 7)),
+            ({}, (4, 5), 3, False, (3, 2, 7, 1)),
+            ({"out_order": "chw"}, (6, 4, 5, 3), None, False, (6, 3, 2, 7)),
+            ({"order": "chw"}, (6, 9, 4, 5), 0, False, (0, 9, 2, 7)),
+            (nv12, (6, 4), None, False, (2, 7, 3)),
+            (nv12, (5, 6, 4, 1), None, False, (5, 2, 7, 3)),
+            (nv12, (5, 3, 1), None, True, (5, 2, 7, 3)),
+        ):
+            what = plans.Definition("resize", to=(7, 2), **more)
+            description = plans.describe(shape, "uint8", what, boxes, has_uv)
+            self.assertEqual(plans.result_of(shape, what, description, boxes, has_uv)[0], result)
+        with self.assertRaisesRegex(ValueError, 'would fit order="chw"'):
+            plans.describe((3, 40, 50), "uint8", plans.Definition("resize", to=(7, 2)))
 
     def test_a_shape_that_does_not_fit_names_the_order_that_would(self):
         with self.assertRaisesRegex(ValueError, 'would fit order="chw"'):

@@ -19,10 +19,11 @@ class Description(ctypes.Structure):
         *((name, c_int) for name in ("radius", "border", "rounding", "clamp", "like")),
         ("sigma", c_double),
         ("weights", POINTER(c_float)),
-        *(
-            (name, c_int)
-            for name in ("planning", "choice", "scratch", "order", "per_image", "reserved")
-        ),
+        *((name, c_int) for name in ("planning", "choice", "scratch", "order", "per_image")),
+        *((name, c_int) for name in ("out_width", "out_height", "filter", "out_type", "out_order")),
+        ("yuv", c_int),
+        *((name, c_float * 3) for name in ("mean", "std")),
+        ("boxes", c_int),
     )
 
 
@@ -37,7 +38,7 @@ def load() -> ctypes.CDLL:
     if not path.exists():
         raise RuntimeError(f"there is no {path}: pixbench was not built, or built without nvcc")
     library = ctypes.CDLL(str(path))
-    library.pix_run_dlpack_each.argtypes = [*[c_void_p] * 5, c_size_t, c_void_p]
+    library.pix_run_tensors.argtypes = [*[c_void_p] * 6, c_size_t, c_void_p]
     library.pix_plan_destroy.argtypes = library.pix_plan_scratch.argtypes = [c_void_p]
     library.pix_plan_scratch.restype = c_size_t
     library.pix_last_message.restype = library.pix_name_of.restype = c_char_p

@@ -15,6 +15,8 @@ from pixbench.arrays import plans
 from pixbench.arrays.frameworks import is_on_card, is_traced, numbers_of
 from pixbench.arrays.plans import Array
 
+TYPES = {"u8": "uint8", "u16": "uint16", "f16": "float16", "bf16": "bfloat16", "f32": "float32"}
+
 
 def blur(
     x: Array,
@@ -93,6 +95,70 @@ def gray(
     if three is not None and len(three) != 3:
         raise ValueError("gray takes three weights: red, green and blue")
     return plans.run(x, out, ("gray", 0, order, like, None, rounding, three))
+
+
+def _three(name: str, values: Any) -> tuple[float, ...] | None:
+    listed = None if values is None else numbers_of(name, values)
+    if isinstance(listed, (int, float)):
+        listed = [listed]
+    if listed is not None and len(listed) not in (1, 3):
+        raise ValueError(f"`{name}` takes one number, or three: red, green and blue")
+    return None if listed is None else tuple([float(n) for n in listed] * (3 // len(listed)))
+
+
+def resize(
+    x: Array,
+    to: Sequence[int] | None = None,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    filter: str | None = None,
+    like: str | None = None,
+    order: str | None = None,
+    yuv: str | int | None = None,
+    uv: Array | None = None,
+    boxes: Any = None,
+    out_type: Any = None,
+    out_order: str | None = None,
+    mean: Any = None,
+    std: Any = None,
+    out: Array | None = None,
+) -> Array:
+    """Resizes to (width, height), and on the way converts, crops and normalises.
+
+    Under order="nv12" a frame is (height * 3 / 2, width), or Y alone beside `uv`. `boxes` is int32
+    on the card, with (image, left, top, width, height) for each image of the result.
+    """
+    size: Any = (width, height) if to is None else to
+    named = width is not None or height is not None
+    if (
+        not isinstance(size, (tuple, list))
+        or len(size) != 2
+        or size[0] is None
+        or size[1] is None
+        or named == (to is not None)
+    ):
+        raise TypeError("resize needs to=(width, height), or else both width= and height=")
+    if boxes is not None and len(getattr(boxes, "shape", ())) != 2:
+        raise TypeError("`boxes` must be an array on the card, with five numbers in each row")
+    if (uv is not None or yuv is not None) and order != "nv12":
+        raise ValueError('`uv` and `yuv` go with order="nv12"')
+    scales = _three("std", std)
+    if scales is not None and not all(scale > 0 for scale in scales):
+        raise ValueError("`std` is not positive")
+    kind = None if out_type is None else getattr(out_type, "__name__", None) or str(out_type)
+    kind = kind and TYPES.get(kind, kind.rpartition(".")[2])
+    colours = None if yuv is None else str(yuv)
+    result = (
+        tuple(map(index, size)),
+        filter,
+        kind,
+        out_order,
+        _three("mean", mean),
+        scales,
+        colours,
+    )
+    return plans.run(x, out, ("resize", 0, order, like, *[None] * 5, *result), boxes, uv)
 
 
 def histogram(x: Array, *, out: Array | None = None) -> Array:

@@ -35,6 +35,13 @@ class Definition(NamedTuple):
     weights: tuple[float, ...] | None = None
     clamp: str | None = None
     sigma: float | None = None
+    to: tuple[int, ...] | None = None
+    filter: str | None = None
+    out_type: str | None = None
+    out_order: str | None = None
+    mean: tuple[float, ...] | None = None
+    std: tuple[float, ...] | None = None
+    yuv: str | None = None
 
 
 def _value(op: int, field: str, name: str | None) -> int:
@@ -50,23 +57,40 @@ def _whole(name: str, value: int) -> int:
     return value
 
 
-def _extents(shape: tuple[Any, ...], planar: bool) -> dict[str, Any]:
-    """Nothing unless it has two to four axes."""
-    image = ("channels", "height", "width") if planar else ("height", "width", "channels")
+def _extents(shape: tuple[Any, ...], order: str | None, has_uv: bool = False) -> dict[str, Any]:
+    """Nothing unless it has the axes of an image or of a batch."""
+    if order == "nv12":
+        shape = shape[:-1] if len(shape) > 2 and shape[-1] == 1 and not has_uv else shape
+        if len(shape) not in (2, 3):
+            return {}
+        height = shape[-2] if has_uv else 2 * shape[-2] // 3
+        shape = (*shape[:-2], height, shape[-1], 3)
+    image = ("channels", "height", "width") if order == "chw" else ("height", "width", "channels")
     names = {2: ("height", "width"), 3: image, 4: ("batch", *image)}.get(len(shape), ())
     return dict(zip(names, shape))
 
 
 def _described(
-    shape: tuple[int, ...], dtype: Any, what: Definition, each: bool
+    extents: dict[str, int], dtype: Any, what: Definition, each: int | None
 ) -> tuple[library.Description, int]:
     op, name = library.values("op")[what.op], str(dtype).rpartition(".")[2]
-    types, extents = library.values("type", op), _extents(shape, what.order == "chw")
+    types = library.values("type", op)
     if name not in types:
         raise TypeError(f"{what.op} takes {' or '.join(types)}, not {name}")
-    if not extents or 0 in [n for axis, n in extents.items() if axis != "batch"]:
-        raise ValueError(f"the shape {shape} is not that of an image or a batch of images")
-    fields = ("order", "border", "rounding", "clamp", "like")
+    fields = (
+        "order",
+        "border",
+        "rounding",
+        "clamp",
+        "like",
+        "filter",
+        "out_type",
+        "out_order",
+        "yuv",
+    )
+    sizes = {"channels": 1, **extents, **dict(zip(("out_width", "out_height"), what.to or ()))}
+    if each is not None:
+        sizes.update({"boxes": max(each, 1)} if what.to else {"per_image": 1})
     description = library.Description(
         size=ctypes.sizeof(library.Description),
         op=op,
@@ -74,56 +98,83 @@ def _described(
         radius=_whole("radius", what.radius),
         sigma=what.sigma or 0,
         weights=what.weights and (ctypes.c_float * len(what.weights))(*what.weights),
+        mean=tuple(what.mean or ()),
+        std=tuple(what.std or ()),
         scratch=_value(op, "scratch", "per_run"),
-        per_image=each,
-        **{n: _whole(n, extent) for n, extent in {"channels": 1, **extents}.items()},
+        **{n: _whole(n, extent) for n, extent in sizes.items()},
         **{n: _value(op, n, getattr(what, n)) for n in fields},
     )
     return description, library.load().pix_fill_defaults(ctypes.byref(description))
 
 
 def describe(
-    shape: tuple[int, ...], dtype: Any, what: Definition, each: bool = False
+    shape: tuple[int, ...],
+    dtype: Any,
+    what: Definition,
+    each: int | None = None,
+    has_uv: bool = False,
 ) -> library.Description:
-    """With the defaults filled in."""
-    description, status = _described(shape, dtype, what, each)
+    """With the defaults filled in. `each` counts the sigmas or the boxes that a run brings."""
+    extents = _extents(shape, what.order, has_uv)
+    if not extents or 0 in [n for axis, n in extents.items() if axis != "batch"]:
+        raise ValueError(f"the shape {shape} is not that of an image or a batch of images")
+    description, status = _described(extents, dtype, what, each)
     if status:
         message = library.load().pix_last_message().decode()
-        other = "hwc" if what.order == "chw" else "chw"
-        has_other = other in library.values("order", description.op)
-        if has_other and not _described(shape, dtype, what._replace(order=other), each)[1]:
-            message += f'. The shape {shape} would fit order="{other}"'
+        other = what._replace(order="hwc" if what.order == "chw" else "chw")
+        has_other = what.order != "nv12" and other.order in library.values("order", description.op)
+        if has_other and not _described(_extents(shape, other.order), dtype, other, each)[1]:
+            message += f'. The shape {shape} would fit order="{other.order}"'
         raise ValueError(message)
     return description
 
 
+def _resized(extents: dict[str, Any], what: Definition, boxes: Any) -> tuple[Any, ...]:
+    extents = {**extents, **dict(zip(("width", "height"), what.to or ()))}
+    if boxes is not None:
+        extents = {"channels": 1, **extents, "batch": boxes}
+    planar = (what.out_order or what.order) == "chw"
+    axes = "batch channels height width" if planar else "batch height width channels"
+    return tuple(extents[axis] for axis in axes.split() if axis in extents)
+
+
 def result_of(
-    shape: tuple[Any, ...], description: library.Description
+    shape: tuple[Any, ...],
+    what: Definition,
+    description: library.Description,
+    each: Any = None,
+    has_uv: bool = False,
 ) -> tuple[tuple[Any, ...], str]:
     """Its shape and type. Of `shape`, only the channels need be those of the description."""
     out = library.Format()
     library.load().pix_output_format(ctypes.byref(description), ctypes.byref(out))
-    name = library.name_of("type", out.type)
+    name, extents = library.name_of("type", out.type), _extents(shape, what.order, has_uv)
+    if what.to:
+        return _resized(extents, what, each), name
     if out.type != description.type:  # Counts have one axis an image.
         return (*shape[:-3], out.width), name
-    planar = description.order == library.values("order")["chw"]
-    extents = _extents(shape, planar)
     extents["height"] -= description.height - out.height
     extents["width"] -= description.width - out.width
     channels = out.channels * out.images // description.batch
     if channels != description.channels:
         extents["channels"] = channels
-        if len(shape) == 3 and not planar:
+        if len(shape) == 3 and what.order != "chw":
             del extents["channels"]
     return tuple(extents.values()), name
 
 
 class Plan:
     def __init__(
-        self, kind: type, shape: tuple[int, ...], dtype: Any, what: Definition, each: bool
+        self,
+        kind: type,
+        shape: tuple[int, ...],
+        dtype: Any,
+        what: Definition,
+        each: int | None,
+        has_uv: bool,
     ) -> None:
-        description = describe(shape, dtype, what, each)
-        self.shape, name = result_of(shape, description)
+        description = describe(shape, dtype, what, each, has_uv)
+        self.shape, name = result_of(shape, what, description, each, has_uv)
         self.dtype = frameworks.of(kind).dtype(name)
         alike = (self.shape, self.dtype) == (shape, dtype)
         self.new_result = frameworks.of(kind).maker(self.shape, self.dtype, alike)
@@ -131,17 +182,23 @@ class Plan:
         if status := calls.pix_plan_create(ctypes.byref(self.handle), ctypes.byref(description)):
             library.fail(status)
         weakref.finalize(self, calls.pix_plan_destroy, self.handle).atexit = False
-        self.is_empty = 0 in shape
-        self.run = calls.pix_run_dlpack_each
+        self.is_empty = 0 in self.shape
+        self.run = calls.pix_run_tensors
         self.scratch_bytes = calls.pix_plan_scratch(self.handle)
 
 
 @functools.lru_cache(maxsize=CACHED_PLANS)
 def _plan(
-    kind: type, device: int, shape: Any, dtype: Any, what: tuple[Any, ...], each: bool
+    kind: type,
+    device: int,
+    shape: Any,
+    dtype: Any,
+    what: tuple[Any, ...],
+    each: int | None,
+    has_uv: bool,
 ) -> Plan:
     with driver.on_device(device):
-        return Plan(kind, tuple(shape), dtype, Definition(*what), each)
+        return Plan(kind, tuple(shape), dtype, Definition(*what), each, has_uv)
 
 
 def _check_out(plan: Plan, on: frameworks.Framework, device: int, out: Any) -> None:
@@ -153,19 +210,32 @@ def _check_out(plan: Plan, on: frameworks.Framework, device: int, out: Any) -> N
         raise ValueError(f"`out` is not on the input's device, GPU {device}")
 
 
-def _check_sigmas(x: Any, on: frameworks.Framework, sigmas: Any) -> None:
-    count = x.shape[0] if len(x.shape) == 4 else 1
-    if on.device(sigmas) != on.device(x) or tuple(sigmas.shape) != (count,):
-        raise ValueError(f"`sigma` must have {count} values, and be on the image's device")
-    if sigmas.dtype != on.dtype("float32"):
-        raise TypeError(f"`sigma` has the type {sigmas.dtype}, not float32")
+def _check_values(x: Any, on: frameworks.Framework, values: Any, op: str) -> None:
+    name, dtype, shape = (
+        ("boxes", "int32", (values.shape[0], 5))
+        if op == "resize"
+        else ("sigma", "float32", (x.shape[0] if len(x.shape) == 4 else 1,))
+    )
+    if on.device(values) != on.device(x) or tuple(values.shape) != shape:
+        raise ValueError(f"`{name}` must have the shape {shape}, and be on the image's device")
+    if values.dtype != on.dtype(dtype):
+        raise TypeError(f"`{name}` has the type {values.dtype}, not {dtype}")
 
 
-def run(image: Array, out: Array | None, what: tuple[Any, ...], values: Any = None) -> Array:
+def _exported(on: frameworks.Framework, array: Any) -> object:
+    kind: Any = type(array)
+    if frameworks.of(kind) is not on:
+        raise TypeError("an argument is an array of another framework than the input")
+    return on.export(array)
+
+
+def run(
+    image: Array, out: Array | None, what: tuple[Any, ...], values: Any = None, uv: Any = None
+) -> Array:
     """A tensor goes through its operator only where it must, as that costs the host more."""
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(image, torch.Tensor):
-        return enqueue(image, out, what, values)
+        return enqueue(image, out, what, values, uv)
     x: Any = image
     target: Any = out
     tracked = x.requires_grad or (values is not None and getattr(values, "requires_grad", False))
@@ -177,11 +247,11 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], values: Any = No
     if not traced and (
         what[2] != "chw" or out is not None or x.is_contiguous() or x.stride(-1) == 1
     ):
-        return enqueue(image, out, what, values)
+        return enqueue(image, out, what, values, uv)
     from pixbench.arrays import operators
 
     result: Array = (
-        operators.call(x, values, what)
+        operators.call(x, values, what, uv)
         if traced
         else operators.compute(what[0], x, values, *what[1:])
     )
@@ -189,7 +259,12 @@ def run(image: Array, out: Array | None, what: tuple[Any, ...], values: Any = No
 
 
 def enqueue(
-    image: Array, out: Array | None, what: tuple[Any, ...], sigmas: Any, on_device: bool = False
+    image: Array,
+    out: Array | None,
+    what: tuple[Any, ...],
+    values: Any,
+    uv: Any = None,
+    on_device: bool = False,
 ) -> Array:
     """Every step here is a noticeable part of a call, so all that can wait is left to a failure."""
     x: Any = image
@@ -203,10 +278,18 @@ def enqueue(
         if out is not None:
             raise TypeError("JAX's arrays cannot change, so there is no `out`")
         with driver.on_device(device):
-            finished = enqueue(image, None, what, sigmas, on_device=True)
+            finished = enqueue(image, None, what, values, uv, on_device=True)
             driver.wait_for_default_stream()
         return finished
-    plan = _plan(kind, device, x.shape, x.dtype, what, sigmas is not None)
+    plan = _plan(
+        kind,
+        device,
+        x.shape,
+        x.dtype,
+        what,
+        None if values is None else values.shape[0],
+        uv is not None,
+    )
     result: Array = plan.new_result(x) if out is None else out
     if type(result) is not kind and frameworks.of(type(result)) is not on:  # type: ignore[arg-type]
         raise TypeError("`out` is an array of another framework than the input")
@@ -214,16 +297,15 @@ def enqueue(
         _check_out(plan, on, device, result)
         return result
     source, target = export(x), export(result)
-    other: Any = kind if sigmas is None else type(sigmas)
-    if other is not kind and frameworks.of(other) is not on:
-        raise TypeError("`sigma` is an array of another framework than the input")
-    each = None if sigmas is None else export(sigmas)
+    each = None if values is None else _exported(on, values)
+    chroma = None if uv is None else _exported(on, uv)
     scratch = new_scratch(x, plan.scratch_bytes) if plan.scratch_bytes and new_scratch else None
     status = plan.run(
         plan.handle,
         tensor_in(source, b"dltensor"),
         tensor_in(target, b"dltensor"),
         None if each is None else tensor_in(each, b"dltensor"),
+        None if chroma is None else tensor_in(chroma, b"dltensor"),
         None if scratch is None else scratch.data_ptr(),
         plan.scratch_bytes,
         stream_of(device),
@@ -234,9 +316,9 @@ def enqueue(
         return result
     if out is not None:
         _check_out(plan, on, device, out)
-    if sigmas is not None:
-        _check_sigmas(x, on, sigmas)
+    if values is not None:
+        _check_values(x, on, values, what[0])
     if on_device:
         library.fail(status)
     with driver.on_device(device):  # Another one may be current.
-        return enqueue(image, out, what, sigmas, on_device=True)
+        return enqueue(image, out, what, values, uv, on_device=True)

@@ -11,7 +11,7 @@ from typing import Any, Callable
 
 from pixbench.hosting import interface
 from pixbench.hosting.variant import Case, Launch, Variant
-from pixbench.peers import banded, inductor, planar
+from pixbench.peers import banded, inductor, planar, resampling
 
 # Of a compiled function. At 130 it takes half a minute to compile, and is slower than eager.
 MOST_TERMS = 64
@@ -231,5 +231,6 @@ VARIANTS = [
         ),
         ("conv", "conv2d, rfft2, bmm", _conv, 0),
         ("gray", "arithmetic", _gray, FORMATS),
+        ("resize", "interpolate, bmm", resampling.resize, FORMATS | interface.ANY_LIKE),
     )
 ]
