@@ -6,14 +6,15 @@
 // all the rows that it reaches. The oldest of those are then finished.
 //
 // Each lane gathers its samples from offsets of its own, and holds weights of its own. So channels,
-// borders and alignment cost nothing in the loop, and the weights may vary along a row.
+// borders and alignment need no code of their own. Away from a plane's edges, samples move in
+// pairs.
 //
 // A zero of the band times a NaN or an infinity would spread it, so a step that meets one is done
 // with multiply-adds, over the window alone.
 //
 // Bytes: each is read once, plus a halo that L2 serves, and written once.
-// Instructions: about 20 for each sample, of the 43 that an H100 has at the floor of 16-bit
-// samples. An mma costs as much as 6 others, and hardly overlaps with them.
+// Instructions: the weights and sums leave room for only 12 to 16 warps on a multiprocessor. So
+// from radius 9 on, the length of a warp's own path through a step sets the time.
 #pragma once
 
 #include "operands.cuh"
@@ -25,11 +26,12 @@ namespace pix {
 template <typename T, int LEAST_, int REACH_> struct Engine : Precision<T> {
     using Sample = T;
     static constexpr int LEAST = LEAST_, REACH = REACH_;
-    static constexpr int GROUPS = Precision<T>::PER_WORD;                  // of 8 rows, in a step
-    static constexpr int ROWS = GROUPS * GROUP_OF_ROWS;                    // which is an mma's k
-    static constexpr int TILES = REACH > 16 && sizeof(T) == 4 ? 1 : 2;     // of a warp
-    static constexpr int CHUNKS = ceil_div(TILE_PIXELS + 2 * REACH, ROWS); // of the band across
-    static constexpr int SLOTS = GROUPS + 2 * REACH / GROUP_OF_ROWS;       // of the band down
+    static constexpr int ROWS = 16;                       // of a step
+    static constexpr int GROUPS = Precision<T>::PER_WORD; // of 8 rows, in a slice of that
+    static constexpr int SLICE = GROUPS * GROUP_OF_ROWS;  // which is an mma's k
+    static constexpr int TILES = REACH > 16 && sizeof(T) == 4 ? 1 : 2;      // of a warp
+    static constexpr int CHUNKS = ceil_div(TILE_PIXELS + 2 * REACH, SLICE); // of the band across
+    static constexpr int SLOTS = GROUPS + 2 * REACH / GROUP_OF_ROWS;        // of the band down
     static constexpr int STAGES = 3;
     static constexpr bool ADDS_APART = sizeof(T) == 4 && REACH > 16;
     // On a multiprocessor, which sets the registers of a thread.
@@ -105,13 +107,13 @@ template <typename E> class WarpFilter {
 
     bool has_pixels;
 
-    __device__ void filter(int step) {
+    __device__ void filter(int step, int slice) {
         Tiles rows[E::GROUPS] = {};
         Row samples[E::GROUPS];
         if (gathers) {
-            read<true>(step, samples);
+            read<true>(step, slice, samples);
         } else {
-            read<false>(step, samples);
+            read<false>(step, slice, samples);
         }
         float total = 0; // a bad sample spoils its row in all the pixels of a tile
 #pragma unroll
@@ -133,16 +135,16 @@ template <typename E> class WarpFilter {
             }
 #pragma unroll 1
             for (int group = 0; group < E::GROUPS; group++) {
-                add_exactly(step, group);
+                add_exactly(step, slice, group);
             }
         }
         if (window.border == PIX_BORDER_CLIP) {
-            clip(strip.result_row(step, 0));
+            clip(strip.result_row(step, slice));
         }
         if (strip.job.out_pairs) {
-            finish<true>(step);
+            finish<true>(step, slice);
         } else {
-            finish<false>(step);
+            finish<false>(step, slice);
         }
     }
 
@@ -151,11 +153,12 @@ template <typename E> class WarpFilter {
         return strip.job.channels == 1 ? 1 : 8;
     }
 
-    template <bool GATHERS> __device__ void read(int step, Row (&rows)[E::GROUPS]) const {
+    template <bool GATHERS>
+    __device__ void read(int step, int slice, Row (&rows)[E::GROUPS]) const {
 #pragma unroll
         for (int group = 0; group < E::GROUPS; group++) {
             const int start =
-                strip.start_of(step, group * GROUP_OF_ROWS + (int)(threadIdx.x % WARP / 4));
+                strip.start_of(step, slice + group * GROUP_OF_ROWS + (int)(threadIdx.x % WARP / 4));
             const auto address = [&](int nth) {
                 return (int)add_half_words(start, offsets[nth / 2], 1 - nth % 2, nth % 2);
             };
@@ -186,7 +189,7 @@ template <typename E> class WarpFilter {
             }
 #pragma unroll
             for (int tile = 0; tile < E::TILES; tile++) {
-                const int chunk = read - tile * TILE_PIXELS / E::ROWS;
+                const int chunk = read - tile * TILE_PIXELS / E::SLICE;
                 if (chunk >= 0 && chunk < E::CHUNKS) {
                     tiles[tile] = multiply_add<E::SPLITS_SAMPLES, E::ADDS_APART>(
                         across[chunk], samples, tiles[tile]);
@@ -217,7 +220,7 @@ template <typename E> class WarpFilter {
         return slot + E::GROUPS < E::SLOTS ? sums[slot + E::GROUPS][tile] : float4{};
     }
 
-    __device__ void add_exactly(int step, int group) {
+    __device__ void add_exactly(int step, int slice, int group) {
         const Lane lane(thread_anew(), strip.job.channels);
         const float *weights = strip.weights();
 #pragma unroll
@@ -228,7 +231,7 @@ template <typename E> class WarpFilter {
 #pragma unroll
                 for (int i = 0; i < 4; i++) {
                     const int start =
-                        strip.start_of(step, group * GROUP_OF_ROWS + 2 * lane.t + i % 2);
+                        strip.start_of(step, slice + group * GROUP_OF_ROWS + 2 * lane.t + i % 2);
                     const int column =
                         strip.tables.columns[E::REACH + lane.left + tile * TILE_PIXELS +
                                              lane.first + i / 2 * lane.apart + away];
@@ -270,7 +273,7 @@ template <typename E> class WarpFilter {
             }
         }
         const int height = strip.job.in.height;
-        if (min(top, height - top - E::ROWS) < window.radius) {
+        if (min(top, height - top - E::SLICE) < window.radius) {
 #pragma unroll
             for (int group = 0; group < E::GROUPS; group++) {
                 const int row = top + group * GROUP_OF_ROWS + 2 * (int)(thread_anew() % 4);
@@ -284,14 +287,15 @@ template <typename E> class WarpFilter {
         }
     }
 
-    template <bool PAIRS> __device__ void finish(int step) const {
+    template <bool PAIRS> __device__ void finish(int step, int slice) const {
         const int pixel_bytes = PAIRS ? (int)sizeof(T) : strip.pixel_bytes();
 #pragma unroll
         for (int row = 0; row < 2 * E::GROUPS; row++) {
             const int group = row / 2;
-            const int first = places[row % (2 * PLACES)] +
-                              ((step & 1) * E::ROWS + (group - group % PLACES) * GROUP_OF_ROWS) *
-                                  strip.job.out_pitch;
+            const int first =
+                places[row % (2 * PLACES)] +
+                ((step & 1) * E::ROWS + slice + (group - group % PLACES) * GROUP_OF_ROWS) *
+                    strip.job.out_pitch;
 #pragma unroll
             for (int tile = 0; tile < E::TILES; tile++) {
                 const float4 sum = sums[group][tile];
@@ -349,8 +353,9 @@ static __global__ void __launch_bounds__(E::THREADS, 1)
             if (step == strip.steps()) {
                 break;
             }
-            if (warp.has_pixels) {
-                warp.filter(step);
+#pragma unroll 1
+            for (int slice = 0; slice < E::ROWS && warp.has_pixels; slice += E::SLICE) {
+                warp.filter(step, slice);
             }
         }
     }
