@@ -39,7 +39,7 @@ def main(batch: int = 64, side: int = 224, device: str = "cuda") -> tuple[float,
     from torchvision.transforms.v2.functional import gaussian_blur
 
     def mean(x: Tensor) -> Tensor:
-        whole = gaussian_blur(x, [2 * SSIM_RADIUS + 1], [SSIM_SIGMA])
+        whole = gaussian_blur(x, [2 * SSIM_RADIUS + 1] * 2, [SSIM_SIGMA])
         return whole[..., SSIM_RADIUS:-SSIM_RADIUS, SSIM_RADIUS:-SSIM_RADIUS]
 
     torch.manual_seed(1)
@@ -53,7 +53,9 @@ def main(batch: int = 64, side: int = 224, device: str = "cuda") -> tuple[float,
 
     def theirs() -> Tensor:
         """It takes one sigma a call, as a number, so this loop stays outside the graph."""
-        images = [gaussian_blur(x, [2 * RADIUS + 1], [sigma]) for x, sigma in zip(sharp, listed)]
+        images = [
+            gaussian_blur(x, [2 * RADIUS + 1] * 2, [sigma]) for x, sigma in zip(sharp, listed)
+        ]
         return rest(torch.stack(images))
 
     def gradient(loss: Callable[[], Tensor]) -> Tensor:
