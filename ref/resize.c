@@ -255,12 +255,15 @@ static double tolerance(const pb_args *args) {
 }
 
 static int margin(const pb_args *args) {
-    const double most =
-        fmax((double)args->out.width / args->in.width, (double)args->out.height / args->in.height);
-    return (int)ceil(lobes_of(args->params) * fmax(most, 1));
+    double most = 1; /* results to a pixel of the input */
+    for (int box = 0; box < args->out.batch / args->in.batch; box++) {
+        most = fmax(most, (double)args->out.width / side_of(args, box, false).count);
+        most = fmax(most, (double)args->out.height / side_of(args, box, true).count);
+    }
+    return (int)ceil(lobes_of(args->params) * most);
 }
 
-/* The share of an image that its boxes cover, on a grid of rows. */
+/* The share of an image that its boxes cover. */
 static double covered(const pb_args *args) {
     const int boxes = args->out.batch / args->in.batch;
     double pixels = 0;

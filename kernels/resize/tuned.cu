@@ -41,7 +41,7 @@ static const char *setup(pb_job *job) {
 }
 
 PB_VARIANT(.op = "resize", .name = "tuned",
-           .idea = "banded products on the tensor cores, with the weights worked out on the way",
+           .idea = "banded products on the tensor cores, with a plan's weights ready as fragments",
            .role = PB_TUNED, .setup = setup, .launch = pb_library_launch,
            .teardown = pb_library_teardown, .halo = pb_library_halo,
            .way_name = pb_library_way_name, .follows = PB_EVERY_CASE)

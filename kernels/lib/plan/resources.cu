@@ -57,14 +57,18 @@ bool Resources::is_idle() const {
 Status Resources::allocate(void **memory, size_t bytes) {
     PIX_TRY(context.allocate(memory, bytes, context.stream));
     blocks.push_back(*memory);
+    return mark_ready();
+}
+
+Status Resources::mark_ready() {
     return record(&ready, context.stream);
 }
 
 // CUDA has read pageable memory by the time that the call returns.
 Status Resources::copy(void **memory, const void *from, size_t bytes) {
-    PIX_TRY(allocate(memory, bytes));
-    PIX_TRY(cudaMemcpyAsync(*memory, from, bytes, cudaMemcpyHostToDevice, context.stream));
-    return record(&ready, context.stream);
+    return compute(memory, bytes, [&](cudaStream_t stream) {
+        return cudaMemcpyAsync(*memory, from, bytes, cudaMemcpyHostToDevice, stream);
+    });
 }
 
 Status Resources::add_texture(cudaTextureObject_t *texture, const cudaResourceDesc &resource,

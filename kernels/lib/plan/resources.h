@@ -35,6 +35,12 @@ class Resources : public std::enable_shared_from_this<Resources> {
     template <typename T> Status upload(const T **table, const T *from, size_t count) {
         return copy((void **)table, from, count * sizeof(T));
     }
+    // `write` enqueues what fills the memory on the stream that it is given.
+    template <typename Write> Status compute(void **memory, size_t bytes, Write write) {
+        PIX_TRY(allocate(memory, bytes));
+        PIX_TRY(write(context.stream));
+        return mark_ready();
+    }
     Status add_texture(cudaTextureObject_t *texture, const cudaResourceDesc &resource,
                        const cudaTextureDesc &sampler);
 
@@ -63,6 +69,7 @@ class Resources : public std::enable_shared_from_this<Resources> {
   private:
     Resources(Context &owner, Access how) : context(owner), access(how) {}
     Status copy(void **memory, const void *from, size_t bytes);
+    Status mark_ready();
     Status before_run(const Queue &queue);
     Status after_run(const Queue &queue);
 

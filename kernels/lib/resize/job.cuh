@@ -1,5 +1,4 @@
-// What both kernels of a resize share: the planes that a block reads, and the last step of a
-// result.
+// What the kernels of a resize share: the tables, the planes, and the last step of a result.
 #pragma once
 
 #include "../arguments.h"
@@ -9,74 +8,57 @@
 namespace pix {
 
 constexpr int MOST_CHANNELS = 4;
+constexpr int CHUNK = 16; // an mma's k
 
-// One axis of what a block reads from a plane.
-struct Side {
-    Axis axis;
-    int origin;     // the box's first pixel
-    int begin, end; // of the block's windows, from there
+struct Span {
+    int first, count;
 };
 
-// What a block reads from one plane.
-struct Source {
-    Image image;
-    int step; // samples from one pixel to the next
-    Side across, down;
-
-    __device__ int column(int x) const {
-        return (across.origin + across.axis.inside(x)) * step;
-    }
+// The windows and weights of one axis. Results share a window in groups. A group of one has floats,
+// tap by tap for all results. For the tensor cores, a group has an mma's operand b for each chunk
+// of its window and each run of 8 results.
+struct Table {
+    size_t windows, weights; // where they lie in a set of tables
+    int results, group, groups;
+    int runs;         // 0: floats
+    int chunks;       // at most, in a window
+    bool interleaves; // its runs, in pairs, so that a lane of the product has 4 results in a row
+    float gain;       // what the weights sum to
+    double per_result;
 };
 
 struct ResizeJob {
     Image in, uv, out;
     const int *boxes;
+    uint8_t *tables; // a set for each box, or one for all
+    size_t set_bytes;
+    Table across[2], down[2]; // the second is for UV
+    Filter1d filter;
     int images; // of the input
-    Kernel1d kernel;
-    double per_column, per_row; // 1 / the result's size
     // A block makes 1, 3 or 4 channels, from so many planes. Other counts are groups of one.
     int channels, planes, groups;
     bool is_nv12, out_planar;
     pix_type out_type;
-    float per_level;                                   // 1 / the input's full scale
     float colours[3][4];                               // RGB from Y, U, V and 1
     float gains[MOST_CHANNELS], biases[MOST_CHANNELS]; // of a result in floats
     int tile_pixels, tile_rows;
 
-    // The first threads of a block write `sources`, a side each, and all wait for them. A box is
-    // cut to the image, and to no less than a pixel.
-    __device__ void find(Source *sources, int left, int top) const {
-        const int plane = (int)threadIdx.x / 2;
-        const bool down = threadIdx.x % 2 != 0;
-        if (plane < planes) {
-            const int nth = (int)blockIdx.z / groups;
-            const auto field = [&](int i, int usual) {
-                return boxes != nullptr ? boxes[nth * PIX_BOX_FIELDS + i] : usual;
-            };
-            const int extent = down ? in.height : in.width;
-            const int start = field(down ? 2 : 1, 0);
-            const long long length = field(down ? 4 : 3, extent);
-            const int image = min(max(field(0, nth), 0), images - 1);
-            const int first = min(max(start, 0), extent - 1);
-            const int last = (int)min(max(start + length - 1, (long long)first), extent - 1LL);
-            const int halved = is_nv12 ? plane : 0;
-            const Axis axis = Axis::of(kernel, (last >> halved) - (first >> halved) + 1,
-                                       down ? per_row : per_column);
-            const int end =
-                down ? min(top + tile_rows, out.height) : min(left + tile_pixels, out.width);
-            Source &source = sources[plane];
-            Side &side = down ? source.down : source.across;
-            side = {axis, first >> halved, axis.begin(kernel, axis.centre(down ? top : left)),
-                    axis.end(kernel, axis.centre(end - 1))};
-            if (down) {
-                const int group = (int)blockIdx.z - nth * groups;
-                source.image =
-                    halved != 0 ? uv[image]
-                                : in[is_nv12 ? image : (image * groups + group) * planes + plane];
-                source.step = is_nv12 ? 1 + plane : planes == 1 ? channels : 1;
-            }
+    // Of the result.
+    __device__ int nth_image() const {
+        return groups == 1 ? (int)blockIdx.z : (int)blockIdx.z / groups;
+    }
+
+    __device__ const uint8_t *set() const {
+        return boxes != nullptr ? tables + nth_image() * set_bytes : tables;
+    }
+
+    __device__ Image plane(int nth) const {
+        int image = (int)blockIdx.z;
+        if (boxes != nullptr) {
+            image += (min(max(boxes[nth_image() * PIX_BOX_FIELDS], 0), images - 1) - nth_image()) *
+                     groups;
         }
-        __syncthreads();
+        return !is_nv12 ? in[image * planes + nth] : nth == 0 ? in[image] : uv[image];
     }
 
     __device__ uint8_t *result(int channel, int row) const {
@@ -107,5 +89,14 @@ struct ResizeJob {
                                : use(uint16_t());
     }
 };
+
+PIX_DEVICE uint8_t *in_shared(int address) {
+    return (uint8_t *)__cvta_shared_to_generic((unsigned)address);
+}
+
+PIX_DEVICE Span window_of(const uint8_t *set, const Table &table, int group) {
+    const int2 window = __ldg((const int2 *)(set + table.windows) + group);
+    return {window.x, window.y};
+}
 
 } // namespace pix

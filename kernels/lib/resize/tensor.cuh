@@ -4,10 +4,11 @@
 // Down comes first, since it needs to know nothing of channels, and leaves a reduction little to
 // do. Each warp takes 128 bytes of the input's width through a ring of its own. Its sums go to
 // shared memory a column at a time. ldmatrix takes an address for each of those, so the product
-// across picks out channels, crops and repeated edges at no cost. A strip that is wider than the
-// warps takes several passes.
+// across picks out channels and crops at no cost. A strip that is wider than the warps takes
+// several passes.
 //
 // Bytes: each is read once, plus the overlap of the tiles' windows, which L2 serves.
+// Instructions: a multiprocessor holds only 16 warps, so the length of a warp's own path counts.
 #pragma once
 
 #include "../core/ptx.cuh"
@@ -17,146 +18,98 @@
 
 namespace pix {
 
-constexpr int CHUNK = 16;       // an mma's k, and the rows of a tile
 constexpr int WARP_BYTES = 128; // of a row
 constexpr int STAGE_BYTES = CHUNK * WARP_BYTES;
-#ifndef TUNE_STAGES
-#define TUNE_STAGES 3
-#endif
-#ifndef TUNE_ALIGN
-#define TUNE_ALIGN 32
-#endif
-constexpr int RESIZE_STAGES = TUNE_STAGES;
-constexpr int FETCH_ALIGN = TUNE_ALIGN;
-constexpr int MOST_RESIZE_WARPS = 8;
-// The sums down take the place of the first two stages: 8 rows of every column, then the other 8.
+constexpr int RESIZE_STAGES = 3, MOST_RESIZE_WARPS = 8;
+constexpr int SECTOR_BYTES = 32;
+// A warp's sums down take the place of its first two stages: 8 rows of each column, then the
+// other 8.
 constexpr int SUMS_STAGES = 2;
-constexpr uint4 ONES = {0x3c003c00, 0x3c003c00, 0x3c003c00, 0x3c003c00};
+// A byte that is read as FP16 is that number times 2^-24. These bring it to 256ths of the full
+// scale.
+constexpr float DOWN_GAIN = 0x1p12F, ACROSS_GAIN = 0x1p4F, PER_SUM = 256.0F / 255;
 
-// The pixels that so many warps take in one pass.
-constexpr __host__ __device__ int pass_pixels(int warps, int step) {
-    return (warps * WARP_BYTES - FETCH_ALIGN + 1) / step;
+// A lane's own number, which the compiler then keeps instead of working it out again in a loop.
+PIX_DEVICE int kept(int number) {
+    return __shfl_sync(ALL_LANES, number, (int)(threadIdx.x % WARP));
 }
 
-// A warp's operand b, for 8 results in each of COUNT products. `centres` are those of the lane's
-// results, and `count` is where the pixels end, both counted from the chunk's first pixel.
-template <int COUNT>
-PIX_DEVICE void weigh_chunk(const Axis &axis, Kernel1d kernel, const float (&centres)[COUNT],
-                            int count, uint2 (&bands)[COUNT]) {
-    constexpr float FAR = 1e9F;
-    const int first = (int)(threadIdx.x % 4) * 2;
-    float values[4 * COUNT];
-#pragma unroll
-    for (int i = 0; i < 4 * COUNT; i++) {
-        const int nth = i % 2 + i % 4 / 2 * 8;
-        values[i] = (nth < count - first ? (float)nth : FAR) + ((float)first - centres[i / 4]);
-    }
-    axis.weigh(kernel, values);
-#pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        bands[i] = {pack_fp16(values[4 * i], values[4 * i + 1]),
-                    pack_fp16(values[4 * i + 2], values[4 * i + 3])};
-    }
-}
+struct TensorShape {
+    int warps, plane_warps;
+    int pass_pixels[2];             // the second is of UV
+    int align[2];                   // at which all rows' pieces can start: 32, 16 or 1
+    int tiles;                      // of a strip
+    int out_pitch, out_pixel_bytes; // of the staging
+    bool out_vectors;               // every row of every strip is whole, aligned ones
+    int tiles_at;                   // where a thread's Tile waits for the next pass
+};
 
-// Whether all rows of all planes lie equally far past a multiple of this power of two.
-PIX_DEVICE bool rows_agree(const Image &image, int bytes) {
-    return ((image.pitch | (int)image.stride) & (bytes - 1)) == 0;
-}
-
-// What one pass takes of a plane: pixels `begin` to `end`, which may lie past an edge that repeats.
+// What one pass takes of a plane.
 struct Stretch {
     int begin, end;
-    int first_byte, end_byte; // of a row
-
-    __device__ Stretch(const Source &source, int pass, int most)
-        : begin(source.across.begin + pass * most), end(min(begin + most, source.across.end)),
-          first_byte(source.column(begin)),
-          end_byte(begin < end ? source.column(end - 1) + source.step : INT_MIN) {
-        if (rows_agree(source.image, VECTOR_BYTES)) {
-            const int align = rows_agree(source.image, FETCH_ALIGN) ? FETCH_ALIGN : VECTOR_BYTES;
-            first_byte -= (int)(uintptr_t)(source.image.data + first_byte) & (align - 1);
-        }
-    }
+    int first_byte; // of a row, and at most 31 before `begin`
+    bool is_last;
 };
 
 // One warp's 128 columns of bytes, filtered down to a tile's rows.
 class ColumnSums {
   public:
-    // `first_byte` is the warp's. The stages of its ring lie `apart`.
-    __device__ void add(const Source &source, Kernel1d kernel, int top, int rows, int first_byte,
-                        int end_byte, uint8_t *ring, int apart) {
-        const Axis &axis = source.down.axis;
+    // `at` is the lane's byte of a row. The stages of the warp's ring lie `apart`.
+    __device__ void add(Image image, Span rows, const uint4 *bands, int at, bool wanted,
+                        bool aligned, int ring, int apart) {
         const int lane = (int)(threadIdx.x % WARP);
-        const int begin = source.down.begin;
-        const int count = source.down.end - begin;
-        const Image &image = source.image;
-        const int pitch = image.pitch;
-        const int at = first_byte + lane % 8 * VECTOR_BYTES;
-        const int wanted = at < end_byte ? count : 0;
-        const bool is_plain =
-            rows_agree(image, VECTOR_BYTES) && at >= 0 && at + VECTOR_BYTES <= image.row_bytes;
-        const uint8_t *from = image.row(source.down.origin) + at;
-        const int last = axis.extent - 1;
-        const auto fetch = [&](int chunk, uint8_t *stage) {
-            if (is_plain) {
+        const bool is_plain = aligned && at >= 0 && at + VECTOR_BYTES <= image.row_bytes;
+        const int plain_rows = wanted && is_plain ? rows.count - lane / 8 : 0;
+        const int other_rows = wanted && !is_plain ? rows.count : 0;
+        const uint8_t *from = image.row(rows.first + lane / 8) + at;
+        const int into[] = {kept(ring + place(lane / 8, lane % 8)),
+                            kept(ring + place(4 + lane / 8, lane % 8))};
+        const int read = kept(place(lane % CHUNK, lane / CHUNK));
+        const auto fetch = [&](int chunk, int stage) {
+            if (chunk < plain_rows) {
 #pragma unroll
                 for (int i = 0; i < CHUNK; i += 4) {
-                    const int row = i + lane / 8;
-                    if (chunk + row < wanted) {
-                        const int y = min(max(begin + chunk + row, 0), last);
-                        copy_or_zero(stage + place(row, lane % 8), from + (ptrdiff_t)y * pitch,
-                                     true);
+                    if (chunk + i < plain_rows) {
+                        copy_or_zero(in_shared(into[i / 4 % 2] + stage + i / 8 * 8 * WARP_BYTES),
+                                     from, true);
                     }
+                    from += 4 * (ptrdiff_t)image.pitch;
                 }
-            } else if (chunk < wanted) {
-                fetch_any(source, (int)(from - image.row(source.down.origin)), begin + chunk,
-                          stage);
+            } else if (chunk < other_rows) {
+                fetch_any(image, at, rows.first + chunk, rows.first + rows.count - 1,
+                          in_shared(ring + stage));
             }
             cp_async_commit_group();
         };
 #pragma unroll 1
         for (int stage = 0; stage < RESIZE_STAGES; stage++) {
-            fetch(stage * CHUNK, ring + stage * apart);
+            fetch(stage * CHUNK, stage * apart);
         }
-        float centres[2];
-#pragma unroll
-        for (int half = 0; half < 2; half++) {
-            const Centre centre = axis.centre(top + min(8 * half + lane / 4, rows - 1));
-            centres[half] = (float)(centre.pixel - begin) + centre.fraction;
-        }
+        uint4 next = __ldg(bands + lane);
 #pragma unroll 1
-        for (int chunk = 0, stage = 0; chunk < count; chunk += CHUNK) {
-            uint2 bands[2];
-            weigh_chunk(axis, kernel, {centres[0] - (float)chunk, centres[1] - (float)chunk},
-                        count - chunk, bands);
+        for (int chunk = 0, stage = 0; chunk < rows.count; chunk += CHUNK) {
+            const uint4 band = next;
+            if (chunk + CHUNK < rows.count) {
+                next = __ldg(bands + (chunk / CHUNK + 1) * WARP + lane);
+            }
             cp_async_wait_group<RESIZE_STAGES - 1>();
             __syncwarp();
-            multiply(ring + stage * apart, bands);
+            multiply(ring + stage, read, band);
             __syncwarp();
-            fetch(chunk + RESIZE_STAGES * CHUNK, ring + stage * apart);
-            stage = stage + 1 < RESIZE_STAGES ? stage + 1 : 0;
+            fetch(chunk + RESIZE_STAGES * CHUNK, stage);
+            stage = stage < (RESIZE_STAGES - 1) * apart ? stage + apart : 0;
         }
     }
 
-    // A byte that is read as FP16 is that number times 2^-24.
     __device__ void write(uint8_t *columns, int apart) const {
         const int lane = (int)(threadIdx.x % WARP);
 #pragma unroll
-        for (int half = 0; half < 2; half++) {
-            float total = totals[half] + __shfl_xor_sync(ALL_LANES, totals[half], 1);
-            total = __fdividef(0x1p24F, total + __shfl_xor_sync(ALL_LANES, total, 2));
-            const float upper = __shfl_sync(ALL_LANES, total, lane % 4 * 8);
-            const float lower = __shfl_sync(ALL_LANES, total, lane % 4 * 8 + 4);
-            uint32_t *to = (uint32_t *)(columns + half * apart) + lane / 4 * 8 + lane % 4;
-#pragma unroll
-            for (int vector = 0; vector < 8; vector++) {
-                const uint4 sum = sums[vector][half];
-                to[vector * 64] =
-                    pack_fp16(__uint_as_float(sum.x) * upper, __uint_as_float(sum.y) * lower);
-                to[vector * 64 + 4] =
-                    pack_fp16(__uint_as_float(sum.z) * upper, __uint_as_float(sum.w) * lower);
-            }
+        for (int i = 0; i < 16; i++) {
+            uint32_t *to =
+                (uint32_t *)(columns + i % 2 * apart) + i / 2 * 64 + lane / 4 * 8 + lane % 4;
+            const uint4 sum = sums[i / 2][i % 2];
+            to[0] = pack_fp16(__uint_as_float(sum.x), __uint_as_float(sum.y));
+            to[4] = pack_fp16(__uint_as_float(sum.z), __uint_as_float(sum.w));
         }
     }
 
@@ -167,19 +120,16 @@ class ColumnSums {
     }
 
     // For unaligned rows, and the ends of any. Past the end of a packed row is the next one.
-    __device__ static void fetch_any(const Source &source, int at, int top, uint8_t *stage) {
+    __device__ static void fetch_any(Image image, int at, int top, int last, uint8_t *stage) {
         constexpr int SPARE = VECTOR_BYTES + 4;
-        const Image &image = source.image;
         const int lane = (int)(thread_anew() % WARP);
-        const auto y = [&](int row) {
-            return source.down.origin + source.down.axis.inside(top + row);
-        };
-        const bool between = image.pitch == image.row_bytes && image.pitch >= FETCH_ALIGN + SPARE &&
-                             y(0) > 0 && y(CHUNK) < image.height - 1;
+        const bool between = image.pitch == image.row_bytes &&
+                             image.pitch >= SECTOR_BYTES + SPARE && top > 0 &&
+                             min(top + CHUNK, last + 1) < image.height;
         if (between || (at >= 4 && at + SPARE <= image.row_bytes)) {
-#pragma unroll 2
+#pragma unroll
             for (int i = 0; i < CHUNK; i += 4) {
-                const uint8_t *from = image.row(y(i + lane / 8)) + at;
+                const uint8_t *from = image.row(min(top + i + lane / 8, last)) + at;
                 const int odd = misalignment_of(from) % 4;
                 const auto *words = (const uint32_t *)(from - odd);
                 const auto word = [&](int w) {
@@ -191,8 +141,8 @@ class ColumnSums {
             return;
         }
 #pragma unroll 1
-        for (int row = lane / 8; row < CHUNK; row += 4) {
-            const uint8_t *from = image.row(y(row)) + at;
+        for (int row = lane / 8; row < CHUNK && top + row <= last; row += 4) {
+            const uint8_t *from = image.row(top + row) + at;
 #pragma unroll 4
             for (int i = max(-at, 0); i < min(image.row_bytes - at, VECTOR_BYTES); i++) {
                 stage[place(row, lane % 8) + i] = __ldg(from + i);
@@ -201,88 +151,62 @@ class ColumnSums {
     }
 
     // Rows g and g + 8 of a product are bytes 2g and 2g + 1 of a vector.
-    __device__ void multiply(const uint8_t *stage, const uint2 (&bands)[2]) {
-        const int lane = (int)(threadIdx.x % WARP);
-        const auto add_to = [&](uint4(&sum)[2], uint4 samples) {
-            sum[0] = mma_fp16(samples, bands[0], sum[0]);
-            sum[1] = mma_fp16(samples, bands[1], sum[1]);
-        };
-        const auto widen = [](uint32_t upper, uint32_t lower) {
-            return uint4{upper & 0x00ff00ff, __byte_perm(upper, 0, 0x4341), lower & 0x00ff00ff,
-                         __byte_perm(lower, 0, 0x4341)};
+    __device__ void multiply(int stage, int read, uint4 band) {
+        const auto add_to = [&](uint4(&sum)[2], uint32_t upper, uint32_t lower) {
+            const uint4 samples = {upper & 0x00ff00ff, __byte_perm(upper, 0, 0x4341),
+                                   lower & 0x00ff00ff, __byte_perm(lower, 0, 0x4341)};
+            sum[0] = mma_fp16(samples, uint2{band.x, band.y}, sum[0]);
+            sum[1] = mma_fp16(samples, uint2{band.z, band.w}, sum[1]);
         };
 #pragma unroll
         for (int vector = 0; vector < 8; vector += 2) {
-            const uint4 words =
-                ldmatrix_trans(stage + (place(lane % CHUNK, lane / CHUNK) ^ vector * VECTOR_BYTES));
-            add_to(sums[vector], widen(words.x, words.y));
-            add_to(sums[vector + 1], widen(words.z, words.w));
-        }
-#pragma unroll
-        for (int half = 0; half < 2; half++) {
-            const float2 near = unpack_fp16(bands[half].x);
-            const float2 far = unpack_fp16(bands[half].y);
-            totals[half] += (near.x + near.y) + (far.x + far.y);
+            const uint4 words = ldmatrix_trans(in_shared(stage + (read ^ vector * VECTOR_BYTES)));
+            add_to(sums[vector], words.x, words.y);
+            add_to(sums[vector + 1], words.z, words.w);
         }
     }
 
     uint4 sums[8][2] = {};
-    float totals[2] = {}; // of the weights as they were rounded, so that a flat image stays flat
 };
 
 // A tile of 16 rows by 8 RUNS pixels. With lane = 4g + t, a lane has rows g and g + 8 of the t-th
 // run of 2 RUNS pixels.
 template <int CHANNELS, int RUNS> struct TileSums {
     uint4 sums[CHANNELS][RUNS] = {};
-    uint4 totals[RUNS] = {};
 
-    // `columns` holds the pass's sums down, and a channel's lie `next` after the last one's.
-    __device__ void add(const Source &source, Kernel1d kernel, Stretch pass, int left, int last,
-                        const uint8_t *columns, int next, int apart) {
-        const Axis &axis = source.across.axis;
+    // `columns` has the sums down of the pass's first pixel, and a channel's lie `next` after the
+    // last one's. A lane whose pixel the pass lacks reads zeros.
+    __device__ void add(const uint8_t *set, const Table &table, int tile, Stretch pass, int step,
+                        int columns, int next, int zeros) {
+        using Band = std::conditional_t<RUNS == 1, uint2, uint4>;
         const int lane = (int)(threadIdx.x % WARP);
-        const int begin = max(axis.begin(kernel, axis.centre(left)), pass.begin);
-        const int end = min(axis.end(kernel, axis.centre(last)), pass.end);
-        float centres[RUNS];
-#pragma unroll
-        for (int run = 0; run < RUNS; run++) {
-            const Centre centre =
-                axis.centre(min(left + lane / 8 * 2 * RUNS + 2 * run + lane / 4 % 2, last));
-            centres[run] = (float)(centre.pixel - begin) + centre.fraction;
-        }
-        columns += (source.across.origin * source.step - pass.first_byte) * VECTOR_BYTES +
-                   lane / 8 % 2 * apart;
+        const Span window = window_of(set, table, tile);
+        const int skipped = max(pass.begin - window.first, 0) / CHUNK;
+        const int end = min(window.first + window.count, pass.end) - pass.begin;
+        const Band *bands = (const Band *)(set + table.weights) +
+                            ((size_t)tile * table.chunks + skipped) * WARP + lane;
 #pragma unroll 1
-        for (int chunk = begin; chunk < end; chunk += CHUNK) {
-            const int pixel = axis.inside(min(chunk + lane % 8 + lane / CHUNK * 8, end - 1));
-            uint4 samples[CHANNELS];
+        for (int chunk = window.first + skipped * CHUNK - pass.begin; chunk < end;
+             chunk += CHUNK, bands += WARP) {
+            const Band band = __ldg(bands);
+            const int pixel = chunk + lane % 8 + lane / CHUNK * 8;
+            const bool has = pixel >= 0 && pixel < end;
 #pragma unroll
             for (int c = 0; c < CHANNELS; c++) {
-                samples[c] =
-                    ldmatrix_trans(columns + (pixel * source.step + c * next) * VECTOR_BYTES);
-            }
-            uint2 bands[RUNS];
-            weigh_chunk(axis, kernel, centres, end - chunk, bands);
-#pragma unroll
-            for (int run = 0; run < RUNS; run++) {
-#pragma unroll
-                for (int c = 0; c < CHANNELS; c++) {
-                    sums[c][run] = mma_fp16(samples[c], bands[run], sums[c][run]);
+                const uint4 samples = ldmatrix_trans(
+                    in_shared(has ? columns + (pixel * step + c * next) * VECTOR_BYTES : zeros));
+                sums[c][0] = mma_fp16(samples, uint2{band.x, band.y}, sums[c][0]);
+                if constexpr (RUNS == 2) {
+                    sums[c][1] = mma_fp16(samples, uint2{band.z, band.w}, sums[c][1]);
                 }
-                totals[run] = mma_fp16(ONES, bands[run], totals[run]);
-                centres[run] -= CHUNK;
             }
         }
     }
 
-    // Of a full scale of 1.
     __device__ float value(int channel, int half, int pixel) const {
-        const auto of = [&](uint4 words, int row) {
-            return __uint_as_float(row == 0 ? (pixel % 2 == 0 ? words.x : words.y)
-                                            : (pixel % 2 == 0 ? words.z : words.w));
-        };
-        return of(sums[channel][pixel / 2], half) *
-               __fdividef(1.0F / 255, of(totals[pixel / 2], 0));
+        const uint4 words = sums[channel][pixel / 2];
+        const uint2 row = half == 0 ? uint2{words.x, words.y} : uint2{words.z, words.w};
+        return __uint_as_float(pixel % 2 == 0 ? row.x : row.y) * PER_SUM;
     }
 };
 
@@ -311,15 +235,21 @@ struct Staging {
         }
     }
 
-    __device__ void store(int row, uint8_t *to, int bytes) const {
+    __device__ void store(int row, uint8_t *to, int bytes, bool in_vectors) const {
         const int lane = (int)(threadIdx.x % WARP);
         const uint8_t *from = rows + row * pitch;
+        if (in_vectors) {
+#pragma unroll 2
+            for (int at = lane * VECTOR_BYTES; at < bytes; at += WARP * VECTOR_BYTES) {
+                *(uint4 *)(to + at) = *(const uint4 *)(from + at);
+            }
+            return;
+        }
         const int head = min(-misalignment_of(to) & (VECTOR_BYTES - 1), bytes);
         const int tail = head + (bytes - head) / VECTOR_BYTES * VECTOR_BYTES;
-#pragma unroll 2
+#pragma unroll 1
         for (int at = head + lane * VECTOR_BYTES; at < tail; at += WARP * VECTOR_BYTES) {
-            *(uint4 *)(to + at) =
-                head == 0 ? *(const uint4 *)(from + at) : read_unaligned(from, at);
+            *(uint4 *)(to + at) = read_unaligned(from, at);
         }
         const int odd = lane < head ? lane : tail + lane - head;
         if (odd < bytes) {
@@ -356,11 +286,18 @@ template <int CHANNELS, bool NV12, int RUNS> struct Tile {
     }
 };
 
-struct TensorShape {
-    int warps, plane_warps;
-    int out_pitch, out_pixel_bytes; // of the staging
-    int tiles_at; // where a thread's Tile waits for the next pass, in shared memory
-};
+// A strip's windows and bands come to L1 while its pixels are on their way.
+PIX_DEVICE void prefetch_tiles(const uint8_t *set, const Table &table, int first, int count) {
+    constexpr int MOST_BYTES = 24 << 10;
+    const int each = table.chunks * table.runs * WARP * (int)sizeof(uint2);
+    const uint8_t *bands = set + table.weights + (size_t)first * each;
+#pragma unroll 1
+    for (int at = (int)threadIdx.x * SECTOR_BYTES; at < min(count * each, MOST_BYTES);
+         at += (int)blockDim.x * SECTOR_BYTES) {
+        prefetch_byte(bands + at);
+    }
+    prefetch_byte((const int2 *)(set + table.windows) + first + min((int)threadIdx.x, count - 1));
+}
 
 // With several passes, a strip may have no more tiles than the block has warps.
 template <int CHANNELS, bool NV12, int RUNS>
@@ -368,71 +305,100 @@ static __global__ void __launch_bounds__(MOST_RESIZE_WARPS *WARP, 2)
     resize_by_products(int first_block, const ResizeJob job, const TensorShape shape) {
     if constexpr (HAS_TENSOR_CORES) {
         extern __shared__ uint4 resize_memory[];
-        __shared__ Source sources[MOST_CHANNELS];
-        const int left = (int)blockIdx.x * job.tile_pixels;
-        const int pixels = min(job.tile_pixels, job.out.width - left);
-        const int top = (first_block + (int)blockIdx.y) * job.tile_rows;
-        const int rows = min(job.tile_rows, job.out.height - top);
-        job.find(sources, left, top);
-        auto *memory = (uint8_t *)resize_memory;
+        const int zeros = kept((int)__cvta_generic_to_shared(resize_memory));
+        const int start = zeros + WARP_BYTES;
+        uint8_t *memory = in_shared(start);
         const int apart = shape.warps * STAGE_BYTES;
         const Staging staging = {memory + SUMS_STAGES * apart, shape.out_pitch};
-        const auto stretch = [&](int plane, int pass) {
-            const int most = job.planes == 1      ? pass_pixels(shape.plane_warps, CHANNELS)
-                             : NV12 && plane != 0 ? pass_pixels(shape.plane_warps, 2)
-                                                  : pass_pixels(shape.plane_warps, 1);
-            return Stretch(sources[plane], pass, most);
+        const int row_tile = first_block + (int)blockIdx.y;
+        const int first_tile = (int)blockIdx.x * shape.tiles;
+        const int tiles = min(shape.tiles, job.across[0].groups - first_tile);
+        const int step = job.planes == 1 ? CHANNELS : 1;
+        const uint8_t *set = job.set();
+        const auto stretch = [&](int kind, int pass) {
+            const Span last = window_of(set, job.across[kind], first_tile + tiles - 1);
+            const int begin =
+                window_of(set, job.across[kind], first_tile).first + pass * shape.pass_pixels[kind];
+            const int end = begin + shape.pass_pixels[kind];
+            const int byte = begin * (step + kind);
+            const int past = ((int)(uintptr_t)(kind == 0 ? job.in.data : job.uv.data) + byte) &
+                             (shape.align[kind] - 1);
+            return Stretch{begin, min(end, last.first + last.count), byte - past,
+                           end >= last.first + last.count};
         };
+        if (threadIdx.x == 0) {
+            resize_memory[0] = {};
+        }
+        prefetch_tiles(set, job.across[0], first_tile, tiles);
+        if constexpr (NV12) {
+            prefetch_tiles(set, job.across[1], first_tile, tiles);
+        }
 #pragma unroll 1
         for (int pass = 0, more = 1; more != 0; pass++) {
-            const int own_warp = (int)(thread_anew() / WARP);
-            const int plane = (own_warp >= shape.plane_warps) +
-                              (own_warp >= 2 * shape.plane_warps) +
-                              (own_warp >= 3 * shape.plane_warps);
-            const Stretch own = stretch(plane, pass);
-            const int first_byte =
-                own.first_byte + (own_warp - plane * shape.plane_warps) * WARP_BYTES;
-            if (first_byte < own.end_byte) {
+            const int warp = (int)(thread_anew() / WARP);
+            const int lane = (int)(threadIdx.x % WARP);
+            const int plane = CHANNELS == 1
+                                  ? 0
+                                  : (warp >= shape.plane_warps) + (warp >= 2 * shape.plane_warps) +
+                                        (warp >= 3 * shape.plane_warps);
+            const bool is_uv = NV12 && plane != 0;
+            const Table &down = is_uv ? job.down[1] : job.down[0];
+            const Span rows = window_of(set, down, row_tile);
+            const Stretch first = stretch(0, pass);
+            const Stretch second = NV12 ? stretch(1, pass) : first;
+            const Stretch own = is_uv ? second : first;
+            const int end_byte = own.begin < own.end ? own.end * (is_uv ? 2 : step) : INT_MIN;
+            const int first_byte = own.first_byte + (warp - plane * shape.plane_warps) * WARP_BYTES;
+            if (first_byte < end_byte) {
+                const int at = first_byte + lane % 8 * VECTOR_BYTES;
                 ColumnSums columns;
-                columns.add(sources[plane], job.kernel, top, rows, first_byte, own.end_byte,
-                            memory + own_warp * STAGE_BYTES, apart);
-                columns.write(memory + own_warp * STAGE_BYTES, apart);
+                columns.add(job.plane(plane), rows,
+                            (const uint4 *)(set + down.weights) +
+                                (size_t)row_tile * down.chunks * WARP,
+                            at, at < end_byte, (is_uv ? shape.align[1] : shape.align[0]) > 1,
+                            start + warp * STAGE_BYTES, apart);
+                columns.write(memory + warp * STAGE_BYTES, apart);
             }
             __syncthreads();
-            const Stretch first = stretch(0, pass);
-            const Stretch second = stretch(NV12 ? 1 : 0, pass);
-            more =
-                first.end < sources[0].across.end || second.end < sources[NV12 ? 1 : 0].across.end;
+            more = !first.is_last || !second.is_last;
             const int thread = (int)thread_anew();
+            const int half = start + thread / 8 % 2 * apart;
+            const int next = job.planes == 1 ? 1 : shape.plane_warps * WARP_BYTES;
 #pragma unroll 1
-            for (int x = thread / WARP * 8 * RUNS; x < pixels; x += shape.warps * 8 * RUNS) {
+            for (int nth = thread / WARP; nth < tiles; nth += shape.warps) {
                 Tile<CHANNELS, NV12, RUNS> tile;
-                auto *kept = (decltype(tile) *)(memory + shape.tiles_at) + thread;
+                auto *waiting = (decltype(tile) *)(memory + shape.tiles_at) + thread;
                 if (pass > 0) {
-                    tile = *kept;
+                    tile = *waiting;
                 }
-                const int last = left + min(x + 8 * RUNS, pixels) - 1;
-                const int next = job.planes == 1 ? 1 : shape.plane_warps * WARP_BYTES;
-                tile.first.add(sources[0], job.kernel, first, left + x, last, memory, next, apart);
+                tile.first.add(set, job.across[0], first_tile + nth, first, step,
+                               half + (first.begin * step - first.first_byte) * VECTOR_BYTES, next,
+                               zeros);
                 if constexpr (NV12) {
-                    tile.chroma.add(sources[1], job.kernel, second, left + x, last,
-                                    memory + next * VECTOR_BYTES, 1, apart);
+                    tile.chroma.add(set, job.across[1], first_tile + nth, second, 2,
+                                    half + (next + 2 * second.begin - second.first_byte) *
+                                               VECTOR_BYTES,
+                                    1, zeros);
                 }
                 if (more != 0) {
-                    *kept = tile;
+                    *waiting = tile;
                 } else {
-                    tile.finish(job, staging, x);
+                    tile.finish(job, staging, nth * 8 * RUNS);
                 }
             }
             __syncthreads();
         }
+        const int left = (int)blockIdx.x * job.tile_pixels;
+        const int top = row_tile * job.tile_rows;
+        const int bytes = min(job.tile_pixels, job.out.width - left) * shape.out_pixel_bytes;
+        const int rows = min(job.tile_rows, job.out.height - top);
 #pragma unroll 1
-        for (int row = (int)(thread_anew() / WARP); row < (job.out_planar ? CHANNELS : 1) * CHUNK;
-             row += shape.warps) {
-            if (row % CHUNK < rows) {
-                staging.store(
-                    row, job.result(row / CHUNK, top + row % CHUNK) + left * shape.out_pixel_bytes,
-                    pixels * shape.out_pixel_bytes);
+        for (int c = 0; c < (job.out_planar ? CHANNELS : 1); c++) {
+            uint8_t *to = job.result(c, top) + left * shape.out_pixel_bytes;
+#pragma unroll 1
+            for (int row = (int)(thread_anew() / WARP); row < rows; row += shape.warps) {
+                staging.store(c * CHUNK + row, to + (ptrdiff_t)row * job.out.pitch, bytes,
+                              shape.out_vectors);
             }
         }
     }
