@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, Callable
 
 from pixbench.hosting import interface
 from pixbench.hosting.variant import Case, Launch, Variant
+from pixbench.peers import resampling
 
 # From the module and a case: an operator, and its arguments after the output and the input.
 Operator = Callable[[Any, Case], "tuple[Any, ...]"]
@@ -58,6 +60,62 @@ def _conv(case: Case) -> dict[str, Launch]:
     mask = cvcuda.as_images([_three_axes(case.mask)], cvcuda.Format.F32)
     centre = cvcuda.as_tensor(cupy.full((1, 2), -1, "int32"), "NC")
     return _launcher(case, cvcuda.conv2d_into, out, image, mask, centre, cvcuda.Border.CONSTANT)
+
+
+def _resize(case: Case) -> dict[str, Launch]:
+    """Each of its four operators has this result for some filters and ratios only."""
+    import cvcuda as cv
+
+    name, smooths = case.params["filter"], "like" not in case.params
+    sides = ((case.width, case.out_width), (case.height, case.out_height))
+    enlarges, whole = all(a <= b for a, b in sides), all(a % b == 0 for a, b in sides)
+    repeats = name == "area" and all(b % a == 0 for a, b in sides)
+    mode = cv.Interp.NEAREST if repeats else getattr(cv.Interp, name.upper())
+    if boxes := resampling.boxes_of(case):
+        out, image = (x if x.ndim == 4 else [x] for x in (case.out, case.image))
+        crops = [frame[rows, columns] for frame in image for rows, columns in boxes]
+        pair, formats = [cv.as_images(list(x), cv.Format.RGB8) for x in (out, crops)], []
+    else:
+        pair = [cv.as_tensor(x, "NHWC" if x.ndim == 4 else "HWC") for x in (case.out, case.image)]
+        formats = [cv.Format.RGB8]
+    high_quality = functools.partial(cv.hq_resize_into, antialias=smooths, interpolation=mode)
+    operators = {
+        "resize": (
+            name in ("area", "nearest") or not smooths or (name == "linear" and enlarges),
+            cv.resize_into,
+            mode,
+        ),
+        "pillowresize": (
+            (name == "linear" and smooths) or (name == "area" and whole),
+            cv.pillowresize_into,
+            *formats,
+            cv.Interp.BOX if name == "area" else mode,
+        ),
+        "tvresize": (name in ("linear", "cubic"), cv.tvresize_into, mode, smooths),
+        "hq_resize": (
+            name in ("linear", "cubic", "lanczos") and (smooths or name == "linear"),
+            high_quality,
+        ),
+    }
+    return {
+        way: _launcher(case, operator, *pair, *arguments)[""]
+        for way, (suits, operator, *arguments) in operators.items()
+        if suits and not (boxes and way == "resize")
+    }
+
+
+def _refuses_resize(job: interface.Job) -> str:
+    params = {p.name.decode(): p.value.decode() for p in job.params if p.value}
+    if job.image.channels != 3 or job.out.type or job.out.order:
+        return "it is called for RGB bytes, and does not convert"
+    if "boxes" in params and (params["filter"] in ("area", "nearest") or "like" in params):
+        return "it is called with boxes only for the antialiased filters"
+    sides = ((job.image.width, job.out.width), (job.image.height, job.out.height))
+    if params["filter"] == "nearest" and any(a % b and b % a for a, b in sides):
+        return "it takes other pixels, unless the ratio is whole"
+    if params["filter"] == "area" and len({a < b for a, b in sides}) > 1:
+        return "its area is another filter where only one axis grows"
+    return ""
 
 
 def _only_grey(job: interface.Job) -> str:
@@ -120,5 +178,14 @@ VARIANTS = [
         _on_tensors(lambda cv, _: (cv.histogrameq_into,)),
         refuses=_only_like_opencv,
         follows=interface.ANY_LAYOUT | interface.ANY_LIKE,
+    ),
+    _peer(
+        "resize",
+        "resize, pillowresize, tvresize or hq_resize",
+        _resize,
+        refuses=_refuses_resize,
+        note="hq_resize repeats edge pixels",
+        other_border=True,
+        follows=interface.ANY_LAYOUT | interface.ANY_LIKE | interface.ANY_BATCH,
     ),
 ]

@@ -192,6 +192,7 @@ def _cropped(case: Case, route: Callable[[Case, Any], Launch], x: Any) -> Launch
 
 
 def resize(case: Case) -> dict[str, Launch]:
+    """Compiling takes seconds, so a route runs only where it may be the fastest."""
     name, scale = (
         case.params["filter"],
         max(case.width / case.out_width, case.height / case.out_height),
@@ -209,7 +210,10 @@ def resize(case: Case) -> dict[str, Launch]:
             and 2 * scale < MOST_TAPS
             and case.out.is_floating_point(),
         ),
-        "interpolate": (_interpolated, has_operator and case.type in ("u8", "f16")),
+        "interpolate": (
+            _interpolated,
+            has_operator and case.type in ("u8", "f16") and (has_boxes or name == "nearest"),
+        ),
     }
     usable = {way: route for way, (route, suits) in routes.items() if suits} or {
         "compiled taps": _taps
