@@ -5,14 +5,15 @@ ifneq ($(KERNEL),)
 ifeq ($(NVCC),)
 $(error KERNEL needs nvcc. Install the CUDA toolkit, or set CUDA_HOME)
 endif
-ifeq ($(shell test -f $(call quote,$(call path,$(KERNEL))) && echo there),)
+ifeq ($(shell test -e $(call quote,$(call path,$(KERNEL))) && echo there),)
 $(error KERNEL: cannot read the file $(KERNEL))
 endif
 endif
 
 YOURS = $(call option,--kernel,$(call path,$(KERNEL))) $(call option,--call,$(CALL)) \
     $(call option,--setup,$(SETUP)) $(call option,--reference,$(call path,$(REFERENCE))) \
-    $(call option,--params,$(PARAMS)) $(if $(KERNEL),--build=$(BUILD)/user)
+    $(call option,--params,$(PARAMS)) $(call option,--includes,$(INCLUDES)) \
+    $(if $(KERNEL),--build=$(BUILD)/user)
 
 # ncu and compute-sanitizer lie beside nvcc, which need not be on the PATH.
 WITH_TOOLKIT := $(if $(NVCC),PATH="$$PATH":$(dir $(NVCC)))

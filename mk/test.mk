@@ -73,6 +73,7 @@ UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(
 
 # What needs the card comes last and alone, and the kernels' verdict ends the output.
 EMULATES := $(and $(NO_GPU),$(CAN_EMULATE))
+bench: $(if $(and $(EMULATES),$(KERNEL),$(shell test -d $(call quote,$(call path,$(KERNEL))) && echo folder)),$(EMULATED_KIT))
 test: all $(if $(KERNEL),$(if $(EMULATES),$(EMULATED_KIT)), \
     test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES)))
 	$(if $(KERNEL),,@$(GPU_TESTS))

@@ -24,7 +24,7 @@ TEXT_SETTINGS := LABEL INPUT DEVICE ARGS QUICK KERNEL REFERENCE PREFIX DESTDIR C
 $(foreach name,$(TEXT_SETTINGS),$(eval override $(name) := $$(value $(name))))
 
 # Names this common count only on make's command line: conda's compilers export SIZE, for one.
-TYPED_SETTINGS := A B OP CALL SETUP PARAMS VARIANT RADIUS SIZE CHANNELS BLOCK
+TYPED_SETTINGS := A B OP CALL SETUP PARAMS INCLUDES VARIANT RADIUS SIZE CHANNELS BLOCK
 typed = $(if $(filter command,$(origin $1)),$(value $1))
 $(foreach name,$(TYPED_SETTINGS),$(eval override $(name) := $$(call typed,$(name))))
 $(foreach name,$(TEXT_SETTINGS) $(TYPED_SETTINGS),$(if $(findstring $(newline),$($(name))), \

@@ -33,6 +33,8 @@ static const flag flags[] = {
     {"--sms", "N", NUMBER, AT(sms), "run on so many multiprocessors (all)"},
     {"--tolerance", "X", REAL, AT(tolerance),
      "let your own kernel be off by so much; its rows say so"},
+    {"--time-limit", "S", NUMBER, AT(time_limit),
+     "seconds for a case of your own kernel (60); 0: none"},
     {"--ways", "A|B|...", TEXT, AT(ways), "with --profile: each case's way, in place of a race"},
     {"--quick", NULL, SWITCH, AT(quick), "fewer cases and fewer samples"},
     {"--energy", NULL, SWITCH, AT(energy), "watts and joules a frame for every case; 2 s each"},
@@ -291,7 +293,7 @@ static bool check_together(const pb_request *request, pb_error *error) {
 }
 
 bool pb_parse_flags(int argc, char **argv, pb_request *request, pb_error *error) {
-    *request = (pb_request){.diagnosis = "."};
+    *request = (pb_request){.diagnosis = ".", .time_limit = 60};
     pb_parse_chain(PB_USUAL_CHAIN, &request->chain, error);
     for (int at = 1; at < argc;) {
         if (!read_flag(argc, argv, &at, request, error)) {

@@ -1,4 +1,5 @@
 /* Carries out a plan: the card, the cases and their floors, and then the tables and diagnoses. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "bench/cli/run.h"
 
 #include "bench/cli/cli.h"
@@ -10,7 +11,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
+/* It is shared with workers. The operands, frames and floors are of one of those alone. */
 typedef struct {
     const pb_inputs *inputs;
     const pb_request *request;
@@ -22,13 +25,21 @@ typedef struct {
     pb_operands operands;
     pb_frames frames;
     pb_floors floors;
-    pb_result *results; /* one for each case of the plan */
-    size_t done;
+    pb_lab lab;
+    pb_journal journal;
+    size_t done, diagnosed;      /* of the results */
     const pb_variant *limitless; /* the last that was said to fail on half of the SMs */
-    bool failed, crashed, contended;
+    bool failed, contended, reported, forks;
+    pb_result results[]; /* one for each case of the plan */
 } run;
 
-enum { PATIENCE_MS = 5000 };
+static bool workers_allowed;
+
+void pb_allow_workers(void) {
+    workers_allowed = true;
+}
+
+enum { PATIENCE_MS = 5000, FATAL_EXPERIMENTS = 16 };
 /* Over less time, a fast kernel can read well above the card's power limit. */
 enum { ENERGY_MS = 2000 };
 
@@ -62,12 +73,11 @@ static bool has_failed_before(const run *r, const pb_case *item) {
 }
 
 static void note_failure(run *r, const pb_result *result) {
-    if (result->crashed || !has_failed_before(r, &result->item)) {
+    if (r->lab.crashed || !has_failed_before(r, &result->item)) {
         pb_say("%s: %s%s%s: %s", pb_status_name(result->status), pb_label_case(&result->item).text,
                *result->way ? ", by " : "", result->way, result->reason);
     }
     r->failed = true;
-    r->crashed |= result->crashed;
 }
 
 /* For all cases of the next problem at once, as a floor takes the operands over. */
@@ -79,6 +89,7 @@ static bool find_floors(run *r, size_t end) {
         pb_result failure;
         if (has_floor &&
             !pb_floor_of(&r->floors, &r->operands, item, &r->results[i].floor, &failure)) {
+            r->lab.crashed = failure.crashed;
             note_failure(r, &failure);
             pb_say("that kernel measures the floor, so the sweep cannot go on");
             return false;
@@ -108,11 +119,18 @@ static bool run_next_case(run *r) {
                               .new_noise = true,
                               .energy_ms = request->energy ? ENERGY_MS : 0};
     pb_progress_show(r->done, r->plan->count, item);
-    pb_result result = {*item, PB_SKIPPED, PB_TIMEOUT_REASON, .halo = -1};
+    const char *spared = r->device.has_timeout && pb_may_time_out(item, r->results, r->done)
+                             ? PB_TIMEOUT_REASON
+                         : r->journal.count ? pb_why_spared(item, r->results, r->done)
+                                            : NULL;
+    pb_result result = {.item = *item, .halo = -1};
     if (item->variant->role == PB_FRAMES) {
         result = pb_measure_frames(&r->frames, item, r->goal, effort);
-    } else if (!r->device.has_timeout || !pb_may_time_out(item, r->results, r->done)) {
-        result = pb_measure(&r->operands, item, r->goal, effort);
+        r->lab.crashed = result.crashed;
+    } else if (spared) {
+        pb_conclude(&result, PB_SKIPPED, spared);
+    } else {
+        result = pb_try(&r->lab, item, r->goal, effort);
     }
     const pb_floor kernels = r->results[r->done].floor;
     result.floor = result.floor.us > kernels.us ? result.floor : kernels;
@@ -136,7 +154,7 @@ static bool run_next_case(run *r) {
         r->failed = true;
         return false;
     }
-    return !r->crashed;
+    return !r->lab.crashed;
 }
 
 static size_t end_of_problem(const pb_plan *plan, size_t first) {
@@ -150,7 +168,7 @@ static size_t end_of_problem(const pb_plan *plan, size_t first) {
 
 static void run_cases(run *r) {
     bool going = true;
-    for (size_t end = 0; going && !pb_is_interrupted() && r->done < r->plan->count;) {
+    for (size_t end = r->done; going && !pb_is_interrupted() && r->done < r->plan->count;) {
         if (r->done == end) {
             end = end_of_problem(r->plan, r->done);
             going = find_floors(r, end);
@@ -186,19 +204,23 @@ static void report(run *r) {
         pb_print_verdicts(to, r->results, r->done);
     }
     fflush(to);
+    r->reported = true;
+    r->journal.count = 0;
+    r->journal.allowed = FATAL_EXPERIMENTS;
 }
 
 /* After the sweep, so that a kernel that crashes on the way costs no rows. */
 static void diagnose_failures(run *r) {
-    pb_diagnosis diagnosis = {stderr, r->binary, r->request, {&r->operands, r->crashed}};
+    pb_diagnosis diagnosis = {stderr, r->binary, r->request, r->lab};
     pb_outcome outcome;
-    for (size_t at = 0;
-         !pb_is_interrupted() && pb_next_outcome(r->results, r->done, &at, &outcome);) {
+    for (size_t at = r->diagnosed;
+         !pb_is_interrupted() && pb_next_outcome(r->results, r->done, &at, &outcome);
+         r->diagnosed = at) {
         if (outcome.failure && outcome.variant->role != PB_FRAMES) {
             pb_diagnose(&diagnosis, outcome.failure);
         }
     }
-    r->crashed = diagnosis.lab.crashed;
+    r->lab = diagnosis.lab;
 }
 
 static int run_on_card(run *r) {
@@ -209,7 +231,7 @@ static int run_on_card(run *r) {
             return status;
         }
         r->operands.device = r->frames.device = r->files.provenance.device = &r->device;
-        if (r->goal == PB_GOAL_TIME) {
+        if (r->goal == PB_GOAL_TIME && !r->reported) {
             pb_warn_of_disturbances(&r->device, r->request->energy);
             cause = pb_prepare_timing(&r->device);
         }
@@ -220,21 +242,61 @@ static int run_on_card(run *r) {
     } else if (r->plan->count == 0) {
         pb_say("this build has no variant to run; see --list");
         r->failed = true;
-    } else {
+    } else if (!r->reported) {
         run_cases(r);
     }
-    if (r->done > 0) {
+    if (r->done > 0 && !r->reported) {
         report(r);
-        diagnose_failures(r);
     }
+    diagnose_failures(r);
     pb_operands_free(&r->operands);
     const char *late = pb_frames_free(&r->frames);
     cause = r->operands.device ? pb_device_close() : NULL;
     cause = late ? late : cause;
-    if (cause && !r->crashed) {
+    if (cause && !r->lab.crashed) {
         pb_say("cannot close the GPU: %s", cause);
     }
     return r->failed || cause ? PB_EXIT_FAILED : PB_EXIT_OK;
+}
+
+static int run_watched(void *context) {
+    run *r = context;
+    r->operands = (pb_operands){.inputs = r->inputs};
+    r->frames = (pb_frames){.inputs = r->inputs};
+    r->floors = (pb_floors){.quick = r->request->quick};
+    r->lab = (pb_lab){&r->operands, r->forks ? &r->journal : NULL,
+                      r->goal == PB_GOAL_PROFILE ? 0 : r->request->time_limit, false};
+    pb_watchdog_start(PATIENCE_MS, r->forks ? r->journal.in_hand.cause : NULL);
+    const int status = run_on_card(r);
+    pb_watchdog_stop();
+    return status;
+}
+
+/* Where a case ends a worker, the next one takes over. */
+static int run_in_workers(run *r) {
+    pb_fatality *last = &r->journal.in_hand;
+    int status = pb_in_worker(run_watched, r);
+    while (*last->label.text && !pb_is_interrupted()) {
+        if (!*last->cause) {
+            snprintf(last->cause, sizeof last->cause, "the process was killed");
+        }
+        r->journal.fatal[r->journal.count++] = *last;
+        *last = (pb_fatality){0};
+        status = pb_in_worker(run_watched, r);
+    }
+    if (*last->cause) {
+        pb_say("%s ended the run after %zu of %zu cases", last->cause, r->done, r->plan->count);
+    }
+    return status;
+}
+
+static bool needs_workers(const pb_request *request, const pb_plan *plan) {
+    bool yours = false;
+    for (size_t i = 0; i < plan->count; i++) {
+        yours |= plan->cases[i].variant->role == PB_USER;
+    }
+    return yours && workers_allowed && request->time_limit && !request->output &&
+           request->mode != PB_MODE_PROFILE;
 }
 
 static int run_into_files(void *context) {
@@ -246,9 +308,7 @@ static int run_into_files(void *context) {
     }
     int status = pb_outputs_open(&r->files, r->plan);
     if (status == PB_EXIT_OK) {
-        pb_watchdog_start(PATIENCE_MS);
-        status = run_on_card(r);
-        pb_watchdog_stop();
+        status = r->forks ? run_in_workers(r) : run_watched(r);
         status = pb_outputs_close(&r->files, r->results, r->done, status);
     }
     return status;
@@ -257,25 +317,24 @@ static int run_into_files(void *context) {
 int pb_run(const pb_request *request, const pb_inputs *inputs, const pb_plan *plan, int argc,
            char **argv) {
     char *command = pb_join_words(argc, argv);
-    pb_result *results = calloc(plan->count + 1, sizeof *results);
+    const size_t bytes = sizeof(run) + (plan->count + 1) * sizeof(pb_result);
+    run *r = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int status = PB_EXIT_FAILED;
-    if (command && results) {
-        run r = {.inputs = inputs,
-                 .request = request,
-                 .plan = plan,
-                 .binary = argv[0],
-                 .goal = goal_of(request),
-                 .files = {request, .provenance = pb_provenance_now(inputs, command)},
-                 .operands = {.inputs = inputs},
-                 .frames = {.inputs = inputs},
-                 .floors = {.quick = request->quick},
-                 .results = results};
-        r.files.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;
-        status = pb_until_signalled(run_into_files, &r);
+    if (command && r != MAP_FAILED) {
+        *r = (run){.inputs = inputs,
+                   .request = request,
+                   .plan = plan,
+                   .binary = argv[0],
+                   .goal = goal_of(request),
+                   .files = {request, .provenance = pb_provenance_now(inputs, command)},
+                   .journal.allowed = PB_MOST_FATAL,
+                   .forks = needs_workers(request, plan)};
+        r->files.provenance.sweep = request->library ? "library" : request->range ? "range" : NULL;
+        status = pb_until_signalled(run_into_files, r);
+        munmap(r, bytes);
     } else {
         pb_say("%s", PB_OUT_OF_MEMORY);
     }
-    free(results);
     free(command);
     return status;
 }

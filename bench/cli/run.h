@@ -15,6 +15,12 @@ int pb_run(const pb_request *request, const pb_inputs *inputs, const pb_plan *pl
 int pb_until_signalled(int (*work)(void *context), void *context);
 bool pb_is_interrupted(void);
 
+/* Lets a run with users' kernels take place in child processes. A host with threads, or one that
+ * has started CUDA, must not. */
+void pb_allow_workers(void);
+/* Does the work in a child, to which it passes signals on. Returns its exit status. */
+int pb_in_worker(int (*work)(void *context), void *context);
+
 /* Starts as {.request = ..., .provenance = ...}. */
 typedef struct {
     const pb_request *request;

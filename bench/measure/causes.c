@@ -3,16 +3,13 @@
 
 #include "bench/plan/case.h"
 
+#include <math.h>
+
 /* A search may compute references of this many pixels in all. */
 static const double most_pixels = 2e8;
 
 pb_result pb_retry(pb_lab *lab, const pb_case *item) {
-    if (lab->crashed) {
-        return (pb_result){.item = *item, .status = PB_SKIPPED};
-    }
-    const pb_result result = pb_measure(lab->operands, item, PB_GOAL_VERIFY, (pb_effort){0});
-    lab->crashed = result.crashed;
-    return result;
+    return pb_try(lab, item, PB_GOAL_VERIFY, (pb_effort){0});
 }
 
 bool pb_fetch_wrong(pb_lab *lab, const pb_case *item, pb_result *result, pb_image *got) {
@@ -37,9 +34,10 @@ static bool is_confirmed(pb_lab *lab, const pb_match *match, const pb_problem *f
     const pb_variant tolerant = pb_tolerant(match->item.variant, match->tolerance);
     pb_case item = match->item;
     item.variant = &tolerant;
+    const pb_case failed = pb_on_image(item, failure->pattern, failure->size);
     return match->misreading != PB_AS_DEFINED ||
            (pb_retry(lab, &item).status == PB_OK &&
-            status_on(lab, &item, failure->pattern, failure->size) == PB_OK);
+            (!pb_args_of(&failed.problem).out.width || pb_retry(lab, &failed).status == PB_OK));
 }
 
 /* Runs the case, and looks for the definition that its output follows. */
@@ -53,10 +51,9 @@ static bool try_case(pb_lab *lab, const pb_case *item, double *budget, pb_match 
                : result.status == PB_OK;
 }
 
-/* What changes how the variant is run, where a definition only changes how it is judged. */
-static const int settings[] = {PB_RADIUS, PB_CHANNELS, PB_LAYOUT, PB_BLOCK};
-enum { SETTINGS = sizeof settings / sizeof *settings, MOST_CHANGES = 2 };
+enum { MOST_CHANGES = 3 };
 
+/* Of what changes how the variant is run, where a definition only changes how it is judged. */
 static const char *other_values(const pb_lab *lab, int axis, const pb_case *item) {
     const pb_op *op = item->problem.op;
     const unsigned untold = item->variant->untold;
@@ -68,8 +65,12 @@ static const char *other_values(const pb_lab *lab, int axis, const pb_case *item
         return untold & PB_UNTOLD_RADIUS && any_radius ? "1,2,3,4,5,6,7,8,10" : NULL;
     case PB_LAYOUT:
         return pb_has_images(op) ? "packed" : NULL;
-    default:
+    case PB_BLOCK:
         return item->block.x ? "16x16,32x32,8x8" : NULL;
+    case PB_ORDER:
+        return item->problem.channels > 1 && item->variant->role == PB_USER ? "chw" : NULL;
+    default:
+        return pb_axis(op, axis).at_edges && untold ? "valid" : NULL;
     }
 }
 
@@ -87,21 +88,21 @@ static pb_list values_to_try(const pb_lab *lab, int axis, const pb_case *item) {
 }
 
 /* Sets the nth combination. Returns how many settings it changes, or -1 past the last. */
-static int combine(const pb_list lists[SETTINGS], size_t nth, pb_case *item) {
+static int combine(const pb_list lists[PB_AXES], size_t nth, pb_case *item) {
     int changes = 0;
-    for (int s = 0; s < SETTINGS; s++) {
-        const size_t place = nth % (size_t)lists[s].count;
-        pb_set_value(settings[s], lists[s].items[place], item);
+    for (int axis = PB_CHANNELS; axis < PB_AXES; axis++) {
+        const size_t place = nth % (size_t)lists[axis].count;
+        pb_set_value(axis, lists[axis].items[place], item);
         changes += place > 0;
-        nth /= (size_t)lists[s].count;
+        nth /= (size_t)lists[axis].count;
     }
     return nth == 0 ? changes : -1;
 }
 
 bool pb_find_flags(pb_lab *lab, const pb_case *subject, const pb_case *failure, pb_match *match) {
-    pb_list lists[SETTINGS];
-    for (int s = 0; s < SETTINGS; s++) {
-        lists[s] = values_to_try(lab, settings[s], subject);
+    pb_list lists[PB_AXES];
+    for (int axis = 0; axis < PB_AXES; axis++) {
+        lists[axis] = values_to_try(lab, axis, subject);
     }
     double budget = most_pixels;
     pb_case item = *subject;
@@ -143,7 +144,7 @@ static bool overflows(pb_lab *lab, const pb_case *item) {
     const pb_difference *difference = &result.difference;
     return result.status == PB_WRONG && item->problem.op->radius.most &&
            2 * difference->wrong > difference->judged &&
-           difference->first.got < 0.9 * difference->first.expected;
+           fabs(difference->first.got) < 0.9 * fabs(difference->first.expected);
 }
 
 const char *pb_find_cause(pb_lab *lab, const pb_case *subject) {

@@ -40,10 +40,10 @@ static pb_job job_without_memory(const pb_attempt *a, const pb_args *args) {
     return job;
 }
 
-static const char *refusal(const pb_variant *variant, const pb_job *job) {
+static const char *refusal(const pb_variant *variant, const pb_args *args, const pb_job *job) {
     PB_TRY(variant->refuses ? variant->refuses(job) : NULL);
-    const bool all_border = job->out.width <= 2 * job->radius || job->out.height <= 2 * job->radius;
-    return pb_deviation_under(variant, job->choices).border && all_border
+    const int both_sides = 2 * pb_unjudged_border(args, variant);
+    return job->out.width <= both_sides || job->out.height <= both_sides
                ? "its border follows another rule, and this image is all border"
                : NULL;
 }
@@ -54,7 +54,7 @@ static const char *run_on_gpu(const pb_attempt *a, const pb_args *args) {
     pb_job job = job_without_memory(a, args);
     pb_error lack;
     const bool follows = variant->role == PB_USER || pb_follows(variant, &a->item->problem, &lack);
-    const char *refused = follows ? refusal(variant, &job) : lack.text;
+    const char *refused = follows ? refusal(variant, args, &job) : lack.text;
     if (refused) {
         pb_conclude(a->result, PB_SKIPPED, refused);
         return NULL;

@@ -27,7 +27,7 @@ typedef struct {
     char detail[2048]; /* the further lines of an error; with PB_OK, why it has no limit */
     const char *hint;  /* as in pb_judgement */
     char way[192];     /* the one that was taken, where the variant has several */
-    bool crashed;      /* an error that took the CUDA context with it: nothing more can run */
+    bool crashed;      /* an error that took the CUDA context, or the process, with it */
     pb_difference difference;
     pb_timing timing;
     pb_launch_facts facts;
@@ -109,13 +109,34 @@ void pb_forget_contended_floors(pb_floors *floors);
  * With none to go by, it is tried. */
 bool pb_may_time_out(const pb_case *item, const pb_result *earlier, size_t count);
 
-/* causes.c */
+/* lab.c */
 
-/* Starts as {.operands = ...}. */
+enum { PB_MOST_FATAL = 256 };
+
+typedef struct {
+    pb_label label;
+    char cause[256];
+} pb_fatality;
+
+/* In memory that outlives a worker. Whoever starts the next one moves `in_hand` to `fatal`. */
+typedef struct {
+    pb_fatality in_hand, fatal[PB_MOST_FATAL];
+    int count, allowed; /* No case is tried once so many were fatal. */
+} pb_journal;
+
 typedef struct {
     pb_operands *operands;
-    bool crashed; /* an experiment took the CUDA context with it, and no more are run */
+    pb_journal *journal; /* NULL: this process has no successor */
+    int time_limit_s;    /* for a case of a user's variant. 0: none. */
+    bool crashed;        /* a case took the CUDA context with it, and no more are run */
 } pb_lab;
+
+/* As pb_measure. With a journal, a case that crashes ends the process. */
+pb_result pb_try(pb_lab *lab, const pb_case *item, pb_goal goal, pb_effort effort);
+/* Why a case is not worth trying after the variant's earlier crashes. NULL: it is. */
+const char *pb_why_spared(const pb_case *item, const pb_result *earlier, size_t count);
+
+/* causes.c */
 
 /* Verifies a case. */
 pb_result pb_retry(pb_lab *lab, const pb_case *item);

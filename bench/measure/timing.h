@@ -77,9 +77,16 @@ const char *pb_race(const pb_variant *variant, pb_job job, bool cold, int *faste
 
 /* watchdog.c */
 
-/* Until it is stopped, a fatal signal or a call of exit within a case ends with PB_EXIT_FAILED. */
-void pb_watchdog_start(int patience_ms);
+#define PB_OUT_OF_TIME "the time limit (--time-limit)"
+
+/* Until it is stopped, a fatal signal or a call of exit within a case ends with PB_EXIT_FAILED. The
+ * cause goes to `last_words`, which holds 256 bytes, or without those to standard error. */
+void pb_watchdog_start(int patience_ms, char *last_words);
 void pb_watchdog_stop(void);
+/* So does a case that takes longer than this. 0: none does. */
+void pb_watchdog_limit(double seconds);
+/* From now on its patience is the limit. A signal handler may call it. */
+void pb_watchdog_hurry(void);
 
 /* The label is copied. NULL: no case is in hand. */
 void pb_watchdog_follow(const char *label);

@@ -1,10 +1,11 @@
-/* Names the case in hand, on standard error, when it ends the process or takes very long. */
+/* Names the case in hand when it ends the process or takes very long, and ends it at its limit. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for sigaltstack */
 #include "bench/measure/timing.h"
 
 #include "bench/device/clock.h"
 #include "bench/error.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,11 +18,11 @@ enum { LOOK_EVERY_MS = 250 };
 static const struct {
     int number;
     const char *what;
-} fatal[] = {{SIGSEGV, "a segmentation fault on the host, as from reading device memory there,"},
+} fatal[] = {{SIGSEGV, "a segmentation fault on the host, such as a read of device memory"},
              {SIGBUS, "a bus error on the host"},
              {SIGFPE, "a division by zero on the host"},
              {SIGILL, "an illegal instruction on the host"},
-             {SIGABRT, "an abort, as from a failed assert or an uncaught exception,"}};
+             {SIGABRT, "an abort by a failed assert or an uncaught exception"}};
 enum { FATAL = sizeof fatal / sizeof *fatal };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -30,6 +31,8 @@ static struct {
     bool started, has_thread, warned;
     pthread_t thread;
     int patience_ms;
+    volatile sig_atomic_t limit_ms, hurried;
+    char *last_words;
     double since_us;
     char label[256]; /* empty: no case is in hand */
     struct sigaction actions_before[FATAL];
@@ -47,11 +50,19 @@ static void say(const char *what, const char *how) {
     }
 }
 
+static _Noreturn void end(const char *what) {
+    if (dog.last_words) {
+        memcpy(dog.last_words, what, strlen(what) + 1);
+    } else {
+        say(what, " ended the run in ");
+    }
+    _exit(PB_EXIT_FAILED);
+}
+
 static void on_fatal_signal(int number) {
     for (int i = 0; i < FATAL; i++) {
         if (fatal[i].number == number && *dog.label) {
-            say(fatal[i].what, " ended the run in ");
-            _exit(PB_EXIT_FAILED);
+            end(fatal[i].what);
         }
     }
     signal(number, SIG_DFL);
@@ -61,8 +72,7 @@ static void on_fatal_signal(int number) {
 static void on_exit_call(void) {
     if (dog.started && *dog.label) {
         fflush(NULL);
-        say("a call of exit", " ended the run in ");
-        _exit(PB_EXIT_FAILED);
+        end("a call of exit");
     }
 }
 
@@ -74,8 +84,12 @@ static void *watch(void *unused) {
         const long ns = until.tv_nsec + LOOK_EVERY_MS * 1000000L;
         until = (struct timespec){until.tv_sec + ns / 1000000000, ns % 1000000000};
         pthread_cond_timedwait(&stopped, &lock, &until);
-        if (*dog.label && !dog.warned && pb_now_us() - dog.since_us > 1e3 * dog.patience_ms) {
-            say("this case is slow or stuck (two Ctrl-Cs end it)", ": ");
+        const double ms = *dog.label ? 1e-3 * (pb_now_us() - dog.since_us) : 0;
+        if ((dog.limit_ms && ms > dog.limit_ms) || (dog.hurried && ms > dog.patience_ms)) {
+            end(dog.hurried ? "an interrupt" : PB_OUT_OF_TIME);
+        }
+        if (!dog.warned && ms > dog.patience_ms) {
+            say("this case is slow or stuck", ": ");
             dog.warned = true;
         }
     }
@@ -83,12 +97,14 @@ static void *watch(void *unused) {
     return unused;
 }
 
-void pb_watchdog_start(int patience_ms) {
+void pb_watchdog_start(int patience_ms, char *last_words) {
     static char stack[1 << 16]; /* for a handler, when the fault is that the usual one is full */
     static bool hooked;
     hooked = hooked || atexit(on_exit_call) == 0;
     dog.started = true;
     dog.patience_ms = patience_ms;
+    dog.last_words = last_words;
+    dog.limit_ms = dog.hurried = 0;
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &dog.stack_before);
     for (int i = 0; i < FATAL; i++) {
         const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
@@ -109,6 +125,14 @@ void pb_watchdog_stop(void) {
         sigaction(fatal[i].number, &dog.actions_before[i], NULL);
     }
     sigaltstack(&dog.stack_before, NULL);
+}
+
+void pb_watchdog_limit(double seconds) {
+    dog.limit_ms = 1000 * seconds < INT_MAX ? (int)(1000 * seconds) : 0;
+}
+
+void pb_watchdog_hurry(void) {
+    dog.hurried = 1;
 }
 
 void pb_watchdog_follow(const char *label) {

@@ -54,6 +54,7 @@ typedef struct {
     int device;
     int sms;          /* 0: all */
     double tolerance; /* for users' variants */
+    int time_limit;   /* likewise, in seconds */
     bool quick, energy, lenient, showcase, yours, describe, library, range;
 
     /* Filled in once the files are read. */

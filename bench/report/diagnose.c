@@ -34,7 +34,7 @@ static pb_result smallest_failure(pb_lab *lab, const pb_result *failure) {
         const pb_case item =
             pb_on_image(failure->item, problem->pattern, pb_extent_of(shapes.items[i]));
         const pb_result result = pb_retry(lab, &item);
-        if (pb_failed(&result)) {
+        if (pb_failed(&result) && (failure->crashed || !result.crashed)) {
             return result;
         }
     }
@@ -101,27 +101,20 @@ static void print_match(FILE *to, const pb_case *subject, const pb_match *match)
         fprintf(to, "  cause: %s\n", pb_misreading_text(match->resembles));
     }
     if (match->tolerance > 0) {
-        fputs("  hint: some values are one level off, as when floats stand in for integers.\n", to);
-    }
-    if (match->misreading == PB_AS_DEFINED) {
-        fputs("  hint: if that is what it is meant to do, add those flags (to make: in ARGS), and "
-              "it is ranked under them.\n",
-              to);
+        fprintf(to, "  the largest error is %.2g, as from %s\n", match->largest,
+                match->largest < 1 ? "arithmetic with fewer bits" : "floats in place of integers");
     }
 }
 
 /* False where nothing is sure. */
 static bool print_cause(pb_diagnosis *d, FILE *to, const pb_case *subject, const pb_case *failure) {
     pb_match match;
-    const bool crashed_before = d->lab.crashed;
     const char *cause = pb_find_cause(&d->lab, subject);
     const bool matched = !cause && pb_find_flags(&d->lab, subject, failure, &match);
     if (cause) {
         fprintf(to, "  cause: %s\n", cause);
     } else if (matched) {
         print_match(to, subject, &match);
-    } else if (d->lab.crashed && !crashed_before) {
-        fputs("  it crashed while other sizes, blocks or layouts were tried\n", to);
     }
     return cause || matched;
 }
@@ -152,36 +145,26 @@ static void look_closer(pb_diagnosis *d, FILE *to, const pb_result *failure) {
     pb_result result;
     pb_image got;
     bool wrong = pb_fetch_wrong(&d->lab, &noise, &result, &got);
-    if (result.status != PB_WRONG && !result.crashed && failure->status == PB_WRONG) {
+    if (result.status != PB_WRONG && failure->status == PB_WRONG) {
         wrong = pb_fetch_wrong(&d->lab, &failure->item, &result, &got);
     }
     if (wrong) {
         explain_values(d, to, &result, got, &failure->item);
     } else if (result.hint) {
         fprintf(to, "  %s\n  hint: %s\n", result.reason, result.hint);
-    } else if (result.crashed) {
-        fprintf(to, "  at %dx%d: %s\n", result.item.problem.size.x, result.item.problem.size.y,
-                result.reason);
-    } else if (failure->status == PB_WRONG) {
+    } else if (failure->status == PB_WRONG && !d->lab.crashed) {
         fputs(GUESS "the same case did not go wrong again, so look for a race or for memory that "
                     "is read before it is written. Try compute-sanitizer --tool racecheck.\n",
               to);
-    } else if (result.status == PB_ERROR) {
-        print_cause(d, to, &noise, &failure->item);
+    } else if (strcmp(failure->reason, PB_OUT_OF_TIME) == 0) {
+        fputs(GUESS "a loop that never ends, or a barrier that only some threads reach.\n", to);
+    } else if (result.status == PB_OK) {
+        fprintf(to, "  it is right at %dx%d\n", noise.problem.size.x, noise.problem.size.y);
+    } else if (!print_cause(d, to, &noise, &failure->item) && failure->crashed) {
+        fputs(GUESS "an access out of bounds or out of line. To find it, put compute-sanitizer "
+                    "before the command below, and --time-limit 0 after it.\n",
+              to);
     }
-}
-
-static void print_crash_hint(FILE *to, const pb_case *item) {
-    fputs(GUESS "an access out of bounds or out of line. Put compute-sanitizer before the command "
-                "below to find it.",
-          to);
-    if (item->block.x) {
-        fputs(" A tile of a fixed size needs its own --block.", to);
-    }
-    if (item->variant->untold & (PB_UNTOLD_CHANNELS | PB_UNTOLD_RADIUS)) {
-        fputs(" Fixed channels need --channels, and a fixed window --radius.", to);
-    }
-    fputc('\n', to);
 }
 
 static void print_file_flag(FILE *to, const char *flag, const char *file) {
@@ -236,17 +219,14 @@ static void investigate(pb_diagnosis *d, FILE *to, const pb_result *failure) {
         print_command(d, to, &failure->item, false);
         return;
     }
+    d->lab.crashed |=
+        strcmp(failure->reason, PB_OUT_OF_TIME) == 0; /* Each try would take as long. */
     const bool searched = !d->lab.crashed;
     const pb_result smallest = smallest_failure(&d->lab, failure);
     fprintf(to, "  %s %dx%d: %s\n%s", searched ? "smallest failing size" : "at",
             smallest.item.problem.size.x, smallest.item.problem.size.y, smallest.reason,
             failure->detail);
-    if (!d->lab.crashed) {
-        look_closer(d, to, failure);
-    }
-    if (smallest.crashed) {
-        print_crash_hint(to, &smallest.item);
-    }
+    look_closer(d, to, failure);
     print_command(d, to, &smallest.item, true);
 }
 

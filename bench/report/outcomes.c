@@ -7,11 +7,12 @@ static bool belongs(const pb_result *result, const pb_outcome *outcome) {
     return result->item.problem.op == outcome->op && result->item.variant == outcome->variant;
 }
 
+/* Wrong values say the most, and a crash may come only of the block that we chose. */
 static int weight(const pb_result *result) {
     if (!result || !pb_failed(result)) {
         return 0;
     }
-    return result->crashed ? 3 : result->status == PB_WRONG ? 2 : 1;
+    return result->status == PB_WRONG ? 3 : result->crashed ? 2 : 1;
 }
 
 static bool appears_before(const pb_result *results, size_t at, const pb_outcome *outcome) {

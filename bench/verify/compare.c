@@ -13,12 +13,18 @@
 
 enum { PARALLEL_BYTES = 1 << 18, FLAT_TOLERANCES = 8, RUN = 256 };
 
+int pb_unjudged_border(const pb_args *args, const pb_variant *variant) {
+    if (!pb_deviation_under(variant, args->choices).border) {
+        return 0;
+    }
+    return args->op->margin ? args->op->margin(args) : args->radius;
+}
+
 pb_rules pb_rules_for(const pb_args *args, const pb_variant *variant) {
     const pb_deviation differs = pb_deviation_under(variant, args->choices);
-    const int margin = args->op->margin ? args->op->margin(args) : args->radius;
     return (pb_rules){.tolerance = fmax(pb_tolerance(args), differs.tolerance),
                       .period = args->op->period,
-                      .border = differs.border ? margin : 0,
+                      .border = pb_unjudged_border(args, variant),
                       .unclamped = differs.unclamped,
                       .min_psnr = differs.min_psnr};
 }
@@ -132,6 +138,7 @@ static void compare_row(const pb_rules *rules, pb_image expected, int row, const
                 sum->first = sample;
             }
             sum->unwritten += sample.verdict == PB_SAMPLE_UNWRITTEN;
+            sum->largest = fmax(sum->largest, sample.distance);
             squares += sample.distance * sample.distance;
         }
     }
@@ -147,6 +154,7 @@ static void merge(pb_difference *into, const pb_difference *part) {
     into->judged += part->judged;
     into->wrong += part->wrong;
     into->unwritten += part->unwritten;
+    into->largest = fmax(into->largest, part->largest);
     into->squared_error += part->squared_error;
 }
 

@@ -16,6 +16,8 @@ typedef struct {
 } pb_rules;
 
 pb_rules pb_rules_for(const pb_args *args, const pb_variant *variant);
+/* Their `border`, for which the images need no memory. */
+int pb_unjudged_border(const pb_args *args, const pb_variant *variant);
 
 typedef enum { PB_SAMPLE_RIGHT, PB_SAMPLE_WRONG, PB_SAMPLE_UNWRITTEN } pb_verdict;
 
@@ -31,6 +33,7 @@ typedef struct {
 typedef struct {
     size_t judged, wrong, unwritten;
     pb_sample first;      /* the first wrong one, in memory order */
+    double largest;       /* distance, in the rows that have a wrong sample */
     double squared_error; /* in units of the full range; summed only under a min_psnr */
     size_t stray_bytes;   /* written outside the image */
     ptrdiff_t stray_row;  /* of the first of them; negative above the image */

@@ -9,14 +9,7 @@
 
 /* misreadings.c */
 
-typedef enum {
-    PB_AS_DEFINED,
-    PB_BGR,
-    PB_PLANAR,
-    PB_FLIPPED,
-    PB_TRANSPOSED,
-    PB_MISREADINGS
-} pb_misreading;
+typedef enum { PB_AS_DEFINED, PB_BGR, PB_FLIPPED, PB_TRANSPOSED, PB_MISREADINGS } pb_misreading;
 
 bool pb_misreading_applies(pb_misreading misreading, const pb_args *args);
 /* What a kernel with this misreading does, as a sentence. */
@@ -31,7 +24,8 @@ typedef struct {
     pb_case item;
     pb_misreading misreading;
     pb_misreading resembles; /* one that came within a level, if any */
-    double tolerance;        /* 0, or the one that it needs: a level more than the definition's */
+    double tolerance;        /* 0, or one that it passes under */
+    double largest;          /* error, then */
 } pb_match;
 
 /* Tries the values that the operation's parameters suspect, and misreadings, the fewest changes

@@ -4,6 +4,7 @@
 #include "bench/plan/case.h"
 #include "bench/verify/compare.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_CHANGES = 4, MISREADING_CHANGES = 2, GUESS_CHANGES = 3 };
@@ -41,13 +42,8 @@ static int count_changes(const pb_case *item, const pb_match *candidate) {
     return changes;
 }
 
-static size_t count_wrong(const pb_rules *rules, pb_image expected, pb_image got) {
-    pb_difference difference = {0};
-    pb_compare_rows(rules, expected, 0, (int)pb_row_count(got), got.data, got.pitch, &difference);
-    return difference.wrong;
-}
-
-/* The values that are wrong under the candidate, if none is more than a level too far off. */
+/* The values that are wrong under the candidate, if none is far off: by more than a further level,
+ * or for floats by more than FP16 or TF32 would explain. */
 static size_t distance(pb_args args, pb_image got, pb_match *candidate) {
     const pb_args own = pb_args_of(&candidate->item.problem);
     args.choices = own.choices;
@@ -58,11 +54,14 @@ static size_t distance(pb_args args, pb_image got, pb_match *candidate) {
         !pb_compute_misread(&args, candidate->misreading)) {
         return SIZE_MAX;
     }
-    pb_rules rules = pb_rules_for(&args, candidate->item.variant);
-    const size_t wrong = count_wrong(&rules, args.out, got);
-    candidate->tolerance = wrong ? ++rules.tolerance : 0;
-    return !wrong || (!pb_is_float(got.type) && !count_wrong(&rules, args.out, got)) ? wrong
-                                                                                     : SIZE_MAX;
+    const pb_rules rules = pb_rules_for(&args, candidate->item.variant);
+    const pb_difference found = pb_judge_image(&rules, args.out, got).difference;
+    const bool floats = pb_is_float(got.type);
+    /* Other images and radii will show a somewhat larger error. */
+    const double enough = floats ? pow(10, ceil(log10(3 * found.largest))) : rules.tolerance + 1;
+    candidate->largest = found.largest;
+    candidate->tolerance = found.wrong ? enough : 0;
+    return !found.wrong || found.largest <= (floats ? 0.003 : enough) ? found.wrong : SIZE_MAX;
 }
 
 bool pb_find_match(const pb_operands *operands, const pb_case *item, pb_image got, double *budget,

@@ -11,11 +11,6 @@ static size_t as_bgr(pb_image image, size_t i) {
     return channel < 3 ? i - channel + (2 - channel) : i;
 }
 
-static size_t as_planes(pb_image image, size_t i) {
-    const size_t channels = (size_t)pb_pixel_samples(image);
-    return i % channels * image.width * pb_row_count(image) + i / channels;
-}
-
 static size_t backwards(pb_image image, size_t i) {
     return (size_t)image.width * image.height - 1 - i;
 }
@@ -25,14 +20,10 @@ static size_t by_columns(pb_image image, size_t i) {
 }
 
 static const struct {
-    placing in, out, mask;
+    placing in, mask;
     const char *text;
 } misreadings[PB_MISREADINGS] = {
     [PB_BGR] = {.in = as_bgr, .text = "it swaps red and blue, as for BGR. Pixels here are RGB."},
-    [PB_PLANAR] = {as_planes, as_planes,
-                   .text =
-                       "it takes the channels for planes, one after the other. Here they are "
-                       "interleaved: sample c of a pixel is at (y * width + x) * channels + c."},
     [PB_FLIPPED] = {.mask = backwards,
                     .text = "it flips the mask, as a convolution in mathematics does. Here weight "
                             "[j + r][i + r] goes with the pixel at (x + i, y + j)."},
@@ -50,17 +41,15 @@ const char *pb_misreading_text(pb_misreading misreading) {
     return misreadings[misreading].text;
 }
 
-/* A new image: `from` as the kernel reads it, or as it writes it. No memory: it was not to be had.
- */
-static pb_image rearranged(pb_image from, placing place, bool writing) {
+/* A new image: `from` as the kernel reads it. No memory: it was not to be had. */
+static pb_image rearranged(pb_image from, placing place) {
     const size_t bytes = pb_sample_bytes(from.type);
     pb_image to = from;
     to.data = NULL;
     const size_t count = pb_image_alloc(&to) ? pb_image_bytes(from) / bytes : 0;
     for (size_t i = 0; i < count; i++) {
         const size_t other = place ? place(from, i) : i;
-        memcpy((uint8_t *)to.data + (writing ? other : i) * bytes,
-               (const uint8_t *)from.data + (writing ? i : other) * bytes, bytes);
+        memcpy((uint8_t *)to.data + i * bytes, (const uint8_t *)from.data + other * bytes, bytes);
     }
     return to;
 }
@@ -72,15 +61,11 @@ bool pb_compute_misread(const pb_args *args, pb_misreading misreading) {
     const int side = 2 * args->radius + 1;
     pb_image mask = pb_shape(PB_F32, side, side, 1);
     mask.data = (void *)args->mask;
-    mask = args->mask ? rearranged(mask, misreadings[misreading].mask, false) : mask;
+    mask = args->mask ? rearranged(mask, misreadings[misreading].mask) : mask;
     pb_args read = *args;
-    read.in = rearranged(args->in, misreadings[misreading].in, false);
+    read.in = rearranged(args->in, misreadings[misreading].in);
     read.mask = mask.data;
-    bool done = read.in.data && (read.mask || !args->mask) && !pb_compute(&read);
-    pb_image written =
-        done ? rearranged(args->out, misreadings[misreading].out, true) : (pb_image){0};
-    done = written.data && memcpy(args->out.data, written.data, pb_image_bytes(written));
-    pb_image_free(&written);
+    const bool done = read.in.data && (read.mask || !args->mask) && !pb_compute(&read);
     pb_image_free(&read.in);
     pb_image_free(&mask);
     return done;

@@ -25,12 +25,22 @@ static void hang(void) {
     poll(&(struct pollfd){said[0], POLLIN, 0}, 1, 60000);
 }
 
+static void overrun(void) {
+    pb_watchdog_limit(0.01);
+    pause();
+}
+
+static void hang_past_a_signal(void) {
+    pb_watchdog_hurry();
+    pause();
+}
+
 static void expect(void (*launch)(void), int patience_ms, int status, const char *words) {
     assert_int_equal(pipe(said), 0);
     fflush(NULL);
     if (fork() == 0) {
         dup2(said[1], STDERR_FILENO);
-        pb_watchdog_start(patience_ms);
+        pb_watchdog_start(patience_ms, NULL);
         pb_watchdog_follow("blur mine, 4k");
         launch();
         pb_watchdog_follow(NULL);
@@ -54,6 +64,8 @@ static void the_case_is_named(void **state) {
     expect(abort, 60000, PB_EXIT_FAILED, "an abort");
     expect(leave, 60000, PB_EXIT_FAILED, "a call of exit");
     expect(hang, 10, PB_EXIT_OK, "slow or stuck");
+    expect(overrun, 60000, PB_EXIT_FAILED, "the time limit");
+    expect(hang_past_a_signal, 10, PB_EXIT_FAILED, "an interrupt");
 }
 
 int main(void) {

@@ -51,7 +51,13 @@ class Calls(unittest.TestCase):
         self.file.write_bytes(FILE.encode())
 
     def options(self, call, reference="", params=""):
-        given = {"call": call, "setup": "", "reference": reference, "params": params}
+        given = {
+            "call": call,
+            "setup": "",
+            "reference": reference,
+            "params": params,
+            "includes": "",
+        }
         return argparse.Namespace(bin=BIN, kernel=str(self.file), build=self.folder, **given)
 
     def test_the_launch_suits_the_function(self):
@@ -70,7 +76,7 @@ class Calls(unittest.TestCase):
                 self.assertEqual(re.findall(r'PB_CALL\(.*", (\d)', source), list(dimensions))
 
     def test_it_is_linked_without_its_main_and_keeps_to_what_it_is_told(self):
-        folder = building.binaries_for(self.options("naive(out, in, width, height)"), "Blur")
+        folder = building.binaries_for(self.options("naive(out, in, width, height)"), "Blur").folder
         [blur] = [op for op in catalogue.ask(folder, "--yours")["operations"] if op["planned"]]
         self.assertEqual((blur["name"], "user" in blur["planned"]), ("blur", True))
         with self.assertRaisesRegex(InputError, "my_naive is not told the radius"):
@@ -80,7 +86,7 @@ class Calls(unittest.TestCase):
         reference = self.folder / "my reference.c"
         reference.write_text(REFERENCE)
         options = self.options("flatKernel(in, out, width * shift)", str(reference))
-        folder = building.binaries_for(options, "", ["--type", "i16"])
+        folder = building.binaries_for(options, "", ["--type", "i16"]).folder
         program = [str(folder / "pixbench-counts")]
         [counts] = catalogue.ask_program(program, "--yours", "--type=i16")["operations"]
         self.assertEqual((counts["types"], counts["planned"]), (["i16", "u32"], ["user"]))

@@ -53,12 +53,12 @@ def file_and_function(place: str) -> tuple[Path, str]:
     return file, named[2] if named else ""
 
 
-def split(call: str) -> list[str]:
-    """Several calls have a | between them, outside their brackets."""
+def split(call: str, between: str = "|") -> list[str]:
+    """At each mark that is outside any brackets."""
     parts, depth = [""], 0
     for mark in call:
         depth += (mark in "([{") - (mark in ")]}")
-        parts[-1:] = [parts[-1], ""] if mark == "|" and not depth else [parts[-1] + mark]
+        parts[-1:] = [parts[-1], ""] if mark == between and not depth else [parts[-1] + mark]
     return parts
 
 

@@ -101,7 +101,8 @@ def run(profiler: Profiler) -> int:
     op = args.op.strip().lower()
     if not (op or args.kernel):
         raise InputError("--op: name one operation")
-    program = find_program(building.binaries_for(args, op, flags), op, flags)
+    built = building.binaries_for(args, op, flags)
+    program = find_program(built.folder, op, [*flags, *built.flags])
     op = op or program[0].rpartition("pixbench-")[2]
     tool = nsight.find(profiler.tool)
     make_folder(args.out)

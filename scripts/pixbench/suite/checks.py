@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pixbench.suite import folders
 from pixbench.suite.plan import Command
-from pixbench.suite.process import FAILED, OK, Runner
+from pixbench.suite.process import FAILED, OK, Ending, Runner
 from pixbench.tool import FailureError, create_unique
 
 # What each tool prints when it found nothing. Demanding it also catches racecheck's warnings, and
@@ -29,7 +29,17 @@ def _under(tool: str, command: list[str]) -> list[str]:
     if not (sanitizer := shutil.which("compute-sanitizer")):
         raise FailureError("compute-sanitizer, from the CUDA toolkit, is not on the PATH")
     spared = [f"--kernel-name-exclude=kns={k}" for k in HARNESS_KERNELS] * (tool == "racecheck")
-    return [sanitizer, "--tool", tool, *spared, "--error-exitcode", "1", *command, "--quick"]
+    return [
+        sanitizer,
+        "--tool",
+        tool,
+        *spared,
+        "--error-exitcode",
+        "1",
+        *command,
+        "--quick",
+        "--time-limit=0",
+    ]
 
 
 class Check(NamedTuple):
@@ -51,7 +61,7 @@ def on_gpus(commands: list[Command], cards: list[str], sanitize: bool) -> list[C
     ]
 
 
-def verify(runner: Runner, args: argparse.Namespace, checks: list[Check], jobs: int) -> int:
+def verify(runner: Runner, args: argparse.Namespace, checks: list[Check], jobs: int) -> Ending:
     """One at a time with live output, or several with the output of each kept together."""
     folders.require_writable(args.results)
     folder = create_unique(args.results, f"check-{folders.timestamp()}")
@@ -73,4 +83,4 @@ def verify(runner: Runner, args: argparse.Namespace, checks: list[Check], jobs: 
     print(f"\nFAILED: {', '.join(failed)}" if failed else "\nEvery check passed.")
     if folder.exists():
         print(f"The diagnoses, with their images, are in {folder}.")
-    return max(statuses.values())
+    return Ending(max(statuses.values()), folder)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
 from pixbench import catalogue, places, results
 from pixbench.kernel import building
 from pixbench.places import as_typed
-from pixbench.suite import checks, emulation, folders
+from pixbench.suite import checks, emulation, folders, matching, submissions
 from pixbench.suite.plan import Command, Plan, make_plan
-from pixbench.suite.process import FAILED, OK, USAGE, Outcome, Runner
+from pixbench.suite.process import FAILED, OK, USAGE, Ending, Outcome, Runner
 from pixbench.tool import FailureError, InputError, warn
 
 MODES = {
@@ -117,7 +118,7 @@ def time_all(runner: Runner, plan: Plan, device: list[str], folder: Path) -> tup
     return status, whole
 
 
-def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, card: str) -> int:
+def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, card: str) -> Ending:
     """One run: rows, previews and charts for one card or, without a name, for the processor."""
     suffix = f"-gpu{number}" if card and args.device == "all" else ""
     slug = "-".join(re.findall(r"[a-z0-9]+", card.lower().replace("nvidia", ""))) or "cpu"
@@ -130,7 +131,7 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
         folder.finish()
     if not folder.keep_if_it_has_rows():
         warn("no case ran")
-        return status or USAGE
+        return Ending(status or USAGE)
     previews = [
         as_typed(plan.binaries / "pixbench"),
         *plan.definition,
@@ -150,16 +151,12 @@ def bench(runner: Runner, args: argparse.Namespace, plan: Plan, number: str, car
     plot = [sys.executable, str(places.TOOLS / "plot"), str(folder.path), str(folder.plots)]
     # A user's own kernel, or a failure, keeps the last screen.
     plot += ["--summary"] * (status == OK and not args.kernel)
-    return max(status, min(runner.run(plot, show=True, anyway=True).status, FAILED))
+    plotted = runner.run(plot, show=True, anyway=True).status
+    return Ending(max(status, min(plotted, FAILED)), folder.path)
 
 
-def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
-    if args.emulated:
-        return emulation.verify(runner, args, args.emulated, flags)
+def run_built(runner: Runner, args: argparse.Namespace, yours: Path, flags: list[str]) -> Ending:
     timed = args.mode == "bench"
-    yours = building.binaries_for(
-        args, args.op, flags, emulate=args.mode == "test" and bool(args.no_gpu)
-    )
     modes = ["--yours"] * bool(args.kernel) + ["--check"] * (not timed)
     # A benchmark with no GPU was built without kernels, so its binaries know only `cpu`.
     if timed and args.no_gpu and args.variant and not args.kernel:
@@ -177,7 +174,7 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
         if not cards:
             explain_no_gpu(args, plan, reason)
             if not timed:
-                return OK
+                return Ending(OK)
             ops = ["--op", ",".join(plan.roles)] * bool(args.kernel)
             args.kernel, args.variant = "", "cpu"
             plan = make_plan(args, yours, [*flags, *ops, "--quick"])
@@ -189,11 +186,35 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
         return checks.verify(runner, args, wanted, args.jobs or 1)
     folders.require_writable(args.results)
     folders.require_writable(args.plots)
-    status = OK
+    ending = Ending(OK)
     for number, card in (cards or {"0": ""}).items():
-        if status != USAGE and not runner.stopped_by:
-            status = max(status, bench(runner, args, plan, number, card))
-    return status
+        if ending.status != USAGE and not runner.stopped_by:
+            ending = max(bench(runner, args, plan, number, card), ending, key=lambda e: e.status)
+    return ending
+
+
+def run(runner: Runner, args: argparse.Namespace, flags: list[str]) -> int:
+    if args.emulated:
+        return emulation.verify(runner, args, args.emulated, flags).status
+    if args.kernel and os.path.isdir(os.path.expanduser(args.kernel)):
+        return submissions.run(
+            runner, args, flags, min(choose_cards(runner, args)[0], default=None)
+        )
+    built = building.binaries_for(args, args.op, flags, args.mode == "test" and bool(args.no_gpu))
+    label = args.label
+
+    def attempt(more: list[str]) -> Ending:
+        if more:
+            print(f"\nIt matches {shlex.join(more)}, so it now runs under that.")
+            args.label = label and f"{label}-matched"
+        return run_built(runner, args, built.folder, [*flags, *built.flags, *more])
+
+    if not args.kernel:
+        return attempt([]).status
+    asked, last, more = matching.until_right(attempt)
+    if more and last == OK:
+        print(f"\nIt is not right as asked, but it is with ARGS={shlex.quote(shlex.join(more))}.")
+    return asked
 
 
 def main() -> int:

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from pixbench.suite import checks
 from pixbench.suite.plan import make_plan
-from pixbench.suite.process import Runner
+from pixbench.suite.process import Ending, Runner
 from pixbench.tool import InputError
 
 LIMITS = """The kernels ran on the CPU, one thread at a time, so races can still hide.
 On a GPU, run `make test sanitize`."""
 
 
-def verify(runner: Runner, args: argparse.Namespace, folders: list[Path], flags: list[str]) -> int:
+def verify(
+    runner: Runner, args: argparse.Namespace, folders: list[Path], flags: list[str]
+) -> Ending:
     """Each folder has binaries with cards of their own. Only the library chooses its kernels by the
     card, so on the later folders' cards it runs alone."""
     wanted = []
@@ -35,6 +37,6 @@ def verify(runner: Runner, args: argparse.Namespace, folders: list[Path], flags:
             ]
     if not wanted:
         raise InputError("no case ran: no operation takes all of these flags")
-    status = checks.verify(runner, args, wanted, args.jobs or len(os.sched_getaffinity(0)))
+    ending = checks.verify(runner, args, wanted, args.jobs or len(os.sched_getaffinity(0)))
     print(LIMITS)
-    return status
+    return ending

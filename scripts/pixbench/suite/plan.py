@@ -60,7 +60,8 @@ def _binaries(args: argparse.Namespace, folder: Path, flags: list[str]) -> Plan:
         known = ", ".join(calls.image_operations())
         raise InputError(
             f"{args.kernel} registers no variant that these flags choose. Say what it computes and "
-            "how to call it, as in OP=gray CALL='to_grey(out, in, width, height)'; or end it with "
+            "perhaps how to call it, as in OP=gray CALL='to_grey(out, in, width, height)'; or "
+            "end it with "
             "PB_VARIANT(.op = ..., .name = ..., .launch = ...) and no .role, as "
             f"examples/my_blur.cu does. The operations are: {known}"
         )

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from pixbench.tool import FailureError, InputError, warn
 
@@ -20,6 +22,11 @@ class Outcome:
     status: int
     out: str = ""
     err: str = ""
+
+
+class Ending(NamedTuple):
+    status: int
+    diagnoses: Path | None = None  # their folder
 
 
 class Runner:
