@@ -8,7 +8,7 @@ goal_is = $(if $(word 2,$(MAKECMDGOALS)),,$(filter $1,$(MAKECMDGOALS)))
 needs = $(shell PYTHONPATH=scripts $(PYTHON) -m pixbench.suite.needs $1)
 
 # Why there is certainly no GPU.
-NO_GPU := $(if $(CARDS),,$(if $(filter bench test,$(MAKECMDGOALS)),$(call needs,gpu)))
+NO_GPU := $(if $(CARDS),,$(if $(filter bench test test-gpu,$(MAKECMDGOALS)),$(call needs,gpu)))
 NO_KERNELS := $(and $(NO_GPU),$(call goal_is,bench),$(if $(KERNEL),,cpu))
 
 # Folders of kernels/. Empty: all of them.

@@ -75,11 +75,11 @@ UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(
 EMULATES := $(and $(NO_GPU),$(CAN_EMULATE))
 bench: $(if $(and $(EMULATES),$(KERNEL),$(shell test -d $(call quote,$(call path,$(KERNEL))) && echo folder)),$(EMULATED_KIT))
 test: all $(if $(KERNEL),$(if $(EMULATES),$(EMULATED_KIT)), \
-    test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES)))
+    test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES) $(EMULATED_KIT)))
 	$(if $(KERNEL),,@$(GPU_TESTS))
 	@$(if $(and $(EMULATES),$(if $(KERNEL),,suite)),$(EMULATED_SUITE),$(SUITE) --test)
 
-test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST)
+test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_KIT))
 	@$(GPU_TESTS)
 
 ifeq ($(CMOCKA),)

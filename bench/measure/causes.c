@@ -68,19 +68,22 @@ static const char *other_values(const pb_lab *lab, int axis, const pb_case *item
     case PB_BLOCK:
         return item->block.x ? "16x16,32x32,8x8" : NULL;
     case PB_ORDER:
-        return item->problem.channels > 1 && item->variant->role == PB_USER ? "chw" : NULL;
+        return item->problem.channels > 1 && untold ? "chw" : NULL;
     default:
         return pb_axis(op, axis).at_edges && untold ? "valid" : NULL;
     }
 }
 
-/* The case's own value comes first. */
-static pb_list values_to_try(const pb_lab *lab, int axis, const pb_case *item) {
+/* The case's own value comes first. A block that alone makes it crash is left out. */
+static pb_list values_to_try(pb_lab *lab, int axis, const pb_case *item) {
     const pb_list others = pb_names_of(other_values(lab, axis, item));
     pb_list all = pb_one_item(pb_value_in(axis, item));
     for (int i = 0; i < others.count; i++) {
         pb_error why;
-        if (pb_takes(item->problem.op, axis, others.items[i], &why)) {
+        pb_case other = *item;
+        other.block = axis == PB_BLOCK ? pb_extent_of(others.items[i]) : item->block;
+        if (pb_takes(item->problem.op, axis, others.items[i], &why) &&
+            (axis != PB_BLOCK || !pb_retry(lab, &other).crashed || pb_retry(lab, item).crashed)) {
             pb_add_item(&all, others.items[i]);
         }
     }

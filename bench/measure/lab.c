@@ -14,10 +14,11 @@ pb_result pb_try(pb_lab *lab, const pb_case *item, pb_goal goal, pb_effort effor
         if (strcmp(journal->fatal[i].label.text, label.text) == 0) {
             pb_conclude(&result, PB_ERROR, journal->fatal[i].cause);
             result.crashed = true;
+            lab->crashed = i + 1 >= journal->allowed;
             return result;
         }
     }
-    if (lab->crashed || (journal && journal->count >= journal->allowed)) {
+    if (lab->crashed || (journal && journal->count == PB_MOST_FATAL)) {
         return result;
     }
     if (journal) {

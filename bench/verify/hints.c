@@ -12,6 +12,7 @@ typedef struct {
     size_t wrong, unwritten, too_low;
     size_t in_border, in_overhang;
     size_t at_seams[TILE_GUESSES];
+    size_t in_first_row; /* of a block, which is the first to be loaded; away from the border */
 } census;
 
 static pb_extent block_of(const pb_case *item) {
@@ -47,15 +48,15 @@ static void count_sample(const pb_case *item, pb_image image, const pb_sample *s
     c->wrong++;
     c->unwritten += sample->verdict == PB_SAMPLE_UNWRITTEN;
     c->too_low += sample->got < sample->expected;
-    c->in_border +=
+    const bool in_border =
         near_ends(sample->x, image.width, reach) || near_ends(sample->y, image.height, reach);
+    c->in_border += in_border;
+    c->in_first_row += !in_border && sample->y % block.y == 0;
     c->in_overhang += sample->x >= image.width / block.x * block.x ||
                       sample->y >= image.height / block.y * block.y;
     for (int i = 0; i < TILE_GUESSES; i++) {
         const pb_extent tile = item->block.x ? block : (pb_extent){usual_tiles[i], usual_tiles[i]};
-        c->at_seams[i] += at_seam(sample, tile, reach) ||
-                          near_ends(sample->x, image.width, reach) ||
-                          near_ends(sample->y, image.height, reach);
+        c->at_seams[i] += at_seam(sample, tile, reach) || in_border;
     }
 }
 
@@ -99,7 +100,7 @@ static bool is_shifted(const pb_case *item, const pb_rules *rules, pb_image expe
     return false;
 }
 
-typedef enum { OVERHANGING, BORDER, SEAMS, SCATTERED, EVERYWHERE } region;
+typedef enum { OVERHANGING, BORDER, SEAMS, LOWER_ROWS, SCATTERED, EVERYWHERE } region;
 
 static region region_of(const census *c, pb_extent block, pb_image image, size_t judged) {
     const bool has_whole_blocks = image.width >= block.x && image.height >= block.y;
@@ -114,7 +115,9 @@ static region region_of(const census *c, pb_extent block, pb_image image, size_t
             return SEAMS;
         }
     }
-    return c->wrong < judged / 10 ? SCATTERED : EVERYWHERE;
+    const bool spares_rows =
+        image.height > 2 * block.y && !c->in_first_row && c->wrong > c->in_border;
+    return c->wrong < judged / 10 ? SCATTERED : spares_rows ? LOWER_ROWS : EVERYWHERE;
 }
 
 static const char *hint_for_unwritten(region where) {
@@ -139,6 +142,7 @@ static const char *hint_for_wrong(const census *c, region where, const pb_op *op
                      "part of that lies outside the image."
                    : "the rule for pixels outside the image differs from the definition.";
     case SEAMS:
+    case LOWER_ROWS:
         return "the halo is probably loaded in part, from the wrong place, or read before a "
                "__syncthreads().";
     case SCATTERED:
@@ -156,6 +160,7 @@ pb_finding pb_find_hint(const pb_case *item, const pb_rules *rules, pb_image exp
         [OVERHANGING] = "only in the blocks that overhang the right and bottom edges",
         [BORDER] = "only at the border",
         [SEAMS] = "along the tile seams",
+        [LOWER_ROWS] = "in each block, but never in its first row",
         [SCATTERED] = "scattered",
         [EVERYWHERE] = "everywhere"};
     if (difference->stray_bytes) {

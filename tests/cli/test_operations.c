@@ -58,7 +58,7 @@ static printed run(const pb_op *op, int status, const char *flags) {
 
 static void it_gets_flags_help_and_rows(void **state) {
     (void)state;
-    assert_contains(run(&crop, 0, "--help").out, "--cut_off LIST    pixels");
+    assert_contains(run(&crop, 0, "--help").out, "--cut-off LIST    pixels");
     assert_contains(run(&crop, 2, "--cut-off 10").err, "'10' is not from 0 to 9");
     const char *csv = run(&crop, 0, "--variant right --channels 3 --batch 4 --csv -").out;
     assert_string_equal(table_field(csv, 1, "cut_off"), "2");
@@ -83,7 +83,7 @@ static void every_format_is_checked_in_batches(void **state) {
                  formats[i]);
         const char *text = run(&crop, 1, flags).err;
         assert_contains(text, "1 of 1140 values are wrong; pixel (18, 9) of image 1, channel 2");
-        assert_contains(text, "--cut_off 1 --batch 2");
+        assert_contains(text, "--cut-off 1 --batch 2");
     }
 }
 

@@ -9,6 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+/* ImageMagick 6's ReadImage loses its own copy of the settings on some damaged files. */
+const char *__lsan_default_suppressions(void);  /* NOLINT(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void) { /* NOLINT(bugprone-reserved-identifier) */
+    return "leak:AcquireImageInfo";
+}
+
 static const char *const names[] = {
 #ifdef HAVE_PNG
     "3-turned.png",

@@ -18,9 +18,9 @@
     }
 
 static void take_as_planes(pb_job *j) {
-    j->in.batch = j->out.batch = j->in.planes = j->out.planes = j->in.channels;
-    j->in.pitch = j->out.pitch = j->in.pitch / (size_t)j->in.channels;
-    j->in.channels = j->out.channels = 1;
+    j->in.order = j->out.order = PB_CHW;
+    j->in.planes = j->out.planes = j->in.channels;
+    j->in.pitch = j->out.pitch = (size_t)j->in.width;
 }
 
 EDITED(unclamped, pb_op_conv, j.choices.clamp = PB_CLAMP_OFF)
@@ -99,7 +99,7 @@ static const pb_variant variants[] = {
     {"blur", "like_npp", .launch = like_npp},
     {"blur", "by_width", .launch = by_width},
     {"gauss", "sigma_one", .launch = sigma_one},
-    {"blur", "planar", .launch = planar},
+    {"blur", "planar", .launch = planar, .untold = PB_UNTOLD_PITCH},
     {"gray", "textbook", .launch = textbook},
     {"gray", "bgr", .launch = bgr},
     {"gray", "floats", .launch = floats},

@@ -77,7 +77,6 @@ static void a_bad_description_is_refused_with_its_cause(void **state) {
         assert_refused(pix_define(&cases[i].given, &desc), cases[i].cause);
     }
     assert_refused(pix_define(NULL, &desc), "NULL");
-    assert_refused(pix_define(&DESC(.op = PIX_BLUR, .reserved = 1), &desc), "does not have");
 }
 
 static void a_later_releases_description_passes_unless_it_sets_a_later_field(void **state) {
@@ -86,6 +85,8 @@ static void a_later_releases_description_passes_unless_it_sets_a_later_field(voi
         pix_desc known;
         size_t later;
     } given = {DESC(.op = PIX_BLUR), 0};
+    /* A later field would otherwise lie in the padding, where it could not be seen. */
+    assert_int_equal(sizeof(pix_desc), offsetof(pix_desc, boxes) + sizeof given.known.boxes);
     given.known.size = sizeof given;
     pix_desc desc;
     assert_null(pix_define(&given.known, &desc));

@@ -37,6 +37,7 @@ static void the_flags_that_it_names_make_it_right(void **state) {
         {"gray", "bgr", SMALL, "--weights 0.114,0.587,0.299"},
         {"gray", "fixed_tile", SMALL, "--block 16x16"},
         {"blur", "three_wide", SMALL, "--radius 1"},
+        {"blur", "planar", SMALL "--radius 1 --channels 3", "--order chw"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
         const char *text = run_on(cases[i][0], 1, cases[i][1], cases[i][2]).err;
@@ -54,8 +55,6 @@ static void a_cause_that_no_flag_stands_for_is_named(void **state) {
     static const char *const cases[][4] = {
         {"gray", "bgr", SMALL, "cause: it swaps red and blue"},
         {"conv", "flipped", SMALL "--radius 2", "cause: it flips the mask"},
-        {"blur", "planar", SMALL "--radius 1 --channels 3 --layout packed",
-         "cause: it takes the channels for planes"},
         {"gray", "swapped_grid", SMALL, "cause: x and y are swapped"},
         {"blur", "byte_sum", WINDOW, "cause: an overflow"},
         {"blur", "byte_sum", WINDOW " --pattern flat", "cause: an overflow"},

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PIXBENCH_BIN", ROOT / "build" / "bin"))
-IMAGE_BINARIES = ("blur", "conv", "gauss", "gray", "histeq", "radial")
+IMAGE_BINARIES = ("blur", "conv", "gauss", "gray", "histeq", "radial", "resize")
 PATIENCE_S = 120
 ENVIRONMENT = {**os.environ, "CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
 

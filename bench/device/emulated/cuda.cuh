@@ -5,6 +5,9 @@
 
 #include <cuda_runtime.h>
 
+// Files from Visual Studio's template include this header, which would declare threadIdx again.
+#define __DEVICE_LAUNCH_PARAMETERS_H__ // NOLINT(bugprone-reserved-identifier)
+
 #undef __shared__
 #undef __forceinline__
 #undef __launch_bounds__

@@ -135,7 +135,9 @@ class Compiler:
         # The compiler's messages and the profiler's source view then name the user's own file.
         self.label = re.sub(rb'[\n"\\]', b"?", bytes(file))
         self.text = re.sub(rb"\A\xef\xbb\xbf", b"", file.read_bytes())
-        self.absent: list[str] = []  # headers
+        # Of headers. PyTorch's load_inline adds its own to a file that has none.
+        is_inline = b"torch::" in self.text and not re.search(rb"#\s*include", self.text)
+        self.absent = ["torch/extension.h"] * is_inline
 
     @property
     def source(self) -> bytes:

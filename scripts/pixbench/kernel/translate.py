@@ -140,6 +140,8 @@ def translate(text: str) -> str:
 
     def own_code(part: str) -> str:
         part = re.sub(r"(?m)^\s*?#pragma unroll.*", lambda m: "\n" * m[0].count("\n"), part)
+        # Some editors part the chevrons, and nvcc takes that.
+        part = re.sub(r"<< <(.*?)>> >", r"<<<\1>>>", part)
         part = _rewrite(part, r"(?<!operator)<<<", _launch)
         part = _rewrite(part, r"\b__shared__\b", _shared)
         keyword = r"\b(?:asm|__asm__)\s*(?:volatile|__volatile__)?\s*\("

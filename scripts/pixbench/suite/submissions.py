@@ -36,11 +36,11 @@ class Verdict(NamedTuple):
 
 
 def _cause(said: str) -> str:
-    """The surest line of a diagnosis, or else the first failure."""
+    """The surest line of a diagnosis. Of a crash or a hang, the case says more than a guess."""
     for pattern in (
         r"  cause: (.*)",
-        r"  (hint \(a guess\): .*)",
-        r"(?:wrong|error): [^:]*: (.*)",
+        r"  (hint \(a guess\): (?!an access|a loop).*)",
+        r"(?:wrong|error): \w+ \w+,? (.*)",
         r"pixbench: (.*)",
     ):
         if found := re.search(pattern, said):
@@ -87,7 +87,13 @@ class Marking:
                 name, cause="it needs a GPU: the emulated device cannot run it", call=built.call
             ), []
         where = ["--device", self.card, *TIME_LIMIT] if self.card else ["--quick"]
-        return Verdict(name, call=built.call), [str(program), "--yours", *where, *built.flags]
+        return Verdict(name, call=built.call), [
+            str(program),
+            "--yours",
+            *where,
+            *self.flags,
+            *built.flags,
+        ]
 
     def check(self, verdict: Verdict, command: list[str]) -> Verdict:
         if not command:

@@ -53,6 +53,14 @@ int main(int argc, char **argv) {
             pix_desc desc = {sizeof desc, PIX_GAUSS, 3840, 2160, channels, 1, type};
             desc.per_image = 1;
             print_choices(desc, pix_name_of(PIX_GAUSS, "type", type), card);
+            for (const int side : {1, 224, 7680}) {
+                desc = {sizeof desc, PIX_RESIZE, 3840, 2160, channels, 1, type};
+                desc.out_width = desc.out_height = side;
+                desc.out_type = PIX_F32;
+                const auto name =
+                    "resize of type " + std::to_string(type) + " to " + std::to_string(side);
+                print_choices(desc, name.c_str(), card);
+            }
         }
     }
     return 0;
