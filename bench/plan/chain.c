@@ -21,8 +21,14 @@ const char *pb_chain_item(const pb_op *op) {
     return text;
 }
 
-static pb_problem problem_on(pb_image given, const pb_op *op, int radius) {
+/* The chain's parameters, if it has any, are those of its last stage. */
+static pb_problem problem_on(pb_image given, const pb_op *chain, int stage, int radius,
+                             const pb_setting *params) {
+    const pb_op *op = chain->stages[stage];
     pb_problem problem = pb_usual_problem(op, (pb_extent){given.width, given.height});
+    if (params && chain->params && !chain->stages[stage + 1]) {
+        memcpy(problem.params, params, sizeof problem.params);
+    }
     problem.channels = given.channels;
     problem.radius = op->radius.most ? radius : 0;
     problem.layout = PB_PACKED;
@@ -30,31 +36,36 @@ static pb_problem problem_on(pb_image given, const pb_op *op, int radius) {
     return problem;
 }
 
-/* What so many stages make of a frame. */
-static pb_image after(pb_image frame, const pb_op *chain, int stages, int radius) {
+/* What a stage gets of a frame. */
+static pb_image before(pb_image frame, const pb_op *chain, int stages, int radius) {
     for (int stage = 0; stage < stages; stage++) {
-        const pb_problem problem = problem_on(frame, chain->stages[stage], radius);
+        const pb_problem problem = problem_on(frame, chain, stage, radius, NULL);
         frame = pb_args_of(&problem).out;
     }
     return frame;
 }
 
 pb_problem pb_stage_problem(const pb_problem *problem, int stage) {
-    return problem_on(after(pb_problem_image(problem), problem->op, stage, problem->radius),
-                      problem->op->stages[stage], problem->radius);
+    return problem_on(before(pb_problem_image(problem), problem->op, stage, problem->radius),
+                      problem->op, stage, problem->radius, problem->params);
 }
 
 static const char *formats(pb_args *args) {
-    args->out = after(args->in, args->op, pb_stage_count(args->op), args->radius);
-    return NULL;
+    const int last = pb_stage_count(args->op) - 1;
+    const pb_problem problem = problem_on(before(args->in, args->op, last, args->radius), args->op,
+                                          last, args->radius, args->params);
+    pb_args own;
+    const char *cause = pb_problem_args(&problem, &own);
+    args->out = own.out;
+    return cause;
 }
 
 /* Whether each stage reads what the one before it writes, and the first one frames of bytes. */
 static bool takes_channels(const pb_op *chain, int channels, pb_error *why) {
     for (int stage = 0; stage < pb_stage_count(chain); stage++) {
         const pb_op *op = chain->stages[stage];
-        const pb_image given = after(pb_shape(PB_U8, 64, 64, channels), chain, stage, 0);
-        const pb_problem problem = problem_on(given, op, 0);
+        const pb_image given = before(pb_shape(PB_U8, 64, 64, channels), chain, stage, 0);
+        const pb_problem problem = problem_on(given, chain, stage, 0, NULL);
         const pb_args args = pb_args_of(&problem);
         if (!pb_takes(op, PB_CHANNELS, pb_item("%d", given.channels), why) || args.aux.height ||
             args.in.type != given.type || args.in.channels != given.channels ||
@@ -114,6 +125,9 @@ bool pb_parse_chain(const char *text, pb_chain *chain, pb_error *error) {
         if (own && (!op->radius.most || own < op->radius.most)) {
             op->radius = (pb_radii){own, .usual = 4, .shown = 4};
         }
+        /* A last stage that chooses its result's size also chooses the rest of it. */
+        const pb_param *params = op->stages[stage]->params;
+        op->params = params && params->kind == PB_KIND_SIZE ? params : NULL;
     }
     return op->channels != NULL;
 }

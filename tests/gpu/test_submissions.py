@@ -31,7 +31,8 @@ TILE = """__shared__ int tile[SIDE * SIDE];
     int x = blockIdx.x * STEP + threadIdx.x, y = blockIdx.y * STEP + threadIdx.y, sum = 0;
     if (threadIdx.x >= STEP || threadIdx.y >= STEP || x >= cols || y >= rows) return;
     for (int k = 0; k < 25; k++) sum += tile[(threadIdx.y + k / 5) * SIDE + threadIdx.x + k % 5];
-    dst[y * cols + x] = sum / ((min(x + 3, cols) - max(x - 2, 0)) * (min(y + 3, rows) - max(y - 2, 0)));
+    sum /= (min(x + 3, cols) - max(x - 2, 0)) * (min(y + 3, rows) - max(y - 2, 0));
+    dst[y * cols + x] = sum;
 """
 WEIGHTED = """if (x >= cols - 4 || y >= rows - 4) return;
     float sum = 0;
@@ -42,7 +43,8 @@ WEIGHTED = """if (x >= cols - 4 || y >= rows - 4) return;
 
 def kernel(body, sample="unsigned char", more=""):
     body = body.replace("SUM", "float" if sample == "float" else "int")
-    return f"__global__ void soften({sample} *dst, const {sample} *src, int rows, int cols{more}) {{\n{body}}}\n"
+    parameters = f"{sample} *dst, const {sample} *src, int rows, int cols{more}"
+    return f"__global__ void soften({parameters}) {{\n{body}}}\n"
 
 
 def tiled(side, step):

@@ -60,8 +60,8 @@ def choices(card, code=None):
 
 
 def misfits(offered, card):
-    """The choices that `card` cannot launch, or that leave it under eight warps for want of memory. Of the library's
-    own arithmetic this uses nothing."""
+    """The choices that `card` cannot launch, or that leave it under eight warps for want of memory.
+    Of the library's own arithmetic this uses nothing."""
     capability, shared_kb, _, _, threads = CARDS[card]
     reserved = (shared_kb - BLOCK_KB[capability]) * 1024
 

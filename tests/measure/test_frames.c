@@ -2,6 +2,7 @@
 #include "kernels/registry.h"
 #include "ref/gauss.h"
 #include "ref/gray.h"
+#include "ref/resize.h"
 #include "tests/fake/variants.h"
 #include "tests/support/programs.h"
 #include "tests/support/table.h"
@@ -28,6 +29,11 @@ static const char *gray(const pb_job *job) {
     PB_TRY(pb_device_checksum(job->in.data, pb_image_bytes(job->in), &seen[gray_launches % 64]));
     *(uint8_t *)job->out.data ^= ++gray_launches >= spoilt_from ? 64 : 0;
     return NULL;
+}
+
+static const char *resize(const pb_job *job) {
+    fake_spend(job->stream, GRAY_US);
+    return fake_run(&pb_op_resize, job);
 }
 
 static printed frames(int status, const char *flags, int first_spoilt) {
@@ -151,11 +157,26 @@ static void a_stream_has_watts_and_joules(void **state) {
     assert_true(table_number(csv, 0, "joules") > 0);
 }
 
+static void a_last_resize_takes_its_flags(void **state) {
+    (void)state;
+    const char *csv = frames(0,
+                             SMALL "--chain gauss,resize --to 7x5 --out-type f16 --out-order chw "
+                                   "--boxes 2 --variant pinned",
+                             0)
+                          .out;
+    assert_string_equal(table_field(csv, 0, "to"), "7x5");
+    assert_string_equal(table_field(csv, 0, "format"), "3");
+    assert_near(table_number(csv, 0, "bytes"), 20 * 10 * 3 + 2 * 7 * 5 * 3 * 2, 0);
+    assert_contains(frames(2, SMALL "--chain resize,gray --to 7x5", 0).err, "--to");
+}
+
 int main(void) {
     static const pb_variant stages[] = {{"gauss", "tuned", "", PB_TUNED, .launch = gauss},
-                                        {"gray", "tuned", "", PB_TUNED, .launch = gray}};
-    pb_register(&stages[0]);
-    pb_register(&stages[1]);
+                                        {"gray", "tuned", "", PB_TUNED, .launch = gray},
+                                        {"resize", "tuned", "", PB_TUNED, .launch = resize}};
+    for (int i = 0; i < COUNT(stages); i++) {
+        pb_register(&stages[i]);
+    }
     fake_register_probes();
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(each_technique_has_its_rate_latency_and_floor),
@@ -165,6 +186,7 @@ int main(void) {
         PROGRAM_TEST(a_lost_upload_or_download_is_seen),
         PROGRAM_TEST(frames_and_stages_have_ranges),
         PROGRAM_TEST(another_chain_is_of_format_2),
+        PROGRAM_TEST(a_last_resize_takes_its_flags),
         PROGRAM_TEST(a_chain_that_cannot_run_is_refused_with_the_cause),
         PROGRAM_TEST(no_failing_call_leaks_or_passes),
         PROGRAM_TEST(a_stream_has_watts_and_joules),

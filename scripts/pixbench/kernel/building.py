@@ -117,7 +117,8 @@ def _read_signature(
         raise cuda.failure(compiler, said)
     if compiler.absent:
         print(
-            f"Left out {', '.join(compiler.absent)}, which INCLUDES does not have, and the host code that needs it.",
+            f"Left out {', '.join(compiler.absent)}, which INCLUDES does not have, "
+            "and the host code that needs it.",
             file=log,
         )
     implied = proposals.flags_of(contents, args.call)
@@ -136,7 +137,8 @@ def _read_signature(
             catalogue.ask(args.bin, f"--op={facts.name}", "--variant=cpu", *more)
         except InputError as error:
             raise InputError(
-                f"{args.kernel}: {error}. OP=gauss and OP=blur give `mask` to a filter of any type; any other operation needs a REFERENCE"
+                f"{args.kernel}: {error}. OP=gauss and OP=blur give `mask` to a "
+                "filter of any type; any other operation needs a REFERENCE"
             ) from error
     return more
 

@@ -263,13 +263,13 @@ def failure(compiler: Compiler, said: str, call: Call | None = None) -> InputErr
     if absent := ", ".join(
         compiler.absent or re.findall(r"fatal error: (.+?): No such file", said)
     ):
-        advice += f". It includes {absent}: name the folders to look in with INCLUDES='DIR DIR', or --includes"
+        advice += f". It includes {absent}: name its folders in INCLUDES='DIR DIR', or --includes"
     if call and re.search(r"\b(CALL|SETUP)\(", said):
         given, wanted = (C_TYPES[name] for name in call.op.types)
         advice += (
-            f". A call may use {', '.join([*ARGUMENTS, *call.params])}. Here `in` points to {given} and "
-            f"`out` to {wanted}. For other samples give --type; a cast suits only a vector of "
-            "these, such as (uchar3 *)in"
+            f". A call may use {', '.join([*ARGUMENTS, *call.params])}. Here `in` points to "
+            f"{given} and `out` to {wanted}. For other samples give --type; a cast suits only a "
+            "vector of these, such as (uchar3 *)in"
         )
     return InputError(f"{compiler.file} does not compile{advice}")
 

@@ -156,11 +156,13 @@ def propose(contents: Contents, op: catalogue.Facts, file: str) -> Proposal:
         if fitting:
             listed = "".join(f"\n  {each}" for each in fitting)
             raise InputError(
-                f"{file} has several functions that may be meant. Give one, or join their calls with |:{listed}"
+                f"{file} has several functions that may be meant. Give one, "
+                f"or join their calls with |:{listed}"
             )
     if listed := "".join(f"\n  {each}" for group in groups for each in group):
         raise InputError(
-            f"{file}: cannot tell how to call it. Give one of these, with a value for each {UNKNOWN}:{listed}"
+            f"{file}: cannot tell how to call it. Give one of these, "
+            f"with a value for each {UNKNOWN}:{listed}"
         )
     raise InputError(
         f"{file} has no __global__ function. For a template, give a CALL that names its arguments"

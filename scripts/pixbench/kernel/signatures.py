@@ -83,7 +83,7 @@ class _Debugging:
 
 
 def read(kept: Path, host_object: Path) -> Contents:
-    """Of a file that was compiled with FLAGS and -ffunction-sections, keeping its parts in `kept`."""
+    """Of a file that was compiled with FLAGS and -ffunction-sections. Its parts are in `kept`."""
     ptx = "".join(path.read_text(errors="replace") for path in sorted(kept.glob("*.ptx"))[:1])
     device = _Debugging(min(kept.glob("*.cubin"), default=host_object))
     entries = list(dict.fromkeys(re.findall(r"\.entry (\w+)", ptx)))

@@ -1,4 +1,4 @@
-"""Leaves out the host code that needs a header which is not there, such as a main that reads files."""
+"""Leaves out the host code that needs an absent header, such as a main that reads files."""
 
 from __future__ import annotations
 

@@ -55,8 +55,8 @@ def _matrix(case: Case, extent: int, results: int) -> Any:
 
 
 def _tiles(matrix: Any, repeats: int) -> tuple[Any, int, int]:
-    """For so many images on top of each other: (tile, window, results), and the step and halo of the
-    windows. A tile is whole periods of the ratio, so that the windows are evenly spaced."""
+    """For so many images on top of each other: (tile, window, results), and the step and halo of
+    the windows. A tile is whole periods of the ratio, so that the windows are evenly spaced."""
     import torch
 
     results, extent = matrix.shape

@@ -184,9 +184,8 @@ def run(runner: Runner, args: argparse.Namespace, flags: list[str], card: str | 
     print(f"Building {text.plural(len(names), 'file')}.")
     with ThreadPoolExecutor(cores) as pool:
         verdicts, commands = zip(*pool.map(marking.build, names))
-    print(
-        f"Checking them on {'the GPU' if card else 'the emulated device, where races can still hide'}."
-    )
+    where = "the GPU" if card else "the emulated device, where races can still hide"
+    print(f"Checking them on {where}.")
     with ThreadPoolExecutor(min(cores, CHECKS_ON_A_CARD) if card else cores) as pool:
         checked = list(pool.map(marking.check, verdicts, commands))
     timed = list(map(marking.time, checked, commands))
