@@ -105,7 +105,7 @@ static inline pix_desc pb_library_desc(const pb_job *job, pix_op op) {
             .weights = job->host_mask,
             .planning = PIX_PLAN_MEASURE,
             .scratch = PIX_SCRATCH_PER_RUN,
-            .order = op == PIX_HSV2RGB ? PIX_HWC : pb_library_order(job->in),
+            .order = op == PIX_HSV2RGB || op == PIX_HISTOGRAM ? PIX_HWC : pb_library_order(job->in),
             .per_image = ranged};
 }
 

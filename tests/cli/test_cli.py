@@ -70,7 +70,7 @@ class Extras(BinaryCase):
 class Contract(BinaryCase):
     def test_the_flags_are_kept_and_documented(self):
         for binary in (*IMAGE_BINARIES, "device"):
-            flags = set(re.findall(r"^  (--\w+)", self.succeed(binary, "--help"), re.MULTILINE))
+            flags = set(re.findall(r"^  (--[-\w]+)", self.succeed(binary, "--help"), re.MULTILINE))
             self.assertEqual(set(FLAGS.split()) - flags, set())
         self.assertEqual(flags - documented("usage.md"), set())
 

@@ -32,7 +32,10 @@ def call(x: Any, values: Any, what: Sequence[Any], uv: Any = None) -> Any:
 
 def _arguments(op: str, rest: Sequence[Any]) -> tuple[Definition, Any]:
     """The definition, in values that can be a key, and `uv`."""
-    fields = [op, *(tuple(value) if isinstance(value, list) else value for value in rest)]
+    fields: list[Any] = [
+        op,
+        *(tuple(value) if isinstance(value, list) else value for value in rest),
+    ]
     uv = fields.pop() if len(fields) > len(Definition._fields) else None
     return Definition(*fields), uv
 

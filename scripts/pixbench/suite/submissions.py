@@ -98,7 +98,8 @@ class Marking:
     def check(self, verdict: Verdict, command: list[str]) -> Verdict:
         if not command:
             return verdict
-        place, said = self._place(verdict.file), []
+        place = self._place(verdict.file)
+        said: list[str] = []
 
         def attempt(more: list[str]) -> Ending:
             (diagnoses := place / f"check-{len(said) + 1}").mkdir()
