@@ -14,7 +14,7 @@ extern "C" {
 enum { PIX_BINS = 256, PIX_HSV_PLANES = 3, PIX_MAX_MASK_RADIUS = 31, PIX_MAX_RADIAL_RADIUS = 100 };
 enum { PIX_BOX_FIELDS = 5, PIX_MOST_SIZE = 1024 /* of a structure, in any release */ };
 
-enum { PIX_SIGNED, PIX_UNSIGNED, PIX_FLOAT, PIX_BFLOAT = 4 }; /* DLPack's codes */
+enum { PIX_SIGNED = 0, PIX_UNSIGNED = 1, PIX_FLOAT = 2, PIX_BFLOAT = 4 }; /* DLPack's codes */
 
 typedef struct {
     int bytes, code;

@@ -10,10 +10,12 @@
 #include <unistd.h>
 
 /* ImageMagick 6's ReadImage loses its own copy of the settings on some damaged files. */
-const char *__lsan_default_suppressions(void);  /* NOLINT(bugprone-reserved-identifier) */
-const char *__lsan_default_suppressions(void) { /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
     return "leak:AcquireImageInfo";
 }
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static const char *const names[] = {
 #ifdef HAVE_PNG

@@ -47,8 +47,8 @@ static void resize_channel(const trial *t, int nth, int c, result *to) {
     const double *samples =
         (is_uv ? t->chroma : t->samples) + (d->order == PIX_CHW ? 0 : c - is_uv);
     const pb_setting settings[PB_MAX_PARAMS] = {
-        {"filter", pix_name_of(0, "filter", (int)d->filter)},
-        {"like", pix_name_of(0, "like", (int)d->like)}};
+        {"filter", pix_name_of(PIX_RESIZE, "filter", (int)d->filter)},
+        {"like", pix_name_of(PIX_RESIZE, "like", (int)d->like)}};
     pb_resampling across;
     pb_resampling down;
     REQUIRE(pb_resampling_make(&across, settings, x.count, d->out_width));
@@ -145,10 +145,11 @@ static void check(const trial *t, const result *right, const void *boxes, int nu
     const pix_status status = pix_plan_create(&plan, d);
     snprintf(context, sizeof context,
              "trial %d: %dx%dx%d %s %s to %dx%d %s %s, %s, %d boxes, by %s", number, d->width,
-             d->height, d->channels, pix_name_of(0, "type", (int)d->type),
-             pix_name_of(0, "order", (int)d->order), d->out_width, d->out_height,
-             pix_name_of(0, "type", (int)d->out_type), pix_name_of(0, "order", (int)d->out_order),
-             pix_name_of(0, "filter", (int)d->filter), d->boxes, pix_plan_method(plan));
+             d->height, d->channels, pix_name_of(PIX_RESIZE, "type", (int)d->type),
+             pix_name_of(PIX_RESIZE, "order", (int)d->order), d->out_width, d->out_height,
+             pix_name_of(PIX_RESIZE, "type", (int)d->out_type),
+             pix_name_of(PIX_RESIZE, "order", (int)d->out_order),
+             pix_name_of(PIX_RESIZE, "filter", (int)d->filter), d->boxes, pix_plan_method(plan));
     REQUIRE(status == PIX_OK);
     *choices = pix_plan_choices(plan);
     CUDA(cudaMemset(t->out.memory, FILL, t->out.bytes));

@@ -49,12 +49,14 @@ static result expected(const trial *t, size_t i) {
         for (int c = 0; c < 3; c++) {
             const int plane = image * planes + (planes > 1 ? c : 0);
             add(&sum, t->weights[c],
+                /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it takes the image for empty
+                 */
                 t->samples[((plane * in.height + y) * in.width + x) * in.channels +
                            (planes > 1 ? 0 : c)]);
         }
         return sum;
     }
-    double bell[2 * 70 + 1];
+    double bell[2 * 70 + 1] = {0};
     double total = 0;
     const double sigma = d->op == PIX_BLUR ? INFINITY
                          : d->per_image    ? t->sigmas[image / planes]

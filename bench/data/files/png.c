@@ -157,7 +157,7 @@ bool pb_png_encode(FILE *stream, pb_image image, int channels, pb_error *error) 
         png_create_write_struct(PNG_LIBPNG_VER_STRING, error, stop_writing, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, stream, write_bytes, NULL);
-    uint8_t *row = malloc((size_t)image.width * (size_t)channels * sizeof(uint16_t));
+    uint8_t *row = malloc(2 * (size_t)image.width * (size_t)channels); /* of 16 bits at most */
     const bool written = info && row ? write_image(png, info, image, channels, row)
                                      : pb_fail(error, "libpng could not start");
     free(row);

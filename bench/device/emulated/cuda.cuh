@@ -6,7 +6,7 @@
 #include <cuda_runtime.h>
 
 // Files from Visual Studio's template include this header, which would declare threadIdx again.
-#define __DEVICE_LAUNCH_PARAMETERS_H__ // NOLINT(bugprone-reserved-identifier)
+#define __DEVICE_LAUNCH_PARAMETERS_H__
 
 #undef __shared__
 #undef __forceinline__

@@ -247,7 +247,7 @@ PIX_DEVICE uint4 mma_fp16(uint4 a, uint2 b, uint4 c) {
 template <int PER_WORD, bool BF16>
 PIX_DEVICE float4 mma_floats(const uint32_t (&a)[4], const uint32_t (&b)[2], float4 c) {
     float4 d;
-    if constexpr (PER_WORD == 1) {
+    if constexpr (PER_WORD == 1) { // NOLINT(bugprone-branch-clone): the instructions differ
         PIX_MMA("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32");
     } else if constexpr (BF16) {
         PIX_MMA("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32");
