@@ -331,11 +331,14 @@ static void draw_choices(pb_case *item, bool formats, uint64_t *seed) {
 }
 
 /* A small shape, or one of several tiles each way, or now and then one that fills the card. */
-static pb_extent draw_shape(const checks *c, int radius, uint64_t *seed) {
+static pb_extent draw_shape(const checks *c, int radius, bool formats, uint64_t *seed) {
     const int kind = draw(seed, 16);
     const double taps = pow(2 * radius + 1, c->named->op->mask ? 2 : 1);
     if (c->quick && taps * pixels_that_fill_a_card > most_sanitized_taps / 2) {
         return (pb_extent){1 + draw(seed, 70), 1 + draw(seed, 20)};
+    }
+    if (c->quick && formats) {
+        return (pb_extent){1 + draw(seed, 160), 1 + draw(seed, 40)};
     }
     if (kind < 5) {
         const pb_list shapes = pb_awkward_shapes();
@@ -375,8 +378,10 @@ static void add_choices(checks *c, int channels, bool formats) {
         }
         draw_choices(&c->item, formats, &seed);
         const int listed = radii[(i + 5 * channels) % COUNT(radii)];
-        const int radius = listed > op->radius.most ? draw(&seed, op->radius.most + 1) : listed;
-        const pb_extent shape = draw_shape(c, radius, &seed);
+        /* In the other formats, the largest radii have no kernels of their own. */
+        const int most = c->quick && formats ? op->radius.most / 4 : op->radius.most;
+        const int radius = listed > most ? draw(&seed, most + 1) : listed;
+        const pb_extent shape = draw_shape(c, radius, formats, &seed);
         c->turn += draw(&seed, 2);
         add(c, draw(&seed, 8) ? PB_PATTERN_noise : PB_PATTERN_white, shape, radius, FOLLOWERS);
     }

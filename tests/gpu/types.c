@@ -49,8 +49,7 @@ static result expected(const trial *t, size_t i) {
         for (int c = 0; c < 3; c++) {
             const int plane = image * planes + (planes > 1 ? c : 0);
             add(&sum, t->weights[c],
-                /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it takes the image for empty
-                 */
+                /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no image is empty */
                 t->samples[((plane * in.height + y) * in.width + x) * in.channels +
                            (planes > 1 ? 0 : c)]);
         }
