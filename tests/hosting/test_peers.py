@@ -96,6 +96,9 @@ class Algorithms(unittest.TestCase):
             "mask": mask,
             "host_mask": [] if mask is None else mask.tolist(),
             "sigma": radius / 3,
+            "sigmas": [radius / 3],
+            "type": "u8" if mask is None else "f32",
+            "order": "hwc",
         }
         shape = {"width": width, "height": height, "channels": channels}
         return Case(**{**dict.fromkeys(Case._fields), **given, **shape})._replace(

@@ -27,7 +27,8 @@ class Stopwatch {
     Stopwatch &operator=(const Stopwatch &) = delete;
 
     ~Stopwatch() {
-        for (void *memory : {(void *)in.data, (void *)uv.data, (void *)out.data, (void *)zeros}) {
+        for (void *memory :
+             {(void *)in.data, (void *)uv.data, (void *)out.data, (void *)zeros, (void *)boxes}) {
             (void)Status(cudaFree(memory));
         }
         for (cudaEvent_t event : {start, stop}) {
@@ -41,11 +42,12 @@ class Stopwatch {
 
     Status prepare(const Task &task) {
         PIX_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-        per_image = task.per_image != 0;
         sweep_blocks = ceil_div(2 * task.card.l2_bytes, SWEEP_THREADS * VECTOR_BYTES);
         const size_t bytes = (size_t)sweep_blocks * SWEEP_THREADS * VECTOR_BYTES;
         PIX_TRY(cudaMalloc(&zeros, bytes));
         PIX_TRY(cudaMemsetAsync(zeros, 0, bytes, stream));
+        each = task.per_image != 0 ? zeros : nullptr;
+        PIX_TRY(task.boxes > 0 ? make_boxes(task) : Status());
         PIX_TRY(make_image(pix_input_of(&task), &in));
         PIX_TRY(task.order == PIX_NV12 ? make_image(pix_uv_of(&task), &uv) : Status());
         PIX_TRY(make_image(pix_output_of(&task), &out));
@@ -55,7 +57,7 @@ class Stopwatch {
 
     // The sweep also keeps the card busy while the run is queued.
     Status time(const Algorithm &algorithm, Run run, float *ms) const {
-        run.each = per_image ? zeros : nullptr;
+        run.each = each;
         run.uv = uv;
         PIX_TRY(launch(sweep_cache, {dim3(sweep_blocks), SWEEP_THREADS, stream}, zeros));
         PIX_TRY(cudaEventRecord(start, stream));
@@ -76,8 +78,21 @@ class Stopwatch {
         return cudaMemsetAsync(image->data, ORDINARY, image->stride * shape.images, stream);
     }
 
+    // A third of an image each way, from each image in turn.
+    Status make_boxes(const Task &task) {
+        std::vector<int> fields;
+        for (int i = 0; i < task.boxes; i++) {
+            fields.insert(fields.end(), {i % task.batch, 0, 0, task.width / 3, task.height / 3});
+        }
+        PIX_TRY(cudaMalloc(&boxes, sizeof(int) * fields.size()));
+        each = boxes;
+        return cudaMemcpyAsync(boxes, fields.data(), sizeof(int) * fields.size(),
+                               cudaMemcpyHostToDevice, stream);
+    }
+
     Image in = {}, uv = {}, out = {};
-    bool per_image = false; // Without boxes, a resize takes whole images.
+    const void *each = nullptr;
+    int *boxes = nullptr;
     uint4 *zeros = nullptr;
     int sweep_blocks = 0;
     cudaEvent_t start = nullptr, stop = nullptr;
