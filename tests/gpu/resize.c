@@ -123,6 +123,12 @@ static void describe(trial *t) {
     d->height = draw_side(d->width > 200 ? 50 : 900);
     d->out_width = draw_side(500);
     d->out_height = draw_side(d->out_width > 100 ? 20 : 70);
+    if (!nv12 && draw(5) == 0) { /* Enlarging bytes has kernels of its own. */
+        d->type = d->out_type = PIX_U8;
+        d->out_order = d->order;
+        d->width = 1 + draw(d->out_width);
+        d->height = 1 + draw(d->out_height);
+    }
     for (int c = 0, count = colours && full_scale(d->out_type) == 1 ? 3 * draw(2) : 0; c < count;
          c++) {
         d->mean[c] = 0.485F - 0.03F * (float)c;
@@ -212,6 +218,11 @@ static void run_trial(int number, void *boxes) {
     CUDA(cudaMemcpy(boxes, t.boxes, sizeof t.boxes, cudaMemcpyHostToDevice));
     for (int choices = 1; d->choice++ < choices;) {
         check(&t, right, boxes, number, &choices);
+    }
+    if (number % 8 == 0) {
+        d->choice = 0;
+        d->planning = PIX_PLAN_MEASURE;
+        check(&t, right, boxes, number, &(int){0});
     }
     release(&t.in);
     release(&t.uv);

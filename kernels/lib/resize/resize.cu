@@ -1,13 +1,15 @@
 // Resizing, with a change of colours, type and order on the way:
 //
 //   axis.cuh    positions and weights
-//   tables.cuh  which writes them down for the other two
+//   tables.cuh  which writes them down for the others
 //   tensor.cuh  bytes, on the tensor cores
+//   words.cuh   bytes to bytes, with one or two taps each way
 //   plain.cuh   any type and any card, and windows of a few pixels
 #include "../algorithm.cuh"
 #include "plain.cuh"
 #include "tables.cuh"
 #include "tensor.cuh"
+#include "words.cuh"
 
 namespace pix {
 
@@ -167,6 +169,39 @@ template <typename T> class PlainResize : public ResizeAlgorithm {
     bool gathers;
 };
 
+template <int STEP> class WordResize : public ResizeAlgorithm {
+  public:
+    explicit WordResize(const Task &task) : ResizeAlgorithm(task) {
+        is_nearest = task.filter == PIX_FILTER_NEAREST;
+        if (!is_nearest &&
+            (job.filter.reach(across) > 1 || down > 1 || std::min(task.width, task.height) < 2)) {
+            return;
+        }
+        name = "a thread makes a word of several rows";
+        block = {WORD_THREADS, 0, 4 * WORD_THREADS};
+        constexpr float LAST_START = WINDOW_STARTS - 1.01F; // with room for rounding
+        job.tile_rows =
+            is_nearest ? WINDOW_STARTS : 1 + (int)std::min(LAST_START / down, WARP - 1.0F);
+        halo = is_nearest ? 0 : 2.0F / (WINDOW_STARTS - 1);
+        add_tables(job.across, {.results = width, .group = 1, .gain = 1}, across, task.width);
+        add_tables(job.down, {.results = height, .group = 1, .gain = 1}, down, task.height);
+    }
+
+    static Status load() {
+        return load_kernels(resize_by_words<1, STEP>, resize_by_words<2, STEP>, write_tables);
+    }
+
+  private:
+    Status resize(const ResizeJob &now, cudaStream_t stream) const override {
+        const dim3 blocks(ceil_div(now.out.row_bytes, WORD_THREADS * WORD_BYTES) * job.planes,
+                          ceil_div(height, job.tile_rows), results);
+        return launch_tall(is_nearest ? resize_by_words<1, STEP> : resize_by_words<2, STEP>,
+                           {blocks, WORD_THREADS, stream}, now, now.out.is_aligned(WORD_BYTES));
+    }
+
+    bool is_nearest;
+};
+
 template <int CHANNELS, bool NV12> class TensorResize : public ResizeAlgorithm {
   public:
     TensorResize(const Task &task, int most_warps, int runs_) : ResizeAlgorithm(task), runs(runs_) {
@@ -286,6 +321,12 @@ void list_resize(const Task &task, Algorithms &algorithms) {
             add_algorithm<PlainResize<decltype(sample)>>(task, algorithms, gathers);
         });
     };
+    if (task.type == PIX_U8 && task.out_type == PIX_U8 && task.order == task.out_order) {
+        const int step = task.order == PIX_HWC ? task.channels : 1;
+        (step == 3   ? add_algorithm<WordResize<3>>
+         : step == 4 ? add_algorithm<WordResize<4>>
+                     : add_algorithm<WordResize<1>>)(task, algorithms);
+    }
     if (skips_most) {
         add_plain(true);
     }
