@@ -75,11 +75,22 @@ UNITTEST := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PIXBENCH_BIN=$(call quote,$(
 EMULATES := $(and $(NO_GPU),$(CAN_EMULATE))
 bench: $(if $(and $(EMULATES),$(KERNEL),$(shell test -d $(call quote,$(call path,$(KERNEL))) && echo folder)),$(EMULATED_KIT))
 test: all $(if $(KERNEL),$(if $(EMULATES),$(EMULATED_KIT)), \
-    test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES) $(EMULATED_KIT)))
+    test-c test-python $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_BINARIES) $(EMULATED_KIT) test-trials))
 	$(if $(KERNEL),,@$(GPU_TESTS))
 	@$(if $(and $(EMULATES),$(if $(KERNEL),,suite)),$(EMULATED_SUITE),$(SUITE) --test)
 
-test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_KIT))
+# The library's seeded trials, of which a card runs more.
+EMULATED_TRIALS := $(addprefix $(BUILD)/tests/emulated/,types resize)
+$(EMULATED_TRIALS): $(BUILD)/tests/emulated/%: tests/gpu/%.c tests/gpu/trials.h \
+    $(call objects,bench/device/none.c $(LIBRARY_C)) $(call emulated,80,$(EMULATED_LIBRARY) $(EMULATOR)) $(CORE)
+	@mkdir -p $(@D) && $(CC) $(C_FLAGS) $(CUDA_C_FLAGS) $(CFLAGS) -c $< -o $@.o
+	$(call link,$(EMULATED_LINK) $@.o,-ldl)
+
+.PHONY: test-trials
+test-trials: $(EMULATED_TRIALS)
+	@set -e; for trials in $^; do $$trials 0 120 0; echo "$${trials##*/}: 120 trials on the emulated device OK"; done
+
+test-gpu: all $(GPU_TEST_BINARIES) $(LIBRARY_TEST) $(if $(EMULATES),$(EMULATED_KIT) test-trials)
 	@$(GPU_TESTS)
 
 ifeq ($(CMOCKA),)

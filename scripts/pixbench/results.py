@@ -255,10 +255,11 @@ def _choices(record: sheet.Record, op: str) -> str:
     """A column that is empty, or absent as in format 1, has the usual value."""
     params = sorted(set(sheet.names(record.text.get("params", "").split())) - set(WHOLE))
     values = {name: record.setting(name) for name in (*params, *catalogue.choices())}
+    unknown = [] if op in catalogue.operations() else params
     return " ".join(
         f"{name}={value}"
         for name, value in values.items()
-        if value and (name in params or value != _usual(op, name))
+        if value and (name in unknown or value != _usual(op, name))
     )
 
 

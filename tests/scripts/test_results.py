@@ -125,6 +125,11 @@ class Reading(ToolTest):
             self.assertEqual(chosen, [{"gain": g, "mode": "l1"} for g in ("0.5", "-2")])
         self.refused(clean.replace(",gain,", ",other,"), "no column gain")
 
+    def test_the_usual_value_of_a_built_in_parameter_is_no_choice(self):
+        rows = [row(op="resize", params="filter", filter=name) for name in ("linear", "area")]
+        write(self.path, rows)
+        self.assertEqual([each.problem.choices for each in self.read().rows], ["", "filter=area"])
+
     def test_part_of_a_card_is_another_card(self):
         part, whole = (row(radius=n, sms=n, card_sms=132) for n in (64, 132))
         write(self.path, [part])
