@@ -36,6 +36,7 @@ class Proposals(unittest.TestCase):
             ("gray", "byte* Pout, byte* Pin, int w, int h", "out, in, width, height"),
             ("blur", "byte* b, const byte* a, int numRows, int numCols", "out, in, height, width"),
             ("gray", "uchar4* rgba, byte* grey, int n", "(uchar4 *)in, out, width * height"),
+            ("conv", "float* src, float* dst, int pitch", "in, out, in_pitch / sizeof *in"),
             ("histogram", "byte* gray, long size, int* bins", "in, width * height, (int *)out"),
             (
                 "gray",

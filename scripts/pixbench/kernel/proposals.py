@@ -113,7 +113,10 @@ def _propose(function: Function, constants: dict[str, int], op: catalogue.Facts)
         )
         if role == "in":
             flags = _format(p)
-        if role.endswith("pitch") and "stride" in p.name.lower():
+        # A stride counts samples, and so does a pitch that is no size_t.
+        if role.endswith("pitch") and re.search(
+            r"stride|pitch\w* int$", f"{p.name.lower()} {p.type}"
+        ):
             role += f" / sizeof *{role.partition('_')[0]}"
         plain = p.type in SAMPLES and p.type != "char" and (role != "scratch" or p.type == "float")
         fits = role != "mask" or p.type == "float"
