@@ -125,8 +125,9 @@ template <typename T> class PlainFilter {
     const int2 *windows;
 };
 
+// For Blackwell, gathering takes more registers.
 template <typename T, int ROWS>
-static __global__ void __launch_bounds__(PLAIN_WARPS *WARP, 3)
+static __global__ void __launch_bounds__(PLAIN_WARPS *WARP, ROWS > 1 && CODE >= 100 ? 2 : 3)
     resize_plainly(int first_block, const ResizeJob job) {
     __shared__ float lines[ROWS == 1 ? PLAIN_WARPS : 1][LINE_SAMPLES];
     const int warp = (int)(threadIdx.x / WARP);

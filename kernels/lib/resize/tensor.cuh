@@ -299,9 +299,11 @@ PIX_DEVICE void prefetch_tiles(const uint8_t *set, const Table &table, int first
     prefetch_byte((const int2 *)(set + table.windows) + first + min((int)threadIdx.x, count - 1));
 }
 
-// With several passes, a strip may have no more tiles than the block has warps.
+// With several passes, a strip may have no more tiles than the block has warps. Where the code of
+// an older card would spill for a second block, it gets the registers instead.
 template <int CHANNELS, bool NV12, int RUNS>
-static __global__ void __launch_bounds__(MOST_RESIZE_WARPS *WARP, 2)
+static __global__ void __launch_bounds__(MOST_RESIZE_WARPS *WARP,
+                                         CODE >= (CHANNELS == 1 ? 90 : 80) ? 2 : 1)
     resize_by_products(int first_block, const ResizeJob job, const TensorShape shape) {
     if constexpr (HAS_TENSOR_CORES) {
         extern __shared__ uint4 resize_memory[];
