@@ -2,17 +2,17 @@
 
 A table stands between `<!-- table: KIND -->` and `<!-- end table -->`, each on a line of its own.
 KIND is `headline`, `ladder OP [channels=N]`, `floor-share`, `library`, `range`, `frames`,
-`energy`, `scoreboard`, `speed-ups` or `ceilings`. The last three show every published run, and the
-others the featured ones. The first two, and the pages' charts, show only the latest of those.
+`energy`, `scoreboard`, `speed-ups` or `ceilings`. The first five, and the pages' charts, show the
+latest featured run. The next two show all the featured runs, and the last three every run.
 """
 
 from __future__ import annotations
 
 import argparse
-import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pixbench import catalogue, published, publishing
@@ -31,10 +31,9 @@ from pixbench.plotting import (
 )
 from pixbench.plotting.headlines import at_full_size, cold
 from pixbench.results import RANGE, Problem, Row, Run
-from pixbench.text import NONE, Table, figure
+from pixbench.text import NONE, Table, figure, percent
 from pixbench.tool import InputError, warn
 
-ODD_SIZE = "7679x4319"
 SMALL_RADIUS = 4  # up to here, one more is a large share of the window
 NO_ROWS = "The published runs have no such rows."
 MARKED = re.compile(r"^<!-- table: (.*) -->\n((?:(?!<!--).*\n)*<!-- end table -->)?", re.M)
@@ -92,33 +91,51 @@ def ladder(run: Run, op: str, channels: str) -> list[Table]:
 
 
 def _share(row: Row) -> str:
-    return f"{100 * row.share:.1f}%" if row.share else row.status if row.status != "ok" else NONE
+    return percent(row.share) if row.status == "ok" else row.status
 
 
-def _shares(runs: Sequence[Run], ops: Sequence[str]) -> Table:
-    """A line for each image, card and size, and a column for each window."""
-    lines: dict[tuple[str, ...], dict[int, str]] = {}
+def _shares(run: Run, ops: Sequence[str]) -> Table:
+    """Of the usual definitions on noise: a line for each image, and a column for each window."""
+    lines: dict[str, dict[int, str]] = {}
     windows = {}
-    for op, run in itertools.product(ops, runs):
-        tuned = [row for row in cold(run, op) if row.role == "tuned"]
-        odd = [row for row in tuned if row.problem.size == ODD_SIZE]
-        for each in (at_full_size([row for row in tuned if row not in odd]), odd):
-            for p, (row, *_) in ranking.by_problem(each).items():
-                image = words.setting(
-                    p, "radius", "size", "cache", *["input"] * (p.input == "noise")
-                )
-                lines.setdefault((f"{op}, {image}", run.name, p.size), {})[p.radius] = _share(row)
-                windows[p.radius] = words.window(p) if p.radius else "share"
+    for op in ops:
+        tuned = [row for row in cold(run, op) if row.role == "tuned" and not row.problem.choices]
+        noise = [row for row in tuned if row.problem.input == "noise"]
+        for p, (row, *_) in ranking.by_problem(at_full_size(noise)).items():
+            image = f"{op}, {words.channels(p)}" + f", {p.size}" * (p.size != headlines.FULL_SIZE)
+            lines.setdefault(image, {})[p.radius] = _share(row)
+            windows[p.radius] = words.window(p) if p.radius else "share"
     radii = sorted(windows)
-    cells = [[*key, *(line.get(radius, NONE) for radius in radii)] for key, line in lines.items()]
-    return Table(["case", "card", "size", *(windows[radius] for radius in radii)], cells)
+    cells = [[key, *(line.get(radius, NONE) for radius in radii)] for key, line in lines.items()]
+    return Table(["case", *(windows[radius] for radius in radii)], cells)
 
 
-def floor_share(runs: Sequence[Run]) -> list[Table]:
-    """A table for each operation that has a radius, and one for the rest."""
-    ops = {op.name: op.focus.radius for run in runs for op in operation.operations(run)}
+def _chosen(run: Run, ops: Sequence[str]) -> Table:
+    """A line for each case of the default sweep that has a choice, such as a type or a filter."""
+    lines = []
+    for op in ops:
+        chosen = (row for row in cold(run, op) if row.problem.choices)
+        for p, rows in ranking.by_problem(chosen).items():
+            if tuned := next((row for row in rows if row.role == "tuned"), None):
+                peer = ranking.fastest(rows, "peer")
+                rival = f"{figure(peer.us)} ({peer.variant})" if peer else NONE
+                time = figure(tuned.us) if tuned.timed else NONE
+                lines.append([f"{op}, {words.brief(p)}", time, _share(tuned), rival])
+    return Table(["case", "tuned, µs", "share", "best peer, µs"], lines)
+
+
+def floor_share(run: Run) -> list[Table]:
+    """A table for each operation that has a radius, one for the rest, and one for the choices."""
+    ops = {op.name: op.focus.radius for op in operation.operations(run)}
     groups = [*([op] for op in ops if ops[op]), [op for op in ops if not ops[op]]]
-    return [_shares(runs, group) for group in groups]
+    return [*(_shares(run, group) for group in groups), _chosen(run, list(ops))]
+
+
+def streams(runs: Sequence[Run]) -> list[Table]:
+    """At one size. The reports have the others."""
+    focus = frames.focus(runs)
+    kept = [replace(run, rows=[row for row in run.frames if row.problem == focus]) for run in runs]
+    return [frames.table(kept)]
 
 
 def scoreboard(runs: Sequence[Run]) -> list[Table]:
@@ -149,19 +166,18 @@ def _range_cells(rows: Sequence[Row]) -> list[str]:
     ]
 
 
-def ranges(runs: Sequence[Run]) -> list[Table]:
-    lines = []
-    for run in runs:
-        swept = (row for row in run.kernels if row.problem.sweep == RANGE and row.problem.radius)
-        images = ranking.group(swept, lambda row: row.problem._replace(radius=0))
-        for image, rows in sorted(images.items()):
-            if ranking.fastest(rows, "tuned"):
-                lines.append([words.case(image), run.name, image.size, *_range_cells(rows)])
-    header = ["case", "card", "size", "largest window, µs", "steepest step", "least lead"]
+def ranges(run: Run) -> list[Table]:
+    swept = (row for row in run.kernels if row.problem.sweep == RANGE and row.problem.radius)
+    images = ranking.group(swept, lambda row: row.problem._replace(radius=0))
+    lines = [
+        [words.case(image), image.size, *_range_cells(rows)]
+        for image, rows in sorted(images.items())
+        if ranking.fastest(rows, "tuned")
+    ]
+    header = ["case", "size", "largest window, µs", "steepest step", "least lead"]
     note = (
         f"A step is one more unit of radius, from {SMALL_RADIUS} on, where tuned changes "
-        "kernel. The lead is the time of the best peer in C over tuned's, in runs of the latest "
-        "published commit."
+        "kernel. The lead is the time of the best peer in C over tuned's."
     )
     return [Table(header, lines, [note])]
 
@@ -172,25 +188,32 @@ OF_ALL: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
     "ceilings": lambda runs: [ceilings.table(runs)],
 }
 OF_FEATURED: dict[str, Callable[[Sequence[Run]], list[Table]]] = {
-    "headline": lambda runs: [headlines.table(published.latest(runs), in_full=True)],
-    "floor-share": floor_share,
-    "library": lambda runs: [library.table(runs)],
-    "range": ranges,
-    "frames": lambda runs: [frames.table(runs)],
+    "frames": streams,
     "energy": lambda runs: [energy.of_frames(runs), energy.of_kernels(runs)],
+}
+OF_LATEST: dict[str, Callable[[Run], list[Table]]] = {
+    "floor-share": floor_share,
+    "library": lambda run: [library.table([run])],
+    "range": ranges,
 }
 
 
 def render(kind: str, runs: Sequence[Run]) -> str:
+    latest, ending = published.latest(runs), ""
     if asked := re.fullmatch(r"ladder (\w+)(?: channels=(\d+))?", kind):
-        tables = ladder(published.latest(runs), asked[1], asked[2])
+        tables = ladder(latest, asked[1], asked[2])
+    elif kind == "headline":
+        tables = [headlines.table(latest, in_full=True)]
+    elif kind in OF_LATEST:
+        tables, ending = OF_LATEST[kind](latest), f"\n\nMeasured on {latest.card}."
     elif kind in OF_ALL:
         tables = OF_ALL[kind](runs)
     elif kind in OF_FEATURED:
         tables = OF_FEATURED[kind](published.featured(runs))
     else:
         raise InputError(f"there is no table {kind!r}; see --help")
-    return "\n\n".join(table.markdown() for table in tables if table.rows) or NO_ROWS
+    text = "\n\n".join(table.markdown() for table in tables if table.rows)
+    return text + ending if text else NO_ROWS
 
 
 def fill(page: Path, runs: Sequence[Run]) -> str:

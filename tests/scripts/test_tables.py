@@ -26,13 +26,15 @@ class TablesTest(ToolTest):
 class Contents(TablesTest):
     def test_range(self):
         self.publish([*span(step=2)], [row()])
-        line = "blur, 1 channel | h100 | 8k | 454 at r=127 | 2.0× to r=33 | 2.5× at r=1 (npp)"
+        line = "blur, 1 channel | 8k | 454 at r=127 | 2.0× to r=33 | 2.5× at r=1 (npp)"
         self.assertEqual(self.grid("range")[1:], [line])
 
     def test_frames_and_energy(self):
         self.publish([*streams(), row(joules=0.05, watts=500.0)], [*streams(link=0.5)])
         cards = "2,000 | 96% | upload | 1,000 | 1,250", "1,000 | 96% | upload | 2,000 | 2,500"
-        self.assertIn(" | ".join(["4k, graph", *cards]), self.grid("frames"))
+        lines = self.grid("frames")
+        self.assertIn(" | ".join(["4k, graph", *cards]), lines)
+        self.assertEqual({line.partition(",")[0] for line in lines[1:]}, {"4k"})
         lines = self.grid("energy")
         self.assertIn("4k, graph | 75.0 | 150 | 150 | 150", lines)
         self.assertIn("blur r=1, 1 channel, 8k | - | 50.0 | 500 | - | - | -", lines)
@@ -83,7 +85,7 @@ class Contents(TablesTest):
         write(self.folder / "results/h100/library/tuned.csv", rows)
         self.assertEqual(
             self.grid("library")[1:],
-            ["blur r=1, 1 channel | 40.0 | 1.10 | 1.25 | 1.20 | 1.15 | - | - | - | - | -"],
+            ["blur r=1, 1 channel | 40.0 | 1.10 | 1.25 | 1.20 | 1.15"],
         )
 
     def test_ladder_by_radius(self):
@@ -119,27 +121,38 @@ class Contents(TablesTest):
         self.assertEqual(self.grid("ladder histogram")[:2], expected)
 
     def test_floor_share(self):
-        odd, gray = (7679, 4319), {"op": "gray", "radius": 0, "channels": 3}
-        self.publish(
-            [row(us=25.0), row(us=50.0, radius=127), row(us=40.0, size=odd), row(us=20.0, **gray)],
-            [row(us=22.3), row(radius=127, status="wrong"), row(us=80.0, size=odd, **gray)],
-        )
+        gray = {"op": "gray", "radius": 0, "channels": 3}
+        rows = [row(us=25.0), row(us=50.0, radius=32), row(radius=127, status="wrong")]
+        rows += [row(us=40.0, size=(7679, 4319)), row(us=20.0, **gray)]
+        self.publish([*rows, row(us=80.0, input="flat", **gray)], [row(us=22.3)])
         self.assertEqual(
             self.grid("floor-share"),
             [
-                "case | card | size | r=1 | r=127",
-                "blur, 1 channel | h100 | 8k | 80.0% | 40.0%",
-                "blur, 1 channel | h100 | 7679x4319 | 50.0% | -",
-                "blur, 1 channel | h200 | 8k | 89.7% | wrong",
-                "case | card | size | share",
-                "gray, 3 channels | h100 | 8k | 100.0%",
-                "gray, 3 channels | h200 | 7679x4319 | 25.0%",
+                "case | r=1 | r=32 | r=127",
+                "blur, 1 channel | 80% | 40% | wrong",
+                "case | share",
+                "gray, 3 channels | 100%",
             ],
         )
+        self.assertIn("Measured on Test Card.", self.tables("--print=floor-share").stdout)
 
     def test_floor_share_of_an_operation_that_stops_at_4k(self):
         self.publish([row(size=size, op="radial") for size in ("720p", "4k")])
-        self.assertEqual(self.grid("floor-share")[1], "radial, 1 channel | h100 | 4k | 20.0%")
+        self.assertEqual(self.grid("floor-share")[1], "radial, 1 channel, 4k | 20%")
+
+    def test_floor_share_of_other_types_stands_beside_the_best_peer(self):
+        floats = {"type": "f32", "format": 3}
+        rows = [row(us=40.0, **floats), row("npp", 90.0, **floats), row(us=50.0, type="u16")]
+        self.publish([row(us=25.0), *rows])
+        self.assertEqual(
+            self.grid("floor-share")[1:],
+            [
+                "blur, 1 channel | 80%",
+                "case | tuned, µs | share | best peer, µs",
+                "blur, r=1, 8k, 1 channel, type=f32 | 40.0 | 50% | 90.0 (npp)",
+                "blur, r=1, 8k, 1 channel, type=u16 | 50.0 | 40% | -",
+            ],
+        )
 
     def test_ceilings(self):
         def copy(variant, us, count):
@@ -190,12 +203,12 @@ class Latest(TablesTest):
         self.assertIn("201 (npp) | 30.0 | 6.70×", text)
         self.assertIn("(../plots/h200/overview.png) [](plots/h100/index.html)", text)
 
-    def test_a_run_of_an_earlier_commit_shows_no_lead(self):
+    def test_it_gives_the_leads(self):
         leads = [line.rpartition(" | ")[2] for line in self.grid("range")[1:]]
-        self.assertEqual(leads, ["-", "2.5× at r=1 (npp)"])
+        self.assertEqual(leads, ["2.5× at r=1 (npp)"])
 
     @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
-    def test_nor_do_its_report_and_the_comparison(self):
+    def test_a_run_of_an_earlier_commit_shows_no_peer_in_its_report_or_the_comparison(self):
         self.tables("page.md", "--draw")
         for folder in ("plots/h100", "plots/h200", "docs/cards"):
             text = (self.folder / folder / "index.html").read_text("utf-8")
