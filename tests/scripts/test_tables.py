@@ -1,6 +1,7 @@
-"""scripts/tables, and that the manual's tables show the published results."""
+"""scripts/tables, and that the manual's tables, links and charts are in order."""
 
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -8,6 +9,19 @@ import unittest
 from result_fixtures import ROOT, ToolTest, probes, row, span, streams, sweep, write
 
 MARKED = "# Title\n\n<!-- table: headline -->\nstale\n<!-- end table -->\nThe rest.\n"
+
+
+def pages():
+    return [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*.md")]
+
+
+def prose(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    titles = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
 class TablesTest(ToolTest):
@@ -305,3 +319,23 @@ class Pages(TablesTest):
 class Manual(ToolTest):
     def test_its_tables_are_current(self):
         self.tool("tables", "--check")
+
+    def test_its_links_lead_somewhere(self):
+        for page in pages():
+            text = re.sub(r"`[^`]*`", "", prose(page))
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page}: {path}")
+                if anchor:
+                    self.assertIn(anchor, anchors(target), f"{page}: {path}")
+
+    @unittest.skipUnless(shutil.which("git") and (ROOT / ".git").exists(), "needs a checkout")
+    def test_git_keeps_the_charts_that_it_shows_and_no_others(self):
+        shown = {
+            (page.parent / path).resolve()
+            for page in pages()
+            for path in re.findall(r"!\[.*\]\((.*)\)", prose(page))
+        }
+        listing = ["git", "ls-files", "plots/*.png", "plots/*.svg", "docs/*.png", "docs/*.svg"]
+        kept = subprocess.check_output(listing, cwd=ROOT, text=True).split()
+        self.assertEqual({(ROOT / path).resolve() for path in kept}, shown, "see .gitignore")
