@@ -103,13 +103,15 @@ class Terminal(GuideTest):
         self.assertEqual(list(line)[-8:], later.split())
         self.assertEqual(list(line.values())[-6:-3], ["gauss,gray", "0.075", "0.15"])
 
-    def test_short_readings_of_energy_are_shown_nowhere(self):
+    def test_short_readings_of_energy_are_exported_but_not_shown(self):
         short = [{**each, "command": "pixbench-blur --lenient"} for each in card()]
         write(self.folder / "short/all.csv", short)
         self.assertNotRegex(self.page("short", "short").text, r"mJ|\bW\b")
         self.assertNotIn("energy", self.tool("compare", "short", "short", "--all").stdout.lower())
         out = self.tool("compare", "a", "short", "--format=csv").stdout
-        self.assertEqual({line["joules_b"] for line in csv.DictReader(io.StringIO(out))}, {""})
+        lines = list(csv.DictReader(io.StringIO(out)))
+        self.assertEqual([x["joules_b"] for x in lines], [x["joules_a"] for x in lines])
+        self.assertIn("0.02", [x["joules_b"] for x in lines])
 
     def test_a_noisy_case_is_marked_and_stays_out_of_the_mean(self):
         write(self.folder / "b/all.csv", [row(us=697.0, ci_pct=451), row(us=50.0, radius=32)])

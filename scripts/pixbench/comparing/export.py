@@ -10,7 +10,6 @@ from typing import Union
 from pixbench import sheet
 from pixbench.comparing import pairs, verdicts
 from pixbench.comparing.pairs import Comparison
-from pixbench.plotting import energy
 from pixbench.results import Case, Problem, Row
 
 Field = Union[str, float, None]
@@ -33,7 +32,7 @@ def _line(case: Case, sides: Sequence[Row | None], follows: str, *outcome: Field
     fields: list[Field] = [case.problem.op, case.variant, case.block, *case.problem[1:LATER]]
     for row in sides:
         fields += [row.status if row else None, row.us if row and row.timed else None]
-    joules = map(energy.reading, sides)
+    joules = (row.number("joules") if row else None for row in sides)
     limits = (row.text("limit") if row else None for row in sides)
     return [*fields, *outcome, *case.problem[LATER:], *joules, *limits, follows]
 
