@@ -84,7 +84,11 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
             return false;
         }
         if (request->output && request->ops.count == 0) {
-            plan->count = 0; /* the last operation that applies */
+            /* The last operation that applies, and a resize only if no other does. */
+            if (plan->count && pb_find_axis(op, "to") >= 0) {
+                continue;
+            }
+            plan->count = 0;
         }
         if (op->stages) {
             pb_plan_frames(&selection, request, plan);

@@ -125,6 +125,14 @@ static void output_takes_one_case(void **state) {
                p->channels == 1);
     make_plan("--output a.png --op conv --variant cpu");
     assert_all(p->op == &pb_op_conv && is(c, "cpu") && p->channels == 3);
+    const char *const unnamed[][2] = {{"--output a.png --variant cpu", "radial"},
+                                      {"--output a.png --variant cpu --radius 8", "radial"},
+                                      {"--output a.png --variant cpu --like opencv", "gauss"},
+                                      {"--output a.png --variant cpu --to 64x48", "resize"}};
+    for (int i = 0; i < COUNT(unnamed); i++) {
+        make_plan(unnamed[i][0]);
+        assert_string_equal(plan.cases[0].problem.op->name, unnamed[i][1]);
+    }
 }
 
 static void files_set_the_size_the_channels_and_the_radius(void **state) {
