@@ -94,6 +94,35 @@ static void a_later_releases_description_passes_unless_it_sets_a_later_field(voi
     assert_refused(pix_define(&given.known, &desc), "does not have");
 }
 
+/* As a program that was compiled with the header of f164602 lays them out. Never edit it. */
+static void an_earlier_releases_description_keeps_its_meaning(void **state) {
+    (void)state;
+    const float weights[] = {1, 0, 0};
+    const struct {
+        size_t size;
+        int op, width, height, channels, batch, type, radius, border, rounding, clamp, like;
+        double sigma;
+        const float *weights;
+        int planning, choice;
+    } given[] = {{sizeof *given, 2, 9, 7, 4, 5, 1, 6, 3, 0, 0, 1, 1.5, NULL, 1, 8},
+                 {sizeof *given, 3, 9, 7, 3, 1, 2, 0, 4, 0, 1, 0, 0, weights, 0, 0},
+                 {sizeof *given, 4, 9, 7, 3, 1, 1, 0, 0, 2, 0, 0, 0, weights, 0, 0}};
+    pix_desc d;
+    assert_null(pix_define((const void *)&given[0], &d));
+    assert_true(d.op == PIX_GAUSS && d.width == 9 && d.height == 7 && d.channels == 4 &&
+                d.batch == 5 && d.type == PIX_U8 && d.radius == 6 && d.sigma == 1.5 &&
+                d.border == PIX_BORDER_REFLECT && d.like == PIX_LIKE_OPENCV &&
+                d.planning == PIX_PLAN_MEASURE && d.choice == 8 && !d.scratch && !d.order);
+    assert_null(pix_define((const void *)&given[1], &d));
+    assert_true(d.op == PIX_CONV && d.type == PIX_F32 && d.border == PIX_BORDER_REFLECT101 &&
+                d.clamp == PIX_CLAMP_ON && d.weights == weights);
+    assert_null(pix_define((const void *)&given[2], &d));
+    assert_true(d.op == PIX_GRAY && d.rounding == PIX_ROUND_NEAREST);
+    /* A value that is put in before one of these moves it. */
+    assert_true(PIX_CUDA_ERROR == 4 && PIX_HSV2RGB == 9 && PIX_BORDER_CLIP == 5 &&
+                PIX_CLAMP_OFF == 2);
+}
+
 static void a_bad_buffer_is_refused_with_its_cause(void **state) {
     (void)state;
     static float memory[2];
@@ -166,6 +195,7 @@ int main(void) {
         cmocka_unit_test(zero_is_each_operations_default),
         cmocka_unit_test(a_bad_description_is_refused_with_its_cause),
         cmocka_unit_test(a_later_releases_description_passes_unless_it_sets_a_later_field),
+        cmocka_unit_test(an_earlier_releases_description_keeps_its_meaning),
         cmocka_unit_test(a_bad_buffer_is_refused_with_its_cause),
         cmocka_unit_test(names_are_those_of_the_headers_values),
         cmocka_unit_test(buffers_overlap_only_where_they_share_a_byte),
