@@ -57,8 +57,8 @@ class Proposals(unittest.TestCase):
         self.assertEqual(found.flags, {"type": "f32", "channels": "3"})
 
     def test_a_constant_mask_is_filled_and_gives_the_radius(self):
-        found = propose("conv", "k: float* in, float* out, int w, int h", constants={"M": 49})
-        self.assertEqual(found.setup, "cudaMemcpyToSymbol(M, host_mask, sizeof M)")
+        found = propose("conv", "k: float* in, float* out, int w, int h", constants={"mask": 49})
+        self.assertEqual(found.setup, "cudaMemcpyToSymbol(::mask, host_mask, sizeof ::mask)")
         self.assertEqual(found.flags["radius"], "3")
 
     def test_a_launcher_comes_first_and_then_a_fitting_name(self):

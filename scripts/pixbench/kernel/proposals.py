@@ -131,7 +131,8 @@ def _propose(function: Function, constants: dict[str, int], op: catalogue.Facts)
             any("radius" in each for each in arguments),
         )
         weights = "host_mask" if is_square or op.mask or told else "host_taps"
-        setup = f"cudaMemcpyToSymbol({name}, {weights}, sizeof {name})"
+        # A call's own names, such as `mask` and `taps`, hide the file's.
+        setup = f"cudaMemcpyToSymbol(::{name}, {weights}, sizeof ::{name})"
         flags.update({"radius": str(side // 2)} if side % 2 and not told else {})
     return Proposal(f"{function.name}({', '.join(arguments)})", setup, flags)
 
