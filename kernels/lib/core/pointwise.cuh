@@ -42,6 +42,7 @@ struct Segments {
     int across; // segments in a row
     pix_divisor by_across;
     unsigned end_blocks;
+    bool keeps; // the input in L2, and lets the output leave first
 };
 
 template <typename Op, bool UNALIGNED> PIX_DEVICE int first_run(const uint8_t *out_row) {
@@ -52,7 +53,7 @@ template <typename Op, bool UNALIGNED> class Segment {
     static constexpr int STAGE_VECTORS = SEGMENT_RUNS * std::max(Op::IN, Op::OUT) + 1;
 
   public:
-    // Starts the loads. No sector is asked for twice, so they can leave L2 first.
+    // Starts the loads. No sector is asked for twice, so as a rule they can leave L2 first.
     __device__ void load(Image in, Image out, const Segments &all, unsigned index) {
         const int y = (int)pix_divide(2 * index, all.by_across);
         const int before = ((int)index - y * all.across) * SEGMENT_RUNS;
@@ -62,9 +63,12 @@ template <typename Op, bool UNALIGNED> class Segment {
         runs = y < in.height ? min(all.runs - before, SEGMENT_RUNS) : 0;
         misalignment = UNALIGNED ? misalignment_of(from) : 0;
         const auto *vectors = (const uint4 *)(from - misalignment);
+        const auto fetch = [&](int i) {
+            return all.keeps ? __ldcg(vectors + i) : __ldcs(vectors + i);
+        };
 #pragma unroll
         for (int v = 0; v < Op::IN; v++) {
-            part.set(v, nth(v) < runs * Op::IN ? __ldcs(vectors + nth(v)) : uint4{});
+            part.set(v, nth(v) < runs * Op::IN ? fetch(nth(v)) : uint4{});
         }
         if (UNALIGNED) {
             beyond = lane() == 0 && runs > 0 ? __ldg(vectors + runs * Op::IN) : uint4{};
@@ -72,7 +76,7 @@ template <typename Op, bool UNALIGNED> class Segment {
     }
 
     // For the whole warp.
-    __device__ void finish(const Op &op) const {
+    __device__ void finish(const Op &op, bool keeps) const {
         __shared__ uint4 stages[BLOCK_SEGMENTS][STAGE_VECTORS];
         uint4 *stage = stages[threadIdx.x / SEGMENT_RUNS];
         Words<4 * Op::OUT> result = op.convert(own_run(stage));
@@ -82,7 +86,8 @@ template <typename Op, bool UNALIGNED> class Segment {
 #pragma unroll
         for (int v = 0; v < Op::OUT; v++) {
             if (nth(v) < runs * Op::OUT) {
-                to[nth(v)] = result.vector(v);
+                keeps ? __stcs(to + nth(v), result.vector(v))
+                      : (void)(to[nth(v)] = result.vector(v));
             }
         }
     }
@@ -184,7 +189,7 @@ static __global__ void __launch_bounds__(POINTWISE_THREADS)
     op.begin(image);
 #pragma unroll
     for (int d = 0; d < Op::DEPTH; d++) {
-        segments[d].finish(op);
+        segments[d].finish(op, all.keeps);
     }
 }
 
@@ -198,17 +203,18 @@ template <typename Op> Status load_pointwise() {
 // Output pixels of 4 bytes must start on a word.
 template <typename Op>
 Status launch_pointwise(const Op &op, Image in, Image out, int batch, cudaStream_t stream,
-                        bool early = false) {
+                        bool early = false, bool keeps = false) {
     const bool unaligned = !in.is_aligned() || !out.is_aligned();
     const int spared = unaligned ? 2 * MARGIN<Op> + RUN_PIXELS - 1 : 0;
     const int runs = std::max(in.width - spared, 0) / RUN_PIXELS;
     const int across = ceil_div(runs, SEGMENT_RUNS);
     const int end_blocks = runs * RUN_PIXELS < in.width ? ceil_div(in.height, BLOCK_SEGMENTS) : 0;
     const dim3 grid(end_blocks + ceil_div(across * in.height, BLOCK_SEGMENTS * Op::DEPTH), batch);
-    return launch(unaligned ? map_pixels<Op, true> : map_pixels<Op, false>,
-                  {grid, POINTWISE_THREADS, stream, 0, early}, in, out,
-                  Segments{runs, across, pix_divisor_of(std::max(across, 1)), (unsigned)end_blocks},
-                  op);
+    return launch(
+        unaligned ? map_pixels<Op, true> : map_pixels<Op, false>,
+        {grid, POINTWISE_THREADS, stream, 0, early}, in, out,
+        Segments{runs, across, pix_divisor_of(std::max(across, 1)), (unsigned)end_blocks, keeps},
+        op);
 }
 
 } // namespace pix

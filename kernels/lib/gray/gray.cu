@@ -69,7 +69,11 @@ struct Colours {
 
 class GrayAlgorithm : public Algorithm {
   public:
-    explicit GrayAlgorithm(const Task &task) : batch(task.batch) {
+    // An image that L2 can hold stays there, for whoever reads it next.
+    explicit GrayAlgorithm(const Task &task)
+        : batch(task.batch),
+          keeps((double)task.width * task.height * task.batch * (Luma::IN + Luma::OUT) <=
+                task.card.l2_bytes) {
         const Colours colours(task);
         const auto &[red, green, blue] = colours.parts;
         luma = {red | green << 16,  blue,         red << 16,
@@ -83,12 +87,13 @@ class GrayAlgorithm : public Algorithm {
     }
 
     Status enqueue(Image in, Image out, const Run &run) const override {
-        return launch_pointwise(luma, in, out, batch, run.stream);
+        return launch_pointwise(luma, in, out, batch, run.stream, false, keeps);
     }
 
   private:
     Luma luma = {};
     int batch;
+    bool keeps;
 };
 
 // For all but RGB bytes. A thread makes a vector of results. Where rows are unaligned, and at their
