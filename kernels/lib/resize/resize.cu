@@ -170,11 +170,19 @@ template <typename T> class PlainResize : public ResizeAlgorithm {
 };
 
 template <int STEP> class WordResize : public ResizeAlgorithm {
+    template <int TAPS> static auto *kernel(bool whole) {
+        return whole ? resize_by_words<TAPS, STEP, true> : resize_by_words<TAPS, STEP, false>;
+    }
+
   public:
     explicit WordResize(const Task &task) : ResizeAlgorithm(task) {
         is_nearest = task.filter == PIX_FILTER_NEAREST;
+        const auto has_two_taps = [&](int from, int to) {
+            return from >= 2 && (job.filter.reach((float)from / (float)to) <= 1 ||
+                                 (task.filter == PIX_FILTER_AREA && from == 2 * to));
+        };
         if (!is_nearest &&
-            (job.filter.reach(across) > 1 || down > 1 || std::min(task.width, task.height) < 2)) {
+            (down > 2 || !has_two_taps(task.width, width) || !has_two_taps(task.height, height))) {
             return;
         }
         name = "a thread makes a word of several rows";
@@ -188,15 +196,17 @@ template <int STEP> class WordResize : public ResizeAlgorithm {
     }
 
     static Status load() {
-        return load_kernels(resize_by_words<1, STEP>, resize_by_words<2, STEP>, write_tables);
+        return load_kernels(kernel<1>(false), kernel<1>(true), kernel<2>(false), kernel<2>(true),
+                            write_tables);
     }
 
   private:
     Status resize(const ResizeJob &now, cudaStream_t stream) const override {
         const dim3 blocks(ceil_div(now.out.row_bytes, WORD_THREADS * WORD_BYTES) * job.planes,
                           ceil_div(height, job.tile_rows), results);
-        return launch_tall(is_nearest ? resize_by_words<1, STEP> : resize_by_words<2, STEP>,
-                           {blocks, WORD_THREADS, stream}, now, now.out.is_aligned(WORD_BYTES));
+        const bool whole = now.out.is_aligned(WORD_BYTES) && now.out.row_bytes % WORD_BYTES == 0;
+        return launch_tall(is_nearest ? kernel<1>(whole) : kernel<2>(whole),
+                           {blocks, WORD_THREADS, stream}, now);
     }
 
     bool is_nearest;
@@ -321,8 +331,9 @@ void list_resize(const Task &task, Algorithms &algorithms) {
             add_algorithm<PlainResize<decltype(sample)>>(task, algorithms, gathers);
         });
     };
-    if (task.type == PIX_U8 && task.out_type == PIX_U8 && task.order == task.out_order) {
-        const int step = task.order == PIX_HWC ? task.channels : 1;
+    if (task.type == PIX_U8 && task.out_type == PIX_U8 && task.order != PIX_NV12 &&
+        (task.order == PIX_CHW) == (task.out_order == PIX_CHW)) {
+        const int step = task.order == PIX_CHW ? 1 : task.channels;
         (step == 3   ? add_algorithm<WordResize<3>>
          : step == 4 ? add_algorithm<WordResize<4>>
                      : add_algorithm<WordResize<1>>)(task, algorithms);

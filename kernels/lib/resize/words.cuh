@@ -1,12 +1,13 @@
-// A resize of bytes to bytes with one or two taps each way: `nearest`, and enlarging by `linear` or
-// `area`. A thread makes one word of each of a tile's rows, so its stores are whole whatever the
-// channels, and it reads its columns' weights once. The sums are integers, with a level in their
-// top byte, so nothing is converted.
+// A resize of bytes to bytes with one or two taps each way: `nearest`, enlarging by `linear` or
+// `area`, and halving by `area`. A thread makes one word of each of a tile's rows, so its stores
+// are whole whatever the channels, and it reads its columns' weights once. The sums are integers,
+// with a level in their top byte, so nothing is converted.
 //
 // Across comes first, since an enlargement has fewer rows before it than after. All of the tile's
 // loads are in flight together, and each row of the result then takes only registers.
 #pragma once
 
+#include "../core/ptx.cuh"
 #include "job.cuh"
 
 namespace pix {
@@ -23,16 +24,19 @@ template <int TAPS> struct Taps {
     __device__ void read(const uint8_t *set, const Table &table, int result, int extent) {
         const Span window = window_of(set, table, result);
         const float *weights = (const float *)(set + table.weights) + result;
-        const float second = TAPS == 2 && window.count > 1 ? __ldg(weights + table.results) : 0;
+        // Loaded beside the window and not after it, though a window of one pixel has none.
+        const float loaded = TAPS == 2 ? load_once(weights + table.results) : 0;
+        const float second = window.count > 1 ? loaded : 0;
         first = min(window.first, extent - TAPS);
         second_weight = first < window.first ? WHOLE_WEIGHT : __float2int_rn(second * WHOLE_WEIGHT);
     }
 };
 
-// STEP is the bytes from a sample to the next one of its channel.
-template <int TAPS, int STEP>
+// STEP is the bytes from a sample to the next one of its channel. WHOLE: the rows of the result are
+// whole, aligned words.
+template <int TAPS, int STEP, bool WHOLE>
 static __global__ void __launch_bounds__(WORD_THREADS)
-    resize_by_words(int first_block, const ResizeJob job, bool aligned) {
+    resize_by_words(int first_block, const ResizeJob job) {
     constexpr int ROWS = WINDOW_STARTS + TAPS - 1;
     const unsigned planes = STEP == 1 ? job.planes : 1;
     const int plane = (int)(blockIdx.x % planes);
@@ -54,6 +58,11 @@ static __global__ void __launch_bounds__(WORD_THREADS)
         asm("" : "+l"(columns[b])); // The compiler would add its parts up again for each load.
     }
     const int start = __shfl_sync(ALL_LANES, down.first, 0);
+    if constexpr (TAPS == 2) {
+        // The compiler keeps the last rows' loads back, and each would wait for DRAM in turn.
+        const int lane = (int)(threadIdx.x % WARP);
+        prefetch_byte(columns[0] + (size_t)min(start + lane % ROWS, in.height - 1) * in.pitch);
+    }
     uint32_t sums[ROWS][WORD_BYTES];
 #pragma unroll
     for (int j = 0; j < ROWS; j++) {
@@ -69,14 +78,14 @@ static __global__ void __launch_bounds__(WORD_THREADS)
         }
     }
     uint8_t *to = job.result(plane, top) + left;
-    const bool whole = aligned && bytes == WORD_BYTES;
+    const bool whole = bytes == WORD_BYTES && (WHOLE || job.out.is_aligned(WORD_BYTES));
     const auto store = [&](const uint32_t (&levels)[WORD_BYTES]) {
         constexpr int PAIR = TAPS == 1 ? 0x40 : 0x73;
         const uint32_t word = __byte_perm(__byte_perm(levels[0], levels[1], PAIR),
                                           __byte_perm(levels[2], levels[3], PAIR), 0x5410);
         if (whole) {
             *(uint32_t *)to = word;
-        } else {
+        } else if (!WHOLE) {
 #pragma unroll 1
             for (int b = 0; b < bytes; b++) {
                 to[b] = (uint8_t)(word >> 8 * b);
