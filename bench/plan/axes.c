@@ -34,7 +34,7 @@ static const struct {
     [PB_ORDER] = {{"order", "of the channels: interleaved, or in planes", .values = "hwc,chw,nv12",
                    .choice = PB_ANY_ORDER}, AT(problem.order)},
     [PB_BATCH] = {{"batch", "images in one call", PB_KIND_WHOLE, .least = 1, .most = MAX_BATCH,
-                   .usual = "1", .checked = "2,5", .choice = PB_ANY_BATCH}, AT(problem.batch)},
+                   .usual = "1", .checked = "2,9", .choice = PB_ANY_BATCH}, AT(problem.batch)},
     [PB_LAYOUT] = {{"layout", "of the rows on the card", .values = "pitched,packed,crop",
                     .usual = "pitched", .choice = PB_ANY_LAYOUT}, AT(problem.layout)},
 };

@@ -39,9 +39,9 @@ static inline const char *pb_library_plan(pb_job *job, const pix_desc &desc, int
     pix_plan *plan = nullptr;
     PB_TRY(pb_library_message(pix_plan_create(&plan, &desc)));
     *choices = pix_plan_choices(plan);
-    const size_t places =
-        (size_t)job->in.data | job->in.pitch | (size_t)job->out.data | job->out.pitch;
-    std::string name = places % 16 == 0 ? pix_plan_method(plan) : pix_plan_skewed_method(plan);
+    const pix_buffers buffers = {sizeof buffers, job->in.data,  job->in.pitch, 0,
+                                 job->out.data,  job->out.pitch};
+    std::string name = pix_plan_method_for(plan, &buffers);
     if (*pix_plan_remark(plan) != '\0') {
         name = name + " (" + pix_plan_remark(plan) + ")";
     }

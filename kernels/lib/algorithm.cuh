@@ -49,13 +49,14 @@ struct Run : Queue {
 
 // What a plan knows of an algorithm when it chooses.
 struct Traits {
-    enum Takes { ANY_ROWS, ALIGNED_ROWS, UNALIGNED_ROWS }; // aligned: all rows start on a vector
+    // Aligned rows all start on a vector, and those of a crop equally far from one.
+    enum Takes { ANY_ROWS, ALIGNED_ROWS, CROPPED_ROWS, UNALIGNED_ROWS };
 
     // The kernel, and after a semicolon its shape. Empty: it does not suit the description.
     std::string name;
     Footprint block; // of its main kernel
     Takes takes = ANY_ROWS;
-    bool on_tensor_cores = false;
+    bool on_tensor_cores = false, in_int8 = false;
     bool last_resort = false; // so much slower than those before it that it is not worth timing
     double cost = 0;          // in any unit, among the shapes of one kernel
     std::set<Loader *> loaders;
@@ -75,6 +76,13 @@ class Algorithm : public Traits {
     Algorithm &operator=(const Algorithm &) = delete;
     virtual ~Algorithm() = default;
 
+    virtual bool accepts(Image in, Image out) const {
+        return takes != ALIGNED_ROWS || (in.is_aligned() && out.is_aligned());
+    }
+    // The same kernel and shape, cut up for a crop, if it can take one.
+    virtual std::shared_ptr<Algorithm> for_crops(const Task & /*task*/) const {
+        return nullptr;
+    }
     virtual Status prepare(const Task & /*task*/, Resources & /*tables*/) {
         return {};
     }
@@ -112,16 +120,18 @@ inline bool is_beyond_l2(const Task &task) {
 }
 
 // Of the two kernels in tensor/: wgmma takes longer to start, and repays that with wide bands, or
-// on a large image unless mma is at the memory's limit already.
+// on a large image unless mma is at the memory's limit already. Its narrower strips also suit a
+// batch of narrow images.
 inline bool wgmma_leads(const Task &task) {
-    return task.radius > 16 || (is_beyond_l2(task) && (task.radius > 8 || task.channels == 3));
+    return task.radius > 16 || (task.batch > 1 && task.width * task.channels <= 128) ||
+           (is_beyond_l2(task) && (task.radius > 8 || task.channels == 3));
 }
 
 // Each adds the algorithms of one source file.
 using Lister = void(const Task &task, Algorithms &algorithms);
 Lister list_blur, list_banded_blur, list_warpgroup_blur, list_scanned_blur;
 Lister list_gauss, list_banded_gauss, list_warpgroup_gauss, list_transposing_gauss;
-Lister list_separable, list_two_passes;
+Lister list_separable, list_two_passes, list_small;
 Lister list_conv, list_tensor_conv;
 Lister list_gray, list_histogram, list_histeq, list_hsv, list_radial, list_resize;
 

@@ -10,7 +10,7 @@ struct pix_plan {
     pix_op op;
     int device;
     pix_format in, out, each, uv;
-    std::shared_ptr<pix::Algorithm> aligned, unaligned; // may be the same
+    pix::Algorithms algorithms; // the chosen one, and then those for rows that it does not accept
     std::shared_ptr<pix::Resources> tables;
     mutable pix::Scratch scratch;
     int choice, choices;
@@ -63,6 +63,8 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
     if (selection.aligned.empty() || !selection.unaligned) {
         return {PIX_CUDA_ERROR, "no kernel for this description fits this card"};
     }
+    Algorithms others = selection.cropped;
+    others.push_back(selection.unaligned);
     Context *context = nullptr;
     PIX_TRY(Context::current(&context));
     const auto is_loaded = [context](const auto &algorithm) {
@@ -70,31 +72,37 @@ static Status create(pix_plan **plan, const pix_desc *desc) {
                            [context](Loader *loader) { return context->has_loaded(loader); });
     };
     if (!std::all_of(selection.aligned.begin(), selection.aligned.end(), is_loaded) ||
-        !is_loaded(selection.unaligned)) {
+        !std::all_of(others.begin(), others.end(), is_loaded)) {
         PIX_TRY(context->load(loaders_for(task)));
     }
     size_t index = 0;
     PIX_TRY(choose(task, *context, selection.aligned.size(), &index));
-    const auto aligned = selection.aligned[index];
-    const auto unaligned = aligned->takes == Algorithm::ANY_ROWS ? aligned : selection.unaligned;
+    Algorithms algorithms =
+        selection.aligned[index]->takes == Algorithm::ANY_ROWS ? Algorithms() : others;
+    if (const auto twin = selection.aligned[index]->for_crops(task);
+        twin && !selection.cropped.empty()) {
+        algorithms.front() = twin;
+    }
+    algorithms.insert(algorithms.begin(), selection.aligned[index]);
     const auto tables = Resources::make(*context, Resources::READ);
-    PIX_TRY(aligned->prepare(task, *tables));
-    PIX_TRY(unaligned != aligned ? unaligned->prepare(task, *tables) : Status());
+    size_t scratch_bytes = 0;
+    for (const auto &algorithm : algorithms) {
+        PIX_TRY(algorithm->prepare(task, *tables));
+        scratch_bytes = std::max(scratch_bytes, algorithm->scratch_bytes);
+    }
     std::unique_ptr<pix_plan> made(new pix_plan{task.op,
                                                 device,
                                                 pix_input_of(&task),
                                                 pix_output_of(&task),
                                                 each_of(task),
                                                 pix_uv_of(&task),
-                                                aligned,
-                                                unaligned,
+                                                algorithms,
                                                 tables,
                                                 {},
                                                 (int)index + 1,
                                                 (int)selection.aligned.size(),
                                                 selection.remark});
-    PIX_TRY(made->scratch.prepare(
-        *context, std::max(aligned->scratch_bytes, unaligned->scratch_bytes), task.scratch));
+    PIX_TRY(made->scratch.prepare(*context, scratch_bytes, task.scratch));
     *plan = made.release();
     return {};
 }
@@ -180,6 +188,12 @@ static Status place(const pix_plan *plan, Views &views, const void *scratch, siz
     return {};
 }
 
+static const Algorithm *algorithm_for(const pix_plan *plan, Image in, Image out) {
+    return std::find_if(plan->algorithms.begin(), plan->algorithms.end() - 1,
+                        [&](const auto &algorithm) { return algorithm->accepts(in, out); })
+        ->get();
+}
+
 // A tensor says where it lies, which saves asking the driver.
 static Status run(const pix_plan *plan, Views views, bool located, void *scratch,
                   size_t scratch_bytes, cudaStream_t stream) {
@@ -203,8 +217,7 @@ static Status run(const pix_plan *plan, Views views, bool located, void *scratch
     }
     const Image source = image_at(views[IN].data, buffers[IN]);
     const Image target = image_at(views[OUT].data, buffers[OUT]);
-    const auto &algorithm =
-        source.is_aligned() && target.is_aligned() ? plan->aligned : plan->unaligned;
+    const Algorithm *algorithm = algorithm_for(plan, source, target);
     const auto enqueue = [&](uint8_t *memory) {
         return algorithm->enqueue(
             source, target,
@@ -348,11 +361,26 @@ int pix_plan_choice(const pix_plan *plan) {
 }
 
 const char *pix_plan_method(const pix_plan *plan) {
-    return plan != nullptr ? plan->aligned->name.c_str() : "";
+    return plan != nullptr ? plan->algorithms.front()->name.c_str() : "";
 }
 
 const char *pix_plan_skewed_method(const pix_plan *plan) {
-    return plan != nullptr ? plan->unaligned->name.c_str() : "";
+    return plan != nullptr ? plan->algorithms.back()->name.c_str() : "";
+}
+
+const char *pix_plan_method_for(const pix_plan *plan, const pix_buffers *buffers) {
+    if (plan == nullptr || buffers == nullptr) {
+        return "";
+    }
+    pix_buffer in = {plan->in};
+    pix_buffer out = {plan->out};
+    if (pix_place(&in, buffers->in, buffers->in_pitch, buffers->in_stride) != nullptr ||
+        pix_place(&out, buffers->out, buffers->out_pitch, buffers->out_stride) != nullptr) {
+        return "";
+    }
+    return pix::algorithm_for(plan, pix::image_at(buffers->in, in),
+                              pix::image_at(buffers->out, out))
+        ->name.c_str();
 }
 
 const char *pix_plan_remark(const pix_plan *plan) {
@@ -360,5 +388,5 @@ const char *pix_plan_remark(const pix_plan *plan) {
 }
 
 double pix_plan_halo(const pix_plan *plan) {
-    return plan != nullptr ? plan->aligned->halo : 0;
+    return plan != nullptr ? plan->algorithms.front()->halo : 0;
 }

@@ -216,10 +216,11 @@ size_t pix_plan_scratch(const pix_plan *plan);
 int pix_plan_choices(const pix_plan *plan);
 int pix_plan_choice(const pix_plan *plan);
 
-/* The kernel that the plan chose, in a few words, for people; and the one that it has for rows that
- * do not all start at a multiple of 16 bytes. Both texts live as long as the plan. */
+/* The kernel that the plan chose, in a few words, for people; the one that it has for rows that
+ * start anywhere; and the one that these buffers would get. The texts live as long as the plan. */
 const char *pix_plan_method(const pix_plan *plan);
 const char *pix_plan_skewed_method(const pix_plan *plan);
+const char *pix_plan_method_for(const pix_plan *plan, const pix_buffers *buffers);
 
 /* Why the plan may be slower than it could be, on this card or with this build. Otherwise "". */
 const char *pix_plan_remark(const pix_plan *plan);

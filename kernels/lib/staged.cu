@@ -52,6 +52,10 @@ template <typename T> class StagedAlgorithm : public Algorithm {
         return load_kernels(convert_samples<T, Inner>, convert_samples<Inner, T>);
     }
 
+    bool accepts(Image in, Image /*out*/) const override {
+        return inner->accepts(WIDENS ? copy : in, copy);
+    }
+
     Status prepare(const Task &task, Resources &tables) override {
         PIX_TRY(inner->prepare(inner_task(task), tables));
         const int row_bytes = task.width * channels * (int)sizeof(Inner);

@@ -84,7 +84,8 @@ typedef struct {
 static inline buffer allocate(pix_format format) {
     const size_t step = draw(2) ? bytes_of(format.type) : 16;
     const size_t row = (size_t)format.width * (size_t)format.channels * bytes_of(format.type);
-    buffer b = {format, .offset = step * (size_t)draw(9)};
+    buffer b = {format,
+                .offset = (draw(2) ? bytes_of(format.type) : step) * (size_t)draw(PICK(17, 128))};
     b.pitch = (row + step - 1) / step * step + step * (size_t)draw(2);
     b.stride = b.pitch * (size_t)format.height + step * (size_t)draw(2);
     b.bytes = b.offset + (size_t)(format.images - 1) * b.stride +

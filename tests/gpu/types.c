@@ -2,7 +2,7 @@
  * `types FIRST COUNT DEVICE` runs so many seeded trials, and exits 0 if all pass. */
 #include "tests/gpu/trials.h"
 
-enum { MOST_BATCH = 3, MOST_MASK = 19 * 19 };
+enum { MOST_BATCH = 24, MOST_MASK = 19 * 19 };
 
 typedef struct {
     pix_desc desc;
@@ -111,7 +111,7 @@ static void describe(trial *t) {
     d->channels = d->op == PIX_GRAY     ? 3 + draw(2)
                   : d->order == PIX_CHW ? 1 + draw(2)
                                         : PICK(1, 3, 4);
-    d->batch = 1 + draw(MOST_BATCH) * draw(2);
+    d->batch = 1 + draw(3) * draw(2);
     d->radius = d->op == PIX_GRAY   ? 0
                 : d->op == PIX_CONV ? draw(10)
                                     : PICK(0, 1, 4, 5, 8, 9, 12, 13, 16, 17, 32, 33, 70);
@@ -119,6 +119,16 @@ static void describe(trial *t) {
     d->width = 1 + draw(wide ? 700 : PICK(3, 80));
     d->height = 1 + draw(wide ? 20 : PICK(3, 30, d->radius <= 16 ? 150 : 30));
     d->per_image = d->op == PIX_GAUSS && draw(2);
+    /* Bytes have kernels of their own for crops, and for batches of small images. */
+    if (d->op <= PIX_GAUSS && draw(3) == 0) {
+        d->type = PIX_U8;
+        d->per_image = 0;
+        if (d->radius <= 33 && draw(2)) {
+            d->batch = 8 + draw(d->radius <= 9 ? MOST_BATCH - 7 : 1);
+            d->width = d->radius <= 9 ? PICK(1, 13, 28, 32, 64, 65) : PICK(3, 16, 28);
+            d->height = 1 + draw(d->radius <= 9 ? 65 : 20);
+        }
+    }
     if (d->op != PIX_GRAY) {
         d->border = (pix_border)(PIX_BORDER_ZERO + draw(PIX_BORDER_VALID));
         d->border = d->border == PIX_BORDER_CLIP && d->op != PIX_BLUR ? PIX_BORDER_ZERO : d->border;

@@ -18,11 +18,13 @@ CARDS = {
     "NVIDIA A100-SXM4-80GB": ("8.0", 164, "80", 108, 2048),
     "NVIDIA GeForce RTX 5090": ("12.0", 100, "120", 170, 1536),
     "NVIDIA H100 80GB HBM3": ("9.0", 228, "90a", 132, 2048),
+    "NVIDIA GeForce RTX 2080 Ti": ("7.5", 64, "75", 68, 1024),
+    "NVIDIA B300": ("10.3", 228, "103", 148, 2048),
 }
-T4, GTX, RTX_3090, RTX_4090, A100, RTX_5090, H100 = CARDS
+T4, GTX, RTX_3090, RTX_4090, A100, RTX_5090, H100, RTX_2080, B300 = CARDS
 # The most KB that one block may have, from the CUDA programming guide. The card keeps the rest of
 # a multiprocessor's for each block.
-BLOCK_KB = {"7.5": 64, "8.0": 163, "8.6": 99, "8.9": 99, "9.0": 227, "12.0": 99}
+BLOCK_KB = {"7.5": 64, "8.0": 163, "8.6": 99, "8.9": 99, "9.0": 227, "10.3": 227, "12.0": 99}
 FILTERS = {"blur": 1000, "gauss": 1000, "conv": 31, "radial": 100}  # with their largest radii
 TYPES = ("uint8", "uint16", "float16", "bfloat16", "float32")  # gauss, with a sigma for each image
 FILTERS.update(dict.fromkeys(TYPES, 1000))
@@ -97,16 +99,16 @@ class Choices(unittest.TestCase):
     def test_tensor_cores_filter_or_the_plan_says_why_not(self):
         for card in CARDS:
             for (op, _, radius, _), choice in choices(card).items():
-                if op == "gauss" or (op == "blur" and 4 < radius <= 32):
+                if op == "gauss" or (op == "blur" and 4 < radius <= 32 and card != B300):
                     self.assertTrue("products" in choice.algorithm or choice.remark, (card, choice))
             usual = choices(card)["blur", 3, 4, False]
-            self.assertEqual("products" in usual.algorithm, card != GTX, card)
+            self.assertEqual("products" in usual.algorithm, card not in (GTX, B300), card)
 
     def test_other_types_take_the_engine_where_the_card_has_tf32(self):
         for card in CARDS:
             for (op, _, radius, _), choice in choices(card).items():
                 if op in TYPES:
-                    engine = radius <= 32 and card not in (T4, GTX)
+                    engine = radius <= 32 and card not in (T4, GTX, RTX_2080)
                     is_tight = op == "float32" and CARDS[card][1] == 100
                     if not (is_tight and "more shared memory" in choice.remark):
                         self.assertEqual("any type" in choice.algorithm, engine, (card, op, choice))
@@ -127,9 +129,20 @@ class Choices(unittest.TestCase):
                 if op == "conv" and radius >= 5:
                     self.assertTrue("FP16" in choice.algorithm or choice.remark, (card, choice))
             self.assertIn("FP16", choices(card)["conv", 3, 7, False].algorithm)
-        for card in (RTX_3090, RTX_4090, RTX_5090):
+        for card in (RTX_2080, RTX_3090, RTX_4090, RTX_5090):
             self.assertIn("FP32", choices(card)["conv", 3, 7, False].algorithm)
+            first, *others = all_choices(card)["conv", 3, 4, False]
+            self.assertIn("FP32", first.algorithm)
+            self.assertIn("FP16", " ".join(other.algorithm for other in others), card)
         self.assertIn("shared memory", choices(T4)["conv", 3, 31, False].remark)
+
+    def test_measuring_can_do_without_int8_and_a_b300_does_from_the_start(self):
+        in_int8 = "banded products by"
+        for card in CARDS:
+            for case, each in all_choices(card).items():
+                if not case[-1]:
+                    self.assertFalse(all(in_int8 in c.algorithm for c in each), (card, case))
+        self.assertNotIn(in_int8, " ".join(c.algorithm for c in choices(B300).values()))
 
     def test_code_for_an_older_card_is_named_as_the_cause(self):
         self.assertIn("built for an older card", choices(A100, "61")["blur", 3, 4, False].remark)

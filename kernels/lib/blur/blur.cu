@@ -1,5 +1,6 @@
-// The box blur of bytes, at a cost that hardly depends on the radius, by one of four kernels:
+// The box blur of bytes, at a cost that hardly depends on the radius, by one of five kernels:
 //
+//   ../tensor/small.cu  batches of small images
 //   patch.cuh     grey, r up to 4: sums in registers, in blocks as short as a copy's
 //   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones,
 //                 and a matrix instruction does 4,096 exact multiply-adds of bytes
@@ -58,7 +59,10 @@ void list_blur(const Task &task, Algorithms &algorithms) {
         list_staged(task, algorithms, list_blur);
         return;
     }
-    add_algorithm<PatchAlgorithm>(task, algorithms);
+    list_small(task, algorithms);
+    if (task.width > PATCHES_WIDTH / 2 || !task.card.has_tensor_cores) {
+        add_algorithm<PatchAlgorithm>(task, algorithms);
+    }
     (wgmma_leads(task) ? list_warpgroup_blur : list_banded_blur)(task, algorithms);
     (wgmma_leads(task) ? list_banded_blur : list_warpgroup_blur)(task, algorithms);
     list_scanned_blur(task, algorithms);

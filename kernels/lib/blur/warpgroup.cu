@@ -6,7 +6,7 @@ namespace pix {
 
 struct GroupBox : BoxFilter {
     using BoxFilter::BoxFilter;
-    static constexpr int SHAPES = 12; // the scan takes the larger windows
+    static constexpr int SHAPES = 15; // the scan takes the larger windows
 };
 
 void list_warpgroup_blur(const Task &task, Algorithms &algorithms) {

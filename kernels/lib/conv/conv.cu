@@ -157,7 +157,8 @@ void list_conv(const Task &task, Algorithms &algorithms) {
         list_tensor_conv(task, algorithms);
     }
     list_fp32(task, algorithms);
-    if (fast && task.radius == least_ahead - 1) {
+    // Where they are not expected to win, measuring may still find that they do.
+    if (task.card.has_tensor_cores && (fast ? task.radius == least_ahead - 1 : task.radius >= 3)) {
         list_tensor_conv(task, algorithms);
     }
 }

@@ -24,7 +24,8 @@ template <typename E> class TensorAlgorithm : public Algorithm {
         name = std::string("split FP16 by ") + E::NAME + "; " +
                std::to_string(block.threads / WARP) + " warps";
         on_tensor_cores = true;
-        last_resort = down > 2 || (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
+        last_resort = (down > 2 && task.card.has_fast_fp16()) ||
+                      (task.card.has_wgmma && E::THREADS != WARPGROUP && down > 1);
     }
 
     static Status load() {

@@ -30,7 +30,7 @@ constexpr __host__ __device__ int round_up(int count, int step) {
 }
 
 // How many bytes an address lies past the start of its aligned vector.
-PIX_DEVICE int misalignment_of(const void *address) {
+static __host__ __device__ __forceinline__ int misalignment_of(const void *address) {
     return (int)((uintptr_t)address % VECTOR_BYTES);
 }
 

@@ -156,6 +156,33 @@ PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool 
     // NOLINTEND(bugprone-branch-clone)
 }
 
+#define PIX_WGMMA_64(access, types, rest)                                                          \
+    asm volatile("{ .reg .b64 b; mov.b64 b, {%36, %37}; wgmma.mma_async.sync.aligned." types       \
+                 " {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "   \
+                 "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31}, "    \
+                 "{%32, %33, %34, %35}, b, " rest "; }"                                            \
+                 : PIX_FOUR(access, c.parts[0]), PIX_FOUR(access, c.parts[1]),                     \
+                   PIX_FOUR(access, c.parts[2]), PIX_FOUR(access, c.parts[3]),                     \
+                   PIX_FOUR(access, c.parts[4]), PIX_FOUR(access, c.parts[5]),                     \
+                   PIX_FOUR(access, c.parts[6]), PIX_FOUR(access, c.parts[7])                      \
+                 : PIX_FOUR("r", a), "r"(b.low), "r"(b.high))
+
+// The same for 64 rows of b.
+template <bool FP16>
+PIX_DEVICE void wgmma_mma_async(GroupSums<8> &c, uint4 a, SharedOperand b, bool adds) {
+    // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
+    if (FP16 && adds) {
+        PIX_WGMMA_64("+r", "m64n64k16.f32.f16.f16", "1, 1, 1, 0");
+    } else if (FP16) {
+        PIX_WGMMA_64("=r", "m64n64k16.f32.f16.f16", "0, 1, 1, 0");
+    } else if (adds) {
+        PIX_WGMMA_64("+r", "m64n64k32.s32.u8.u8", "1");
+    } else {
+        PIX_WGMMA_64("=r", "m64n64k32.s32.u8.u8", "0");
+    }
+    // NOLINTEND(bugprone-branch-clone)
+}
+
 // Starts c += a * b in FP16, for 48 rows of b.
 PIX_DEVICE void wgmma_mma_async(GroupSums<6> &c, uint4 a, SharedOperand b) {
     asm volatile(
@@ -168,6 +195,7 @@ PIX_DEVICE void wgmma_mma_async(GroupSums<6> &c, uint4 a, SharedOperand b) {
 }
 
 #undef PIX_WGMMA
+#undef PIX_WGMMA_64
 #undef PIX_FOUR
 
 // The reverse of ldmatrix_trans.

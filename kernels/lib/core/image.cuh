@@ -25,6 +25,11 @@ struct Image {
         return {data + index * stride, stride, pitch, width, height, row_bytes};
     }
 
+    // Whether every row starts equally far from a vector, as in a crop of an aligned image.
+    bool has_one_offset() const {
+        return (stride | (unsigned)pitch) % VECTOR_BYTES == 0;
+    }
+
     // Whether every row starts at a multiple of a power of two.
     __host__ __device__ bool is_aligned(unsigned bytes = VECTOR_BYTES) const {
         return (((uintptr_t)data | stride | (unsigned)pitch) & (bytes - 1)) == 0;
@@ -38,7 +43,7 @@ constexpr __host__ __device__ bool is_zero_outside(pix_border border) {
 constexpr int NO_SOURCE = -1;
 
 // The position in [0, extent) whose pixel stands at `at`, or NO_SOURCE for a zero.
-PIX_DEVICE int source_of(int at, int extent, pix_border border) {
+static __host__ __device__ __forceinline__ int source_of(int at, int extent, pix_border border) {
     if ((unsigned)at < (unsigned)extent) {
         return at;
     }
@@ -49,7 +54,9 @@ PIX_DEVICE int source_of(int at, int extent, pix_border border) {
         return at < 0 ? 0 : extent - 1;
     }
     const int repeated = border == PIX_BORDER_REFLECT ? 1 : 0;
+#ifdef __CUDA_ARCH__
 #pragma unroll 1
+#endif
     do {
         at = at < 0 ? -at - repeated : 2 * (extent - 1) + repeated - at;
     } while ((unsigned)at >= (unsigned)extent);

@@ -12,8 +12,13 @@ void list_gauss(const Task &task, Algorithms &algorithms) {
         list_separable(task, algorithms);
         return;
     }
+    list_small(task, algorithms);
     (wgmma_leads(task) ? list_warpgroup_gauss : list_banded_gauss)(task, algorithms);
     (wgmma_leads(task) ? list_banded_gauss : list_warpgroup_gauss)(task, algorithms);
+    if (!task.card.has_fast_int8() && task.radius <= 32) {
+        list_separable(task, algorithms);
+        return;
+    }
     list_transposing_gauss(task, algorithms);
     list_two_passes(task, algorithms);
 }

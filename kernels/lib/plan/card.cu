@@ -25,7 +25,7 @@ int Card::blocks(Footprint block) const {
 }
 
 bool Card::has_fast_fp16() const {
-    return has_tensor_cores &&
+    return has_tensor_cores && !is_geforce &&
            (capability <= 80 || capability == 87 || (capability >= 90 && capability < 120));
 }
 
@@ -72,7 +72,8 @@ static Status ask_card(int device, Card *card) {
              facts.multiProcessorCount,
              facts.maxThreadsPerMultiProcessor,
              (int)facts.sharedMemPerMultiprocessor,
-             facts.l2CacheSize};
+             facts.l2CacheSize,
+             strstr(facts.name, "GeForce") != nullptr};
     return {};
 }
 

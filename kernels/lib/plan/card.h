@@ -23,12 +23,17 @@ struct Card {
     int multiprocessors;
     int threads, shared_bytes; // of a multiprocessor
     int l2_bytes;
+    bool is_geforce;
 
     // On a multiprocessor at once. None: the block does not fit.
     int blocks(Footprint block) const;
     // Whether its tensor cores multiply FP16, into FP32, at least 8 times as fast as its FP32
-    // units do. On a GeForce from the RTX 30 series on, it is 2 times.
+    // units do. On a GeForce it is 4 times in the RTX 20 series, and 2 times since.
     bool has_fast_fp16() const;
+    // A B300's tensor cores are reported to multiply bytes at a thirtieth of a B200's rate.
+    bool has_fast_int8() const {
+        return capability != 103;
+    }
     // Whether a kernel may start before the last one has ended; see Launch::early.
     bool starts_early() const {
         return code >= 90;

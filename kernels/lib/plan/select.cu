@@ -41,12 +41,20 @@ static std::string kernel_of(const Algorithm &algorithm) {
 
 // Of the algorithms for one kind of rows, those that the card runs well. Where that leaves another
 // kernel in front, `why` says so.
-static Algorithms usable(const Card &card, const Algorithms &algorithms, Algorithm::Takes unwanted,
+// Without fast INT8, kernels that use it come last.
+static Algorithms usable(const Card &card, Algorithms algorithms, Algorithm::Takes rows,
                          std::string *why) {
+    std::stable_partition(algorithms.begin(), algorithms.end(), [&](const auto &algorithm) {
+        return card.has_fast_int8() || !algorithm->in_int8;
+    });
     Algorithms kept;
     const Algorithm *usual = nullptr;
     for (const auto &algorithm : algorithms) {
-        if (algorithm->takes != unwanted && (kept.empty() || !algorithm->last_resort)) {
+        // Measuring can always find a way around INT8, for a card whose rate of it is not known.
+        const bool wanted =
+            kept.empty() || !algorithm->last_resort ||
+            std::all_of(kept.begin(), kept.end(), [](const auto &one) { return one->in_int8; });
+        if ((algorithm->takes == rows || algorithm->takes == Algorithm::ANY_ROWS) && wanted) {
             usual = usual != nullptr ? usual : algorithm.get();
             if (obstacle(card, *algorithm) == nullptr) {
                 kept.push_back(algorithm);
@@ -64,10 +72,15 @@ Selection select_for(const Task &task) {
     list_algorithms(task, algorithms);
     Selection selection;
     std::string unaligned_remark;
-    selection.aligned = usable(task.card, algorithms, Algorithm::UNALIGNED_ROWS, &selection.remark);
+    selection.aligned = usable(task.card, algorithms, Algorithm::ALIGNED_ROWS, &selection.remark);
     const Algorithms unaligned =
-        usable(task.card, algorithms, Algorithm::ALIGNED_ROWS, &unaligned_remark);
+        usable(task.card, algorithms, Algorithm::UNALIGNED_ROWS, &unaligned_remark);
     selection.unaligned = unaligned.empty() ? nullptr : unaligned[0];
+    std::copy_if(algorithms.begin(), algorithms.end(), std::back_inserter(selection.cropped),
+                 [&](const auto &algorithm) {
+                     return algorithm->takes == Algorithm::CROPPED_ROWS &&
+                            obstacle(task.card, *algorithm) == nullptr;
+                 });
     if (selection.remark.empty() && !unaligned_remark.empty()) {
         selection.remark = "for unaligned rows, " + unaligned_remark;
     }
@@ -80,8 +93,10 @@ Selection select_for(const Task &task) {
     return selection;
 }
 
-// An H100, an A100, an RTX 4090, a T4 and a GTX 1660: one of each kind that gets other kernels.
-constexpr Card KINDS_OF_CARD[] = {{90, 90, true, true, 132, 2048, 228 << 10, 50 << 20},
+// A B300, an H100, an A100, an RTX 4090, a T4 and a GTX 1660: one of each kind that gets other
+// kernels.
+constexpr Card KINDS_OF_CARD[] = {{103, 103, false, true, 148, 2048, 228 << 10, 126 << 20},
+                                  {90, 90, true, true, 132, 2048, 228 << 10, 50 << 20},
                                   {80, 80, false, true, 108, 2048, 164 << 10, 40 << 20},
                                   {89, 89, false, true, 128, 1536, 100 << 10, 72 << 20},
                                   {75, 75, false, true, 40, 1024, 64 << 10, 4 << 20},

@@ -10,8 +10,10 @@ constexpr int LEAST_WARPS = 8;
 
 struct Selection {
     Algorithms aligned; // for rows that all start on a vector: the estimate is first
-    std::shared_ptr<Algorithm>
-        unaligned;      // for the other rows, unless the chosen one takes those too
+    // For the other rows, unless the chosen one takes those too. A run takes the first that
+    // accepts.
+    Algorithms cropped;
+    std::shared_ptr<Algorithm> unaligned;
     std::string remark; // why the card goes without a kernel that others would get
 };
 

@@ -43,10 +43,9 @@ template <typename Steps> int strip_rows(int height, long long across, int resid
 }
 
 // A strip's piece of the run of memory that a step's rows are. 0: too much of it is padding.
-inline uint32_t prefetch_bytes(Image in, int width, int rows) {
+inline uint32_t prefetch_bytes(Image in, int columns, int rows) {
     constexpr int MOST_PADDING = 1024;
-    return in.pitch - in.row_bytes <= MOST_PADDING ? in.pitch / ceil_div(in.row_bytes, width) * rows
-                                                   : 0;
+    return in.pitch - in.row_bytes <= MOST_PADDING ? in.pitch / columns * rows : 0;
 }
 
 } // namespace pix

@@ -22,7 +22,7 @@ template <typename G> class StripAlgorithm : public Algorithm {
         name = "banded products by mma, to radius " + std::to_string(G::MOST);
         block = {G::WIDTH, shared_bytes + sizeof(Edges), G::blocks(task.card.code) * G::WIDTH};
         takes = G::UNALIGNED ? UNALIGNED_ROWS : ALIGNED_ROWS;
-        on_tensor_cores = true;
+        on_tensor_cores = in_int8 = true;
     }
 
     static Status load() {
@@ -41,7 +41,8 @@ template <typename G> class StripAlgorithm : public Algorithm {
         StripJob now = job;
         now.in = in;
         now.out = out;
-        now.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, STEP_ROWS) : 0;
+        now.prefetch_bytes =
+            prefetches ? prefetch_bytes(in, ceil_div(in.row_bytes, G::WIDTH), STEP_ROWS) : 0;
         return launch(banded_filter<G>, {grid, G::WIDTH, run.stream, shared_bytes}, now, bands);
     }
 

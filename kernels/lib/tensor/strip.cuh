@@ -45,18 +45,21 @@ struct Strip {
     }
 };
 
-// Strips with an edge to fix are slower, and would finish last. So the grid may have one or two
-// more columns than the image, which take the lower halves of the last strips, and of the first.
-PIX_DEVICE Strip my_strip(Image image, int width, int rows) {
-    const int row_bytes = image.row_bytes;
+// Strips with an edge to fix are slower, and would finish last. So the grid may have up to four
+// more columns than the image, which take the lower halves of the last strips, of the first, and of
+// those next to them.
+// The first strip starts `head` bytes before the rows.
+PIX_DEVICE Strip my_strip(Image image, int width, int rows, int head = 0) {
+    const int row_bytes = image.row_bytes + head;
     const int last = (row_bytes - 1) / width;
     const int spare = (int)gridDim.x - 1 - last;
     const int x = (int)blockIdx.x;
-    const int column = x <= last ? x : x == last + 1 ? last : 0;
-    const bool halved = (spare > 0 && column == last) || (spare > 1 && column == 0);
+    const int nth = x - 1 - last; // of the spare ones
+    const int column = nth < 0 ? x : nth % 2 == 0 ? last - nth / 2 : nth / 2;
+    const bool halved = 2 * (last - column) < spare || 2 * column + 1 < spare;
     const int upper = halved ? rows / (2 * STEP_ROWS) * STEP_ROWS : rows;
     const int top = (int)blockIdx.y * rows + (x > last ? upper : 0);
-    return {column * width, row_bytes - column * width, top,
+    return {column * width - head, row_bytes - column * width, top,
             min(x > last ? rows - upper : upper, image.height - top), blockIdx.y % 2 != 0};
 }
 

@@ -17,17 +17,20 @@ class Mapper {
         return find_in_driver("cuTensorMapEncodeTiled", &encode);
     }
 
+    // A map starts at the vector in which the first row does.
     Status map(CUtensorMap *map, Image image, unsigned images, unsigned box_rows) const {
-        const cuuint64_t extents[] = {(cuuint64_t)image.row_bytes, (cuuint64_t)image.height,
+        const int head = misalignment_of(image.data);
+        const cuuint64_t extents[] = {(cuuint64_t)image.row_bytes + head, (cuuint64_t)image.height,
                                       images};
         const cuuint64_t strides[] = {(cuuint64_t)image.pitch,
                                       images > 1 ? image.stride : (cuuint64_t)image.pitch};
         const cuuint32_t box[] = {PANEL_WIDTH, box_rows, 1};
         const cuuint32_t every_one[] = {1, 1, 1};
         const auto attempt = [&] {
-            return encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data, extents, strides, box,
-                          every_one, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                          CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+            return encode(map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 3, image.data - head, extents,
+                          strides, box, every_one, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                          CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
         };
         return call_driver(attempt, "the driver made no tensor map of the input");
     }
@@ -40,16 +43,17 @@ template <typename G> class GroupAlgorithm : public Algorithm {
     using Weights = typename G::Filter::Weights;
 
   public:
-    explicit GroupAlgorithm(const Task &task) : weights(task.shared_weights<Weights>()) {
+    GroupAlgorithm(const Task &task, Takes rows) : weights(task.shared_weights<Weights>()) {
         if (!weights->suit) {
             return;
         }
         name = "banded products by wgmma, to radius " +
                std::to_string(std::min(G::SHAPE.most_radius, G::HALO / task.channels)) + "; " +
-               std::to_string(G::BLOCKS) + " x " + std::to_string(G::WIDTH) + " bytes";
+               std::to_string(G::BLOCKS) + " x " + std::to_string(G::WIDTH) + " bytes by " +
+               std::to_string(G::ROWS) + " rows" + (rows == CROPPED_ROWS ? " of a crop" : "");
         block = {G::THREADS, sizeof(GroupTiles<G>), G::BLOCKS * G::THREADS};
-        takes = ALIGNED_ROWS;
-        on_tensor_cores = true;
+        takes = rows;
+        on_tensor_cores = in_int8 = true;
         job.strips = {{}, {}, task.radius, task.border, weights->scale, weights->bias};
         job.channels = task.channels;
         cut_up(task);
@@ -57,6 +61,18 @@ template <typename G> class GroupAlgorithm : public Algorithm {
 
     static Status load() {
         return load_kernels(group_filter<G>);
+    }
+
+    // The halo must hold the shift as well as the window.
+    bool accepts(Image in, Image out) const override {
+        return takes != CROPPED_ROWS
+                   ? Algorithm::accepts(in, out)
+                   : in.has_one_offset() && out.has_one_offset() &&
+                         abs(shift_of(in, out)) + job.strips.radius * job.channels <= G::HALO;
+    }
+
+    std::shared_ptr<Algorithm> for_crops(const Task &task) const override {
+        return std::make_shared<GroupAlgorithm>(task, CROPPED_ROWS);
     }
 
     Status prepare(const Task &task, Resources &tables) override {
@@ -73,30 +89,42 @@ template <typename G> class GroupAlgorithm : public Algorithm {
         GroupJob now = job;
         now.strips.in = in;
         now.strips.out = out;
-        now.strips.prefetch_bytes = prefetches ? prefetch_bytes(in, G::WIDTH, GROUP_ROWS) : 0;
-        PIX_TRY(mapper.map(&now.steps, in, grid.z, GROUP_ROWS));
+        now.head = (int)((uintptr_t)out.data % (takes == CROPPED_ROWS ? line_of(in.row_bytes) : 1));
+        now.in_head = misalignment_of(in.data);
+        now.shift = shift_of(in, out);
+        PIX_TRY(mapper.map(&now.steps, in, grid.z, G::ROWS));
         PIX_TRY(is_zero_outside(job.strips.border) ? Status()
                                                    : mapper.map(&now.rows, in, grid.z, 1));
-        return launch(group_filter<G>, {grid, G::THREADS, run.stream, block.shared_bytes}, now,
-                      bands);
+        const int columns = ceil_div(in.row_bytes + now.head, G::WIDTH);
+        now.strips.prefetch_bytes = prefetches ? prefetch_bytes(in, columns, G::ROWS) : 0;
+        return launch(
+            group_filter<G>,
+            {dim3(columns + spare, grid.y, grid.z), G::THREADS, run.stream, block.shared_bytes},
+            now, bands);
     }
 
   private:
-    // Rows g and g + 8 of a warp's band across make its bytes 2g and 2g + 1.
+    // Blocks that share a line of the output write it at different times, which DRAM pays for. A
+    // narrow image would pay more for the strip that whole lines can add.
+    static int line_of(int row_bytes) {
+        return row_bytes < 4 * PANEL_WIDTH ? VECTOR_BYTES : std::min(G::WIDTH, PANEL_WIDTH);
+    }
+
+    // From -8 to 7.
+    static int shift_of(Image in, Image out) {
+        constexpr int HALF = VECTOR_BYTES / 2;
+        return ((misalignment_of(in.data) - misalignment_of(out.data) + HALF) & (2 * HALF - 1)) -
+               HALF;
+    }
+
     static void fill(GroupBands<G> &bands, const Weights &weights, int channels) {
-        for (int thread = 0; thread < WARPGROUP; thread++) {
-            for (int chunk = 0; chunk < G::CHUNKS; chunk++) {
-                const int first = chunk * WARP_BYTES + thread % 4 * 4 - G::HALO - thread / 4 * 2;
-                const auto word = [&](int offset) {
-                    return band_word(weights, channels, first + offset);
-                };
-                bands.across[chunk][thread] = {word(0), word(-1), word(16), word(15)};
-            }
+        for (int i = 0; i < 2 * G::BAND_REACH; i++) {
+            bands.across[i] = band_word(weights, channels, i - G::BAND_REACH);
         }
         for (int row = 0; row < G::BAND_ROWS; row++) {
             uint2 words[4];
             for (int t = 0; t < 4; t++) {
-                const int away = 2 * t + weights.radius + STEP_ROWS - row;
+                const int away = 2 * t + weights.radius + G::ROWS - STEP_ROWS - row;
                 words[t] = weights.down(abs(away), abs(away + 1), abs(away + 8), abs(away + 9));
             }
             bands.down[row] = {words[0].x, words[1].x, words[2].x, words[3].x};
@@ -104,24 +132,56 @@ template <typename G> class GroupAlgorithm : public Algorithm {
         }
     }
 
-    // The strips at the sides are halved where they have a border to fill, as my_strip describes.
+    // How many columns of strips have more to do than the rest, or may have in a crop.
+    int slow_columns(const Task &task) const {
+        const int bytes = task.width * task.channels;
+        if (is_zero_outside(task.border)) {
+            return takes == CROPPED_ROWS || bytes % VECTOR_BYTES != 0 ? 2 : 0;
+        }
+        return takes == CROPPED_ROWS || (bytes - 1) % G::WIDTH + 1 < task.radius * task.channels
+                   ? 4
+                   : 2;
+    }
+
+    // The slow strips are halved, as my_strip describes.
     void cut_up(const Task &task) {
-        constexpr int STARTING_STEPS = 3;
-        const auto steps = [&](int rows) { return ceil_div(rows + 2 * task.radius, GROUP_ROWS); };
-        const int columns = ceil_div(task.width * task.channels, G::WIDTH);
+        constexpr int STARTING_ROWS = 96; // take as long as a block does to start
+        const int extra = 2 * task.radius + STARTING_ROWS;
+        const auto whole = [&](int rows) {
+            return round_up(rows + 2 * task.radius, G::ROWS) - 2 * task.radius;
+        };
+        const int bytes = task.width * task.channels;
+        const int columns =
+            ceil_div(bytes + (takes == CROPPED_ROWS ? line_of(bytes) - 1 : 0), G::WIDTH);
         const int resident = std::max(task.card.blocks(block), 1) * task.card.multiprocessors;
         const auto rows_for = [&](int across) {
-            return strip_rows(task.height, (long long)across * task.batch, resident,
-                              [&](int rows) { return steps(rows) + STARTING_STEPS; });
+            return whole(strip_rows(task.height, (long long)across * task.batch, resident,
+                                    [&](int rows) { return whole(rows) + extra; }));
         };
-        const bool halve = !is_zero_outside(task.border) && columns >= 10 &&
-                           rows_for(columns + 2) >= 4 * GROUP_ROWS;
-        const int across = halve ? columns + 2 : columns;
-        job.strips.strip_rows = steps(rows_for(across)) * GROUP_ROWS - 2 * task.radius;
-        grid = dim3(across, ceil_div(task.height, job.strips.strip_rows), task.batch);
-        const double waves = ceil((double)across * grid.y * task.batch / resident);
-        cost = waves * (steps(job.strips.strip_rows) + STARTING_STEPS) * resident * G::WIDTH;
+        const int slow = slow_columns(task);
+        spare = columns >= 5 * slow && rows_for(columns + slow) >= 128 ? slow : 0;
+        const int across = columns + spare;
+        int rows = rows_for(across);
+        double waves = ceil((double)across * ceil_div(task.height, rows) * task.batch / resident);
         prefetches = waves == 1 && is_beyond_l2(task);
+        // Whole rows of strips seldom fill the card. Where the tensor cores are the limit, the
+        // places that are left take a last row of short strips, in several turns.
+        constexpr int LEAST_TURNS = 5; // with fewer, it measured slower
+        const int turns = resident % across != 0 ? ceil_div(across, resident % across) : 0;
+        if (task.radius > 16 && task.batch == 1 && across < resident && turns >= LEAST_TURNS) {
+            const int even = whole((int)(((double)turns * (task.height + extra) - extra) /
+                                         (turns * (resident / across) + 1)) +
+                                   1);
+            if (even + extra < waves * (rows + extra)) {
+                rows = even;
+                waves = 1;
+                prefetches = false;
+            }
+        }
+        job.strips.strip_rows = rows;
+        grid = dim3(across, ceil_div(task.height, rows), task.batch);
+        const double of_row = G::ROWS == 64 && task.radius > 16 ? 0.97 : 1;
+        cost = waves * (rows * of_row + extra) * resident * G::WIDTH;
     }
 
     std::shared_ptr<const Weights> weights;
@@ -129,28 +189,48 @@ template <typename G> class GroupAlgorithm : public Algorithm {
     Mapper mapper;
     const GroupBands<G> *bands = nullptr;
     dim3 grid;
+    int spare = 0; // columns of the grid
     bool prefetches = false;
 };
 
-// Lists the first of a Filter's shapes that spans the task's window, and those after it that span
-// just as much, the one that fills the card best first.
+// Adds the first of a Filter's shapes whose halo has so many bytes, and those after it that span
+// just as much. Returns their halo.
 template <typename Filter, int INDEX = 0>
-void list_groups(const Task &task, Algorithms &algorithms, const GroupShape *first = nullptr) {
+int add_groups(const Task &task, Algorithms &algorithms, Traits::Takes rows, int halo,
+               const GroupShape *first = nullptr) {
     static constexpr GroupShape SHAPE = GROUP_SHAPES[INDEX];
     if (first != nullptr ? first->halo == SHAPE.halo && first->most_radius == SHAPE.most_radius
-                         : task.card.has_wgmma && task.radius <= SHAPE.most_radius &&
-                               task.radius * task.channels <= SHAPE.halo) {
-        const size_t before = algorithms.size();
-        add_algorithm<GroupAlgorithm<GroupGeometry<Filter, INDEX>>>(task, algorithms);
-        for (size_t i = algorithms.size() - 1;
-             algorithms.size() > before && i > 0 && algorithms[i]->cost < algorithms[i - 1]->cost;
-             i--) {
-            std::swap(algorithms[i], algorithms[i - 1]);
-        }
+                         : task.radius <= SHAPE.most_radius && halo <= SHAPE.halo) {
+        add_algorithm<GroupAlgorithm<GroupGeometry<Filter, INDEX>>>(task, algorithms, rows);
         first = &SHAPE;
     }
     if constexpr (INDEX + 1 < Filter::SHAPES) {
-        list_groups<Filter, INDEX + 1>(task, algorithms, first);
+        return add_groups<Filter, INDEX + 1>(task, algorithms, rows, halo, first);
+    } else {
+        return first != nullptr ? first->halo : 0;
+    }
+}
+
+// Lists the shapes for aligned rows, the likely fastest first, and the likely fastest for a crop.
+// Where that has no room for the largest shift, one with a wider halo follows.
+template <typename Filter> void list_groups(const Task &task, Algorithms &algorithms) {
+    if (!task.card.has_wgmma) {
+        return;
+    }
+    const auto add = [&](Traits::Takes rows, int least_halo) {
+        const auto before = (ptrdiff_t)algorithms.size();
+        const int halo = add_groups<Filter>(task, algorithms, rows, least_halo);
+        std::stable_sort(algorithms.begin() + before, algorithms.end(),
+                         [](const auto &a, const auto &b) { return a->cost < b->cost; });
+        if (rows == Traits::CROPPED_ROWS) {
+            algorithms.resize(std::min<size_t>(algorithms.size(), before + 1));
+        }
+        return halo;
+    };
+    const int reach = task.radius * task.channels;
+    add(Traits::ALIGNED_ROWS, reach);
+    if (add(Traits::CROPPED_ROWS, reach) < reach + VECTOR_BYTES / 2) {
+        add(Traits::CROPPED_ROWS, reach + VECTOR_BYTES / 2);
     }
 }
 

@@ -40,6 +40,7 @@ int main(int argc, char **argv) {
         fputs(limited.message, stderr);
         return 2;
     }
+    card.is_geforce = strstr(argv[1], "GeForce") != nullptr;
     card.has_tensor_cores = pix::has_tensor_cores(card.capability, argv[1]);
     for (int op = PIX_BLUR; op <= PIX_HSV2RGB; op++) {
         for (const int channels : {1, 3, 4}) {
