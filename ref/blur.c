@@ -113,6 +113,6 @@ PB_OPERATION_NAMED(
     .summary = "box blur: the mean of the window's pixels inside the image, rounded down",
     .types = PB_ALL_TYPES, .orders = "hwc,chw", .channels = "1,3,4", .batches = true,
     .radius = {PB_MAX_BLUR_RADIUS, .usual = 2, .shown = 4, .swept = "1,2,4,8,16,32",
-               .extra = "3,5,11,27,127"},
+               .extra = "127"},
     .params = params, .formats = pb_window_formats, .reference = reference, .tolerance = tolerance,
     .rank = 10, .more_cases = more_cases, .headline = "1,4,32", .maps_blocks = true)

@@ -2,8 +2,14 @@
 #include "bench/plan/plan.h"
 
 static const pb_extent odd_size = {7679, 4319};
-static const pb_extent frame = {640, 480};
-static const pb_extent all_frames = {5120, 3840}; /* as many pixels as 64 frames */
+static const int batched_sides[] = {224, 32, 28};
+
+/* Unless they are named, the first two, since a third teaches nothing more. */
+static pb_list channels_of(const pb_selection *named) {
+    pb_list channels = pb_selected(named, PB_CHANNELS);
+    channels.count = named->values[PB_CHANNELS].count || channels.count < 2 ? channels.count : 2;
+    return channels;
+}
 
 static void add_radii(pb_case item, pb_extent size, int axis, const char *value,
                       const pb_list *radii, pb_plan *plan) {
@@ -32,9 +38,13 @@ static void add_buffers(pb_case item, const pb_list *radii, pb_plan *plan) {
             }
         }
     }
-    if (op->batches) {
-        add_radii(item, all_frames, PB_BATCH, "1", radii, plan);
-        add_radii(item, frame, PB_BATCH, "64", radii, plan);
+    /* Each batch has as many pixels as the one image, and takes the middle radius. */
+    const pb_list radius = pb_one_item(radii->items[(radii->count - 1) / 2]);
+    pb_set_value(PB_LAYOUT, "packed", &item);
+    for (size_t i = 0; op->batches && i < sizeof batched_sides / sizeof *batched_sides; i++) {
+        const pb_extent size = {batched_sides[i], batched_sides[i]};
+        add_radii(item, size, PB_BATCH, pb_item("%d", (int)(pb_area(odd_size) / pb_area(size))),
+                  &radius, plan);
     }
 }
 
@@ -42,7 +52,7 @@ void pb_plan_library(const pb_selection *named, pb_plan *plan) {
     const pb_list radii = named->values[PB_RADIUS].count
                               ? named->values[PB_RADIUS]
                               : pb_list_of(PB_KIND_WHOLE, named->op->headline);
-    const pb_list channels = pb_selected(named, PB_CHANNELS);
+    const pb_list channels = channels_of(named);
     for (int v = 0; v < named->variants.count; v++) {
         pb_case item = {pb_usual_problem(named->op, odd_size), .variant = named->variants.items[v]};
         for (int c = 0; c < channels.count && item.variant->role == PB_TUNED; c++) {
@@ -65,7 +75,7 @@ static pb_list radii_in_range(const pb_op *op, int channels) {
 
 void pb_plan_range(const pb_selection *named, pb_plan *plan) {
     const pb_list sizes = named->values[PB_SIZE].count ? named->values[PB_SIZE] : pb_one_item("4k");
-    const pb_list channels = pb_selected(named, PB_CHANNELS);
+    const pb_list channels = channels_of(named);
     for (int i = 0; named->op->radius.most && i < sizes.count * channels.count; i++) {
         pb_case item = {
             .problem = pb_usual_problem(named->op, pb_extent_of(sizes.items[i / channels.count]))};

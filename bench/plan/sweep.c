@@ -275,6 +275,9 @@ void pb_plan_sweep(const pb_selection *named, const pb_request *request, pb_plan
     if (extras) {
         more = s.all;
         more.values[PB_SIZE] = pb_one_item("7679x4319");
+        more.values[PB_CHANNELS].count = 1;
+        more.values[PB_RADIUS] =
+            op->headline ? pb_list_of(PB_KIND_WHOLE, op->headline) : more.values[PB_RADIUS];
         add_inputs(&s, &more, takes_extra);
         for (const char *const *text = op->more_cases; text && *text && !names_a_choice(&s);
              text++) {

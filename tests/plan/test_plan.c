@@ -97,12 +97,9 @@ static void the_default_sweep(void **state) {
             assert_cases(
                 2, 2, c->block.x && p->radius == radius && p->size.x == width && p->channels == 1);
         }
-        assert_some(is(c, "tuned") && p->radius == radius && sized(p, 7679, 4319));
     }
-    static const int off_the_sweep[] = {3, 5, 11, 27, 127};
-    for (int i = 0; i < COUNT(off_the_sweep); i++) {
-        assert_some(is(c, "tuned") && p->radius == off_the_sweep[i] && sized(p, 7680, 4320));
-    }
+    assert_cases(3, 3, is(c, "tuned") && sized(p, 7679, 4319));
+    assert_cases(3, 3, is(c, "tuned") && p->radius == 127 && sized(p, 7680, 4320));
 }
 
 static void quick_is_a_smaller_sweep_that_obeys_the_flags(void **state) {
@@ -297,8 +294,8 @@ static void the_librarys_sweep_sets_a_batch_beside_as_many_pixels(void **state) 
     make_plan("--library --op blur --radius 4 --channels 3");
     assert_all(is(c, "tuned") && p->radius == 4 && p->channels == 3);
     assert_cases(7, 7, sized(p, 7679, 4319));
-    assert_cases(1, 1, sized(p, 640, 480) && p->batch == 64);
-    assert_cases(1, 1, p->size.x * p->size.y == 64 * 640 * 480 && p->batch == 1);
+    assert_cases(1, 1, sized(p, 224, 224) && p->batch == 660);
+    assert_cases(1, 1, sized(p, 28, 28) && p->batch == 42303);
 }
 
 static void the_range_has_both_sides_of_each_change_of_kernel(void **state) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,15 +30,21 @@ def kernels(run: Run) -> list[Kernel]:
         ranking.in_order(rows), lambda row: (row.op, row.problem.radius, row.problem.channels)
     ).values():
         plain = {row.problem.pixels: row for row in own if not row.problem.choices}
-        chosen = (row for row in own if row.problem.choices and row.problem.pixels in plain)
-        costs = {row.problem: row.us / plain[row.problem.pixels].us for row in chosen}
+        costs = {
+            row.problem: row.us / plain[pixels].us
+            for row in own
+            for pixels in plain
+            if row.problem.choices and math.isclose(row.problem.pixels, pixels, rel_tol=0.01)
+        }
         if costs:
             found.append(Kernel(plain[max(plain)], costs))
     return [each for op in catalogue.operations() for each in found if each.problem.op == op]
 
 
 def _column(problem: Problem) -> str:
-    """A layout's own name, or else the choice's."""
+    """The size of a batch's images, a layout's own name, or else the choice's."""
+    if problem.batch > 1:
+        return problem.size
     return problem.chosen.get("layout") or next(iter(problem.chosen))
 
 
@@ -45,7 +52,10 @@ def table(runs: Sequence[Run]) -> Table:
     """Of each kind of choice, the one that costs most."""
     found = [(run.name, kernels(run)) for run in runs]
     names = {_column(p) for _, each in found for kernel in each for p in kernel.costs}
-    columns = ["packed", "crop", *sorted(names - {"packed", "crop", "batch"}), "batch"]
+    rest = sorted(
+        names - {"packed", "crop"}, key=lambda name: (name[0].isdigit(), -len(name), name)
+    )
+    columns = ["packed", "crop", *rest]
 
     def cells(kernel: Kernel) -> list[str]:
         costs = ([c for p, c in kernel.costs.items() if _column(p) == name] for name in columns)
