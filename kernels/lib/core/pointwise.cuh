@@ -42,7 +42,7 @@ struct Segments {
     int across; // segments in a row
     pix_divisor by_across;
     unsigned end_blocks;
-    bool keeps; // the input in L2, and lets the output leave first
+    bool keeps; // the input in L2
 };
 
 template <typename Op, bool UNALIGNED> PIX_DEVICE int first_run(const uint8_t *out_row) {
@@ -76,7 +76,7 @@ template <typename Op, bool UNALIGNED> class Segment {
     }
 
     // For the whole warp.
-    __device__ void finish(const Op &op, bool keeps) const {
+    __device__ void finish(const Op &op) const {
         __shared__ uint4 stages[BLOCK_SEGMENTS][STAGE_VECTORS];
         uint4 *stage = stages[threadIdx.x / SEGMENT_RUNS];
         Words<4 * Op::OUT> result = op.convert(own_run(stage));
@@ -86,8 +86,7 @@ template <typename Op, bool UNALIGNED> class Segment {
 #pragma unroll
         for (int v = 0; v < Op::OUT; v++) {
             if (nth(v) < runs * Op::OUT) {
-                keeps ? __stcs(to + nth(v), result.vector(v))
-                      : (void)(to[nth(v)] = result.vector(v));
+                to[nth(v)] = result.vector(v);
             }
         }
     }
@@ -189,7 +188,7 @@ static __global__ void __launch_bounds__(POINTWISE_THREADS)
     op.begin(image);
 #pragma unroll
     for (int d = 0; d < Op::DEPTH; d++) {
-        segments[d].finish(op, all.keeps);
+        segments[d].finish(op);
     }
 }
 
