@@ -93,7 +93,10 @@ static bool is_right(const trial *t, result right, double got) {
     if (whole) {
         const bool stays =
             t->kind == FLAT && t->desc.op != PIX_GRAY && t->desc.border != PIX_BORDER_ZERO;
-        return fabs(got - right.sum) <= (stays ? 0.5 : 1.01);
+        /* The Gaussians that only bytes have keep fewer bits, and get the manual's tolerance. */
+        const bool narrow = type == PIX_U8 && t->desc.op == PIX_GAUSS && !t->desc.per_image &&
+                            t->desc.border != PIX_BORDER_VALID;
+        return fabs(got - (narrow ? round(right.sum) : right.sum)) <= (stays ? 0.5 : 1.01);
     }
     const double largest = right.largest * (t->desc.op == PIX_CONV ? right.weight : 1);
     const double ulp = type == PIX_F16 ? fmax(ldexp(1, ilogb(largest) - 10), 0x1p-24)
