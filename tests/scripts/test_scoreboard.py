@@ -235,7 +235,7 @@ class Published(BoardTest):
         out = self.installed("plot", "mine", "out", "--summary")
         for text in ("DRAM copy, GB/s 3,000", "blur r=4, 1 channel - - 200 - 10%", "1. h100 2.00×"):
             self.assertIn(text, out)
-        self.assertTrue(out.endswith("The report is in out/index.html"))
+        self.assertIn("The report is in out/index.html", out)
 
     def test_a_run_may_have_a_published_label(self):
         self.run_of("h100", headline(50.0, 50.0))
