@@ -78,6 +78,7 @@ const char *pb_race(const pb_variant *variant, pb_job job, bool cold, int *faste
 /* watchdog.c */
 
 #define PB_OUT_OF_TIME "the time limit (--time-limit)"
+#define PB_ABORTED "an abort by a failed assert or an uncaught exception"
 
 /* Until it is stopped, a fatal signal or a call of exit within a case ends with PB_EXIT_FAILED. The
  * cause goes to `last_words`, which holds 256 bytes, or without those to standard error. */

@@ -22,7 +22,7 @@ static const struct {
              {SIGBUS, "a bus error on the host"},
              {SIGFPE, "a division by zero on the host"},
              {SIGILL, "an illegal instruction on the host"},
-             {SIGABRT, "an abort by a failed assert or an uncaught exception"}};
+             {SIGABRT, PB_ABORTED}};
 enum { FATAL = sizeof fatal / sizeof *fatal };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

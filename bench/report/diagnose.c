@@ -26,17 +26,21 @@ static path file_of(const pb_diagnosis *d, const pb_case *item, const char *kind
     return file;
 }
 
+/* A run may crash only so often, and the experiments that follow need their share. */
 static pb_result smallest_failure(pb_lab *lab, const pb_result *failure) {
+    int crashes = 3;
     const pb_list shapes = pb_awkward_shapes();
     const pb_problem *problem = &failure->item.problem;
-    for (int i = 0;
-         i < shapes.count && pb_area(pb_extent_of(shapes.items[i])) < pb_area(problem->size); i++) {
+    for (int i = 0; crashes > 0 && i < shapes.count &&
+                    pb_area(pb_extent_of(shapes.items[i])) < pb_area(problem->size);
+         i++) {
         const pb_case item =
             pb_on_image(failure->item, problem->pattern, pb_extent_of(shapes.items[i]));
         const pb_result result = pb_retry(lab, &item);
         if (pb_failed(&result) && (failure->crashed || !result.crashed)) {
             return result;
         }
+        crashes -= result.crashed;
     }
     return *failure;
 }
@@ -158,6 +162,9 @@ static void look_closer(pb_diagnosis *d, FILE *to, const pb_result *failure) {
               to);
     } else if (strcmp(failure->reason, PB_OUT_OF_TIME) == 0) {
         fputs(GUESS "a loop that never ends, or a barrier that only some threads reach.\n", to);
+    } else if (strcmp(failure->reason, PB_ABORTED) == 0 && result.crashed) {
+        fputs(GUESS "it takes only some sizes. Its own message is above; name one with --size.\n",
+              to);
     } else if (result.status == PB_OK) {
         fprintf(to, "  it is right at %dx%d\n", noise.problem.size.x, noise.problem.size.y);
     } else if (!print_cause(d, to, &noise, &failure->item) && failure->crashed) {

@@ -122,6 +122,22 @@ class Submissions(unittest.TestCase):
         said = (self.files / "asserts.cu/check-1/output.txt").read_text()
         self.assertRegex(said, r"cases: [1-9]\d* right")
 
+    def test_a_host_function_that_asserts_its_sizes_is_diagnosed_at_the_size_that_it_takes(self):
+        folder = self.files.parents[2]
+        (folder / "sample.cu").write_text(
+            "#include <assert.h>\n"
+            + kernel(PLACE + MEAN.replace("sum / count", "sum / 25"))
+            + "void run(unsigned char *dst, unsigned char *src, int rows, int cols) {\n"
+            "assert(cols % 128 == 0 && rows % 64 == 0);\n"
+            "soften<<<dim3(cols / 8, rows / 8), dim3(8, 8)>>>(dst, src, rows, cols); }\n"
+        )
+        command = [sys.executable, ROOT / "scripts/bench", f"--bin={BUILD / 'bin'}", "--build=."]
+        command += ["--kernel=sample.cu", "--op=blur", "--test", "--quick", "--radius=2"]
+        command += CARD if CARDS else ["--no-gpu=none"]
+        for flags, text in (([], "name one with --size"), (["--size=256x128"], "--border zero")):
+            done = subprocess.run([*command, *flags], cwd=folder, capture_output=True, text=True)
+            self.assertIn(text, done.stdout)
+
     def test_a_file_that_does_not_compile_gets_its_first_error(self):
         self.assertEqual(self.rows["broken.cu"]["builds"], "no")
         self.assertIn("forgotten", self.rows["broken.cu"]["cause"])
