@@ -128,6 +128,14 @@ static void describe(trial *t) {
         d->out_order = d->order;
         d->width = 1 + draw(d->out_width);
         d->height = 1 + draw(d->out_height);
+    } else if (d->filter == PIX_FILTER_AREA && draw(2)) { /* So have whole ratios of `area`. */
+        const bool halves = draw(2);
+        d->width = halves ? 2 * d->out_width : d->out_width / 3 + 1;
+        d->height = halves ? 2 * d->out_height : d->out_height / 3 + 1;
+        d->out_width = halves ? d->out_width : d->width * (1 + draw(3));
+        d->out_height = halves ? d->out_height : d->height * (1 + draw(3));
+        d->out_type = d->type;
+        d->out_order = nv12 ? d->out_order : d->order;
     }
     for (int c = 0, count = colours && full_scale(d->out_type) == 1 ? 3 * draw(2) : 0; c < count;
          c++) {

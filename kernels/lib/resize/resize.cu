@@ -32,6 +32,14 @@ static void set_colours(pix_yuv yuv, float (&colours)[3][4]) {
     }
 }
 
+// Enlarged a whole number of times by `area`, each result lies within one pixel.
+static Filter1d filter_of(const Task &task) {
+    const bool repeats = task.filter == PIX_FILTER_AREA && task.boxes == 0 &&
+                         task.order != PIX_NV12 && task.out_width % task.width == 0 &&
+                         task.out_height % task.height == 0;
+    return {repeats ? PIX_FILTER_NEAREST : task.filter, task.like == PIX_LIKE_OPENCV};
+}
+
 class ResizeAlgorithm : public Algorithm {
   protected:
     explicit ResizeAlgorithm(const Task &task)
@@ -39,7 +47,7 @@ class ResizeAlgorithm : public Algorithm {
           down((float)task.height / (float)task.out_height), width(task.out_width),
           height(task.out_height) {
         job.images = task.batch;
-        job.filter = {task.filter, task.like == PIX_LIKE_OPENCV};
+        job.filter = filter_of(task);
         job.channels = task.channels == 3 || task.channels == 4 ? task.channels : 1;
         job.groups = task.channels / job.channels;
         job.is_nv12 = task.order == PIX_NV12;
@@ -176,10 +184,10 @@ template <int STEP> class WordResize : public ResizeAlgorithm {
 
   public:
     explicit WordResize(const Task &task) : ResizeAlgorithm(task) {
-        is_nearest = task.filter == PIX_FILTER_NEAREST;
+        is_nearest = job.filter.name == PIX_FILTER_NEAREST;
         const auto has_two_taps = [&](int from, int to) {
             return from >= 2 && (job.filter.reach((float)from / (float)to) <= 1 ||
-                                 (task.filter == PIX_FILTER_AREA && from == 2 * to));
+                                 (task.filter == PIX_FILTER_AREA && from == 2 * to && boxes == 0));
         };
         if (!is_nearest &&
             (down > 2 || !has_two_taps(task.width, width) || !has_two_taps(task.height, height))) {
@@ -320,11 +328,11 @@ static void list_tensor_resize(const Task &task, Algorithms &algorithms) {
 }
 
 void list_resize(const Task &task, Algorithms &algorithms) {
-    const Filter1d filter = {task.filter, task.like == PIX_LIKE_OPENCV};
+    const Filter1d filter = filter_of(task);
     const float across = (float)task.width / (float)task.out_width;
     const float down = (float)task.height / (float)task.out_height;
     const float taps =
-        task.filter == PIX_FILTER_NEAREST ? 1 : 4 * filter.reach(across) * filter.reach(down);
+        filter.name == PIX_FILTER_NEAREST ? 1 : 4 * filter.reach(across) * filter.reach(down);
     const bool skips_most = taps * 2 < across * down;
     const auto add_plain = [&](bool gathers) {
         with_type(task.type, [&](auto sample) {
