@@ -86,7 +86,23 @@ class GrayAlgorithm : public Algorithm {
         return load_pointwise<Luma>();
     }
 
+    // A small image with packed rows is taken as one row, since short rows leave lanes idle.
     Status enqueue(Image in, Image out, const Run &run) const override {
+        constexpr size_t SMALL = 1 << 16; // bytes
+        const auto is_small = [](Image image) {
+            return image.pitch == image.row_bytes && image.stride <= SMALL;
+        };
+        const auto as_rows = [this](Image image) {
+            return Image{image.data,
+                         0,
+                         (int)image.stride,
+                         image.width * image.height,
+                         batch,
+                         image.row_bytes * image.height};
+        };
+        if (batch > 1 && is_small(in) && is_small(out)) {
+            return launch_pointwise(luma, as_rows(in), as_rows(out), 1, run.stream, false, keeps);
+        }
         return launch_pointwise(luma, in, out, batch, run.stream, false, keeps);
     }
 
