@@ -77,6 +77,8 @@ class Algorithms(unittest.TestCase):
 
     def bmm(self, left, right, out=None, out_dtype=None):
         """As on a card, with sums in FP32. PyTorch must not have to copy a matrix for cuBLAS."""
+        if left.dtype == self.torch.float32:
+            return out.copy_(left @ right)
         self.assertEqual((left.dtype, right.dtype), (self.torch.float16,) * 2)
         if out is None:
             return (left.float() @ right.float()).half()
@@ -160,6 +162,16 @@ class Algorithms(unittest.TestCase):
             exact = self.filtered(self.torch.cat(images, 2), case.bell(), case.border).chunk(4, 2)
             ways = self.check("gauss", "torch", case, images, exact, 0.5 + 3 / 8)
             self.assertIn("bmm in tiles of 128", ways)
+
+    def test_gauss_of_floats_is_as_good_as_fp32_by_every_route(self):
+        for radius, border, shape in zip(
+            (1, 16, 9, 40), BORDERS, ((3, 2, 4), *[(210, 270, 1)] * 3)
+        ):
+            image = self.torch.rand(shape)
+            case = self.case(image.clone(), radius, border)._replace(type="f32")
+            exact = self.filtered(image, case.bell(), border)
+            ways = self.check("gauss", "torch", case, [image], [exact], 1e-5)
+            self.assertIn("bmm in FP32, tiles of 32", ways)
 
     def test_conv_is_within_the_tolerance_for_images_and_masks_of_any_scale(self):
         torch, seen = self.torch, set()

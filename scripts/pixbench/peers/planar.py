@@ -10,7 +10,8 @@ from pixbench.peers import banded
 from pixbench.peers.inductor import compiled
 
 MOST_COMPILED_RADIUS = 16  # Beyond it, compiling takes half a minute.
-TILE = 128  # results along the axis from one matrix
+# Results along the axis from one matrix. FP32 has no tensor cores to spend on the band's zeros.
+FP16_TILE, FP32_TILES = 128, (32, 64)
 
 
 def _planes(case: Case, x: Any) -> Any:
@@ -27,20 +28,20 @@ def _like(case: Case, planes: Any) -> Any:
     return ordered.to(case.image.dtype).contiguous()
 
 
-def _pass(source: Any, matrices: Any, radius: int, out: Any) -> list[Launch]:
+def _pass(source: Any, matrices: Any, radius: int, tile: int, out: Any) -> list[Launch]:
     """Filters the columns of each plane into the rows of `out`. `matrices` holds the border. Of
     one large plane, the tiles between the first and the last are one batch of products."""
     import torch
 
     length, halo = source.shape[1], -(-radius // banded.ALIGNED) * banded.ALIGNED
-    count = (length - halo) // TILE - 1
-    if len(source) > 1 or count < 2 or halo > TILE:
+    count = (length - halo) // tile - 1
+    if len(source) > 1 or count < 2 or halo > tile:
         return [functools.partial(torch.bmm, source.mT, matrices, out=out)]
-    plane, matrix, end = source[0], matrices[0], (count + 1) * TILE
-    windows = plane[TILE - halo : end + halo].unfold(0, TILE + 2 * halo, TILE)
-    tiles = [matrix[at - halo : at + TILE + halo, at : at + TILE] for at in range(TILE, end, TILE)]
-    inner = out[0, :, TILE:end].unflatten(1, (count, TILE)).transpose(0, 1)
-    ends = ((slice(TILE + halo), slice(TILE)), (slice(end - halo, None), slice(end, None)))
+    plane, matrix, end = source[0], matrices[0], (count + 1) * tile
+    windows = plane[tile - halo : end + halo].unfold(0, tile + 2 * halo, tile)
+    tiles = [matrix[at - halo : at + tile + halo, at : at + tile] for at in range(tile, end, tile)]
+    inner = out[0, :, tile:end].unflatten(1, (count, tile)).transpose(0, 1)
+    ends = ((slice(tile + halo), slice(tile)), (slice(end - halo, None), slice(end, None)))
     return [
         functools.partial(torch.bmm, windows, torch.stack(tiles), out=inner),
         *(
@@ -52,13 +53,12 @@ def _pass(source: Any, matrices: Any, radius: int, out: Any) -> list[Launch]:
     ]
 
 
-def _products(case: Case, bells: Any) -> Launch:
-    """In FP16, which is precise enough for it and for bytes."""
+def _products(case: Case, bells: Any, dtype: Any, tile: int) -> Launch:
     import torch
 
     planes, r = _planes(case, case.image), case.radius
-    direct = case.type == "f16" and (case.order == "chw" or case.channels == 1)
-    wide = planes if direct else planes.new_empty(planes.shape, dtype=torch.float16)
+    direct = planes.dtype == dtype and (case.order == "chw" or case.channels == 1)
+    wide = planes if direct else planes.new_empty(planes.shape, dtype=dtype)
     steps: list[Launch] = [] if direct else [banded.bound(lambda to, x: to.copy_(x), wide, planes)]
     source = wide.flatten(0, 1)
     for extent in (case.height, case.width):
@@ -67,9 +67,11 @@ def _products(case: Case, bells: Any) -> Launch:
         )
         rows = banded.sources(at, extent, case.border).expand(len(bells), -1, -1)
         weights = bells[:, None] * ((rows == at) | (case.border != "zero"))
-        matrices = bells.new_zeros(len(bells), extent, extent).scatter_add_(2, rows, weights).half()
+        matrices = (
+            bells.new_zeros(len(bells), extent, extent).scatter_add_(2, rows, weights).to(dtype)
+        )
         out = source.new_empty(source.mT.shape)
-        steps += _pass(source, matrices.repeat_interleave(case.channels, 0).mT, r, out)
+        steps += _pass(source, matrices.repeat_interleave(case.channels, 0).mT, r, tile, out)
         source = out
     sums = source.view(planes.shape)
     last = functools.partial(_like, case)
@@ -84,8 +86,12 @@ def gauss(case: Case) -> dict[str, Launch]:
     r, planes = case.radius, _planes(case, case.image)
     listed = [case._replace(sigma=sigma).bell() for sigma in case.sigmas]
     bells = torch.tensor(listed, device=planes.device)
-    if planes.dtype in (torch.uint8, torch.float16):
-        return {"bmm": _products(case, bells)}
+    if planes.dtype in (torch.uint8, torch.float16):  # FP16 is precise enough for these.
+        return {"bmm": _products(case, bells, torch.float16, FP16_TILE)}
+    tiles = FP32_TILES if planes.shape[:2] == (1, 1) else FP32_TILES[:1]
+    products = {
+        f"bmm in FP32, tiles of {n}": _products(case, bells, torch.float32, n) for n in tiles
+    }
     taps = listed[0] if len(set(case.sigmas)) == 1 else bells.T[:, :, None, None, None].unbind()
 
     def shifted(x: Any) -> Any:
@@ -99,7 +105,8 @@ def gauss(case: Case) -> dict[str, Launch]:
         return _like(case, x)
 
     function = compiled(shifted, planes) if r <= MOST_COMPILED_RADIUS else shifted
-    return {"eager" if function is shifted else "compiled": functools.partial(function, planes)}
+    name = "eager" if function is shifted else "compiled"
+    return {name: functools.partial(function, planes), **products}
 
 
 def gray(case: Case) -> dict[str, Launch]:
