@@ -132,32 +132,15 @@ template <int PENDING, int PARTS> PIX_DEVICE void wgmma_wait_group(GroupSums<PAR
 
 #define PIX_FOUR(access, part)                                                                     \
     access((part).x), access((part).y), access((part).z), access((part).w)
-#define PIX_WGMMA(access, types, rest)                                                             \
-    asm volatile("{ .reg .b64 b; mov.b64 b, {%20, %21}; wgmma.mma_async.sync.aligned." types       \
+#define PIX_WGMMA_32(access, types, rest)                                                          \
+    asm volatile("{ .reg .b64 b; mov.b64 b, {%20, %21}; wgmma.mma_async.sync.aligned.m64n32" types \
                  " {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15}, "       \
                  "{%16, %17, %18, %19}, b, " rest "; }"                                            \
                  : PIX_FOUR(access, c.parts[0]), PIX_FOUR(access, c.parts[1]),                     \
                    PIX_FOUR(access, c.parts[2]), PIX_FOUR(access, c.parts[3])                      \
                  : PIX_FOUR("r", a), "r"(b.low), "r"(b.high))
-
-// Starts c = a * b, or with `adds`, c += a * b. Each warp's `a` is as for mma_bytes or mma_fp16.
-template <bool FP16>
-PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool adds) {
-    // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
-    if (FP16 && adds) {
-        PIX_WGMMA("+r", "m64n32k16.f32.f16.f16", "1, 1, 1, 0");
-    } else if (FP16) {
-        PIX_WGMMA("=r", "m64n32k16.f32.f16.f16", "0, 1, 1, 0");
-    } else if (adds) {
-        PIX_WGMMA("+r", "m64n32k32.s32.u8.u8", "1");
-    } else {
-        PIX_WGMMA("=r", "m64n32k32.s32.u8.u8", "0");
-    }
-    // NOLINTEND(bugprone-branch-clone)
-}
-
 #define PIX_WGMMA_64(access, types, rest)                                                          \
-    asm volatile("{ .reg .b64 b; mov.b64 b, {%36, %37}; wgmma.mma_async.sync.aligned." types       \
+    asm volatile("{ .reg .b64 b; mov.b64 b, {%36, %37}; wgmma.mma_async.sync.aligned.m64n64" types \
                  " {%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "   \
                  "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31}, "    \
                  "{%32, %33, %34, %35}, b, " rest "; }"                                            \
@@ -166,19 +149,27 @@ PIX_DEVICE void wgmma_mma_async(GroupSums<4> &c, uint4 a, SharedOperand b, bool 
                    PIX_FOUR(access, c.parts[4]), PIX_FOUR(access, c.parts[5]),                     \
                    PIX_FOUR(access, c.parts[6]), PIX_FOUR(access, c.parts[7])                      \
                  : PIX_FOUR("r", a), "r"(b.low), "r"(b.high))
+#define PIX_WGMMA(...)                                                                             \
+    if constexpr (PARTS == 4) {                                                                    \
+        PIX_WGMMA_32(__VA_ARGS__);                                                                 \
+    } else {                                                                                       \
+        PIX_WGMMA_64(__VA_ARGS__);                                                                 \
+    }
 
-// The same for 64 rows of b.
-template <bool FP16>
-PIX_DEVICE void wgmma_mma_async(GroupSums<8> &c, uint4 a, SharedOperand b, bool adds) {
+// Starts c = a * b, or with `adds`, c += a * b, for 32 or 64 rows of b. Each warp's `a` is as for
+// mma_bytes or mma_fp16.
+template <bool FP16, int PARTS>
+PIX_DEVICE void wgmma_mma_async(GroupSums<PARTS> &c, uint4 a, SharedOperand b, bool adds) {
+    static_assert(PARTS == 4 || PARTS == 8);
     // NOLINTBEGIN(bugprone-branch-clone): the instructions differ
     if (FP16 && adds) {
-        PIX_WGMMA_64("+r", "m64n64k16.f32.f16.f16", "1, 1, 1, 0");
+        PIX_WGMMA("+r", "k16.f32.f16.f16", "1, 1, 1, 0")
     } else if (FP16) {
-        PIX_WGMMA_64("=r", "m64n64k16.f32.f16.f16", "0, 1, 1, 0");
+        PIX_WGMMA("=r", "k16.f32.f16.f16", "0, 1, 1, 0")
     } else if (adds) {
-        PIX_WGMMA_64("+r", "m64n64k32.s32.u8.u8", "1");
+        PIX_WGMMA("+r", "k32.s32.u8.u8", "1")
     } else {
-        PIX_WGMMA_64("=r", "m64n64k32.s32.u8.u8", "0");
+        PIX_WGMMA("=r", "k32.s32.u8.u8", "0")
     }
     // NOLINTEND(bugprone-branch-clone)
 }
@@ -195,6 +186,7 @@ PIX_DEVICE void wgmma_mma_async(GroupSums<6> &c, uint4 a, SharedOperand b) {
 }
 
 #undef PIX_WGMMA
+#undef PIX_WGMMA_32
 #undef PIX_WGMMA_64
 #undef PIX_FOUR
 

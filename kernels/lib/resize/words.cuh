@@ -80,9 +80,8 @@ static __global__ void __launch_bounds__(WORD_THREADS)
     uint8_t *to = job.result(plane, top) + left;
     const bool whole = bytes == WORD_BYTES && (WHOLE || job.out.is_aligned(WORD_BYTES));
     const auto store = [&](const uint32_t (&levels)[WORD_BYTES]) {
-        constexpr int PAIR = TAPS == 1 ? 0x40 : 0x73;
-        const uint32_t word = __byte_perm(__byte_perm(levels[0], levels[1], PAIR),
-                                          __byte_perm(levels[2], levels[3], PAIR), 0x5410);
+        constexpr int LEVEL_BYTE = TAPS == 1 ? 0 : 3;
+        const uint32_t word = pack_bytes<LEVEL_BYTE>(levels[0], levels[1], levels[2], levels[3]);
         if (whole) {
             *(uint32_t *)to = word;
         } else if (!WHOLE) {
