@@ -101,6 +101,7 @@ struct pb_op {
     const char *stage;
     bool maps_blocks; /* the default sweep tries all block shapes at one case */
     bool all_colours; /* --check adds an image of all 2^24 colours */
+    bool last_resort; /* --output without --op takes it only where no other operation applies */
 
     /* It measures the card itself: `derive` gets only the image's size, and it has no cpu variant
      * and no floor. */

@@ -342,4 +342,4 @@ PB_OPERATION_NAMED(
     .types = PB_ALL_TYPES, .orders = "hwc,chw,nv12", .channels = "3,1,4", .batches = true,
     .params = params, .formats = formats, .reference = reference, .tolerance = tolerance,
     .margin = margin, .cost = cost, .rank = 65, .swept_channels = "3", .more_cases = more_cases,
-    .headline = "0")
+    .headline = "0", .last_resort = true)

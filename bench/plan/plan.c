@@ -84,8 +84,8 @@ bool pb_plan_make(const pb_request *request, pb_plan *plan, pb_error *error) {
             return false;
         }
         if (request->output && request->ops.count == 0) {
-            /* The last operation that applies, and a resize only if no other does. */
-            if (plan->count && pb_find_axis(op, "to") >= 0) {
+            /* The last operation that applies. */
+            if (plan->count && op->last_resort) {
                 continue;
             }
             plan->count = 0;
