@@ -14,6 +14,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 # isort: split
 from pixbench import catalogue, places
 from pixbench.kernel import building, cuda
+from pixbench.suite import submissions
 from pixbench.tool import InputError
 
 FILE = """\ufeff#define channels 3
@@ -102,3 +103,12 @@ class Calls(unittest.TestCase):
         ):
             with self.subTest(words), self.assertRaisesRegex(InputError, words):
                 building.binaries_for(self.options(call), op)
+
+
+class Folders(unittest.TestCase):
+    def test_a_failed_assert_is_given_by_its_case_and_not_by_the_guess(self):
+        said = (
+            "pixbench: error: blur run, 1x1: an abort by a failed assert\n"
+            "  hint (a guess): it takes only some sizes. Its own message is above.\n"
+        )
+        self.assertEqual(submissions._cause(said), "1x1: an abort by a failed assert")

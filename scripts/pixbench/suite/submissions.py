@@ -39,7 +39,7 @@ def _cause(said: str) -> str:
     """The surest line of a diagnosis. Of a crash or a hang, the case says more than a guess."""
     for pattern in (
         r"  cause: (.*)",
-        r"  (hint \(a guess\): (?!an access|a loop).*)",
+        r"  (hint \(a guess\): (?!an access|a loop|it takes only).*)",
         r"(?:wrong|error): \w+ \w+,? (.*)",
         r"pixbench: (.*)",
     ):
