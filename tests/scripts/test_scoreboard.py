@@ -220,10 +220,10 @@ class Published(BoardTest):
         (self.tools / "results/published.txt").write_text("h100\n")
         self.run_of("mine", [*headline(200.0, 200.0), *probes()])
 
-    def installed(self, tool, *args):
+    def installed(self, tool, *args, warnings=True):
         command = [sys.executable, self.tools / tool, *args]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, check=True)
-        return " ".join((done.stdout + done.stderr).decode().split())
+        return " ".join((done.stdout + done.stderr * warnings).decode().split())
 
     def test_compare_knows_them_by_name(self):
         for name in ("h100", "published"):
@@ -232,10 +232,10 @@ class Published(BoardTest):
         self.assertIn("h100 is 4.00×", self.installed("compare", "mine", "h100"))
 
     def test_the_last_screen_of_a_run(self):
-        out = self.installed("plot", "mine", "out", "--summary")
+        out = self.installed("plot", "mine", "out", "--summary", warnings=False)
         for text in ("DRAM copy, GB/s 3,000", "blur r=4, 1 channel - - 200 - 10%", "1. h100 2.00×"):
             self.assertIn(text, out)
-        self.assertIn("The report is in out/index.html", out)
+        self.assertTrue(out.endswith("The report is in out/index.html"))
 
     def test_a_run_may_have_a_published_label(self):
         self.run_of("h100", headline(50.0, 50.0))
