@@ -1,13 +1,13 @@
 // The box blur of bytes, at a cost that hardly depends on the radius, by one of five kernels:
 //
-//   ../tensor/small.cu  batches of small images
 //   patch.cuh     grey, r up to 4: sums in registers, in blocks as short as a copy's
 //   banded.cu     r up to 32, or 63 for grey: a window's sum is a product with a band of ones,
 //                 and a matrix instruction does 4,096 exact multiply-adds of bytes
-//   warpgroup.cu  Hopper, aligned rows: the same by wgmma, and up to r=48 in colour
+//   warpgroup.cu  Hopper, aligned rows and crops: the same by wgmma, and up to r=48 in colour
 //   scan.cuh      larger radii, and cards without tensor cores: running sums and a scan
+//   ../tensor/small.cu  batches of small images: a product with a matrix for each axis
 //
-// Bytes: the scan reads each three times. The others read it once, plus a halo that L2 serves.
+// Bytes: the scan reads each three times. The others read it once, plus any halo, which L2 serves.
 // Instructions: at the floor an H100 has 18 issue slots for each byte. The first two take 7 to 11,
 // and the scan about 22.
 #include "../algorithm.cuh"

@@ -67,7 +67,7 @@ template <int BLOCKS, bool EXACT> class SmallAlgorithm : public Algorithm {
         job.pitch = (job.columns | 1) * VECTOR_BYTES;
         const int most = std::min(tile_bytes / (task.height * job.pitch),
                                   ceil_div(task.batch, task.card.multiprocessors));
-        // So many images give each warp as many columns.
+        // With a multiple of this many images, all warps get the same number of columns.
         const int even = SMALL_THREADS / WARP / std::gcd(SMALL_THREADS / WARP, job.columns);
         job.per_block = most >= even ? most / even * even : std::max(most, 1);
         const int rows = (2 * job.per_block - 1) * task.height + BLOCKS * SIDE;
