@@ -6,6 +6,7 @@
 // it, where an H100 has time for 85.
 #include "count.cuh"
 #include "scan.cuh"
+#include "small.cuh"
 
 namespace pix {
 
@@ -78,13 +79,16 @@ struct ColourGains : Ranks {
     }
 };
 
+static Ranks ranks_of(const Task &task) {
+    const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
+    return {nullptr, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV};
+}
+
 template <typename Op> class EqualizeAlgorithm : public CountAlgorithm<typename Op::Pixels, false> {
     using Count = CountAlgorithm<typename Op::Pixels, false>;
 
   public:
-    explicit EqualizeAlgorithm(const Task &task) : Count(task) {
-        const auto pixels = (uint32_t)task.width * (uint32_t)task.height;
-        op = {{nullptr, pixels, (float)(255.0 * 255 / 256 / pixels), task.like == PIX_LIKE_OPENCV}};
+    explicit EqualizeAlgorithm(const Task &task) : Count(task), op{ranks_of(task)} {
         this->name = "count the levels, then scale each pixel";
         this->scratch_bytes = sizeof(uint32_t) * PIX_BINS * task.batch;
     }
@@ -103,12 +107,42 @@ template <typename Op> class EqualizeAlgorithm : public CountAlgorithm<typename 
     }
 
   private:
-    Op op = {};
+    Op op;
 };
 
+template <typename Op> class BlockEqualize : public Algorithm {
+  public:
+    explicit BlockEqualize(const Task &task) : op{ranks_of(task)}, batch(task.batch) {
+        name = op.pixels <= 10 * SMALL_STEP ? "a block for each image" : "";
+        block = {PIX_BINS, 3 * sizeof(uint32_t) * PIX_BINS, 4 * PIX_BINS};
+    }
+
+    static Status load() {
+        return load_kernels(equalize_in_a_block<Op>);
+    }
+
+    Status enqueue(Image in, Image out, const Run &run) const override {
+        return launch(equalize_in_a_block<Op>, {dim3(batch), PIX_BINS, run.stream}, in, out,
+                      pix_divisor_of(in.width), op);
+    }
+
+  private:
+    Op op;
+    int batch;
+};
+
+// A block waits for each step of its image in turn, so many steps need a batch that fills the card.
+template <typename Op> static void list_equalize(const Task &task, Algorithms &algorithms) {
+    const auto first = (ptrdiff_t)algorithms.size();
+    add_algorithm<BlockEqualize<Op>>(task, algorithms);
+    add_algorithm<EqualizeAlgorithm<Op>>(task, algorithms);
+    if (ranks_of(task).pixels > 4 * SMALL_STEP && task.batch < 4 * task.card.multiprocessors) {
+        std::reverse(algorithms.begin() + first, algorithms.end());
+    }
+}
+
 void list_histeq(const Task &task, Algorithms &algorithms) {
-    (task.channels == 1 ? add_algorithm<EqualizeAlgorithm<GreyLevels>>
-                        : add_algorithm<EqualizeAlgorithm<ColourGains>>)(task, algorithms);
+    (task.channels == 1 ? list_equalize<GreyLevels> : list_equalize<ColourGains>)(task, algorithms);
 }
 
 void list_histogram(const Task &task, Algorithms &algorithms) {
