@@ -128,6 +128,11 @@ static void describe(trial *t) {
         d->out_order = d->order;
         d->width = 1 + draw(d->out_width);
         d->height = 1 + draw(d->out_height);
+        if (d->out_height < 4 &&
+            draw(3) == 0) { /* Their positions are in fixed point up to 65,536. */
+            d->out_width = 65535 + draw(3);
+            d->width = PICK(2, 3, 43691, 65535);
+        }
     } else if (d->filter == PIX_FILTER_AREA && draw(2)) { /* So have whole ratios of `area`. */
         const bool halves = draw(2);
         d->width = halves ? 2 * d->out_width : d->out_width / 3 + 1;

@@ -52,6 +52,17 @@ struct ResizeJob {
         return boxes != nullptr ? tables + nth_image() * set_bytes : tables;
     }
 
+    // A box is cut to the image, and to no less than a pixel.
+    __device__ Span side_of_box(int nth, bool is_down, int halved = 0) const {
+        const int extent = is_down ? in.height : in.width;
+        const int *fields = boxes + nth * PIX_BOX_FIELDS + (is_down ? 2 : 1);
+        const int start = boxes != nullptr ? fields[0] : 0;
+        const long long length = boxes != nullptr ? fields[2] : extent;
+        const int first = min(max(start, 0), extent - 1);
+        const int last = (int)min(max(start + length - 1, (long long)first), extent - 1LL);
+        return {first >> halved, (last >> halved) - (first >> halved) + 1};
+    }
+
     __device__ Image plane(int nth) const {
         int image = (int)blockIdx.z;
         if (boxes != nullptr) {

@@ -1,7 +1,7 @@
 // Resizing, with a change of colours, type and order on the way:
 //
 //   axis.cuh    positions and weights
-//   tables.cuh  which writes them down for the others
+//   tables.cuh  which writes them down for the tensor and plain kernels
 //   tensor.cuh  bytes, on the tensor cores
 //   words.cuh   bytes to bytes, with one or two taps each way
 //   plain.cuh   any type and any card, and windows of a few pixels
@@ -116,7 +116,7 @@ class ResizeAlgorithm : public Algorithm {
     }
 
     Status prepare(const Task & /*task*/, Resources &tables) override {
-        return boxes > 0
+        return boxes > 0 || job.set_bytes == 0
                    ? Status()
                    : tables.compute((void **)&job.tables, job.set_bytes,
                                     [this](cudaStream_t stream) { return weigh(job, stream); });
@@ -129,7 +129,7 @@ class ResizeAlgorithm : public Algorithm {
         now.out = out;
         now.boxes = (const int *)run.each;
         now.tables = boxes > 0 ? run.scratch : job.tables;
-        PIX_TRY(boxes > 0 ? weigh(now, run.stream) : Status());
+        PIX_TRY(scratch_bytes > 0 ? weigh(now, run.stream) : Status());
         return resize(now, run.stream);
     }
 
@@ -189,32 +189,33 @@ template <int STEP> class WordResize : public ResizeAlgorithm {
             return from >= 2 && (job.filter.reach((float)from / (float)to) <= 1 ||
                                  (task.filter == PIX_FILTER_AREA && from == 2 * to && boxes == 0));
         };
-        if (!is_nearest &&
-            (down > 2 || !has_two_taps(task.width, width) || !has_two_taps(task.height, height))) {
+        const bool has_few_taps = is_nearest || (down <= 2 && has_two_taps(task.width, width) &&
+                                                 has_two_taps(task.height, height));
+        if (!has_few_taps ||
+            std::max({task.width, task.height, width, height}) > LONGEST_WORD_SIDE) {
             return;
         }
         name = "a thread makes a word of several rows";
-        block = {WORD_THREADS, 0, 4 * WORD_THREADS};
+        block = {WORD_THREADS, 0, 8 * WORD_THREADS};
         constexpr float LAST_START = WINDOW_STARTS - 1.01F; // with room for rounding
         job.tile_rows =
             is_nearest ? WINDOW_STARTS : 1 + (int)std::min(LAST_START / down, WARP - 1.0F);
         halo = is_nearest ? 0 : 2.0F / (WINDOW_STARTS - 1);
-        add_tables(job.across, {.results = width, .group = 1, .gain = 1}, across, task.width);
-        add_tables(job.down, {.results = height, .group = 1, .gain = 1}, down, task.height);
     }
 
     static Status load() {
-        return load_kernels(kernel<1>(false), kernel<1>(true), kernel<2>(false), kernel<2>(true),
-                            write_tables);
+        return load_kernels(kernel<1>(false), kernel<1>(true), kernel<2>(false), kernel<2>(true));
     }
 
   private:
     Status resize(const ResizeJob &now, cudaStream_t stream) const override {
         const dim3 blocks(ceil_div(now.out.row_bytes, WORD_THREADS * WORD_BYTES) * job.planes,
                           ceil_div(height, job.tile_rows), results);
+        const FixedAxes axes = {{job.filter, {0, now.in.width}, width},
+                                {job.filter, {0, now.in.height}, height}};
         const bool whole = now.out.is_aligned(WORD_BYTES) && now.out.row_bytes % WORD_BYTES == 0;
         return launch_tall(is_nearest ? kernel<1>(whole) : kernel<2>(whole),
-                           {blocks, WORD_THREADS, stream}, now);
+                           {blocks, WORD_THREADS, stream}, now, axes);
     }
 
     bool is_nearest;

@@ -11,17 +11,6 @@ constexpr __host__ __device__ int table_warps(const Table &table) {
     return table.runs > 0 ? table.groups * table.runs : ceil_div(table.results, 8);
 }
 
-// A box is cut to the image, and to no less than a pixel.
-PIX_DEVICE Span side_of_box(const ResizeJob &job, bool down, int halved) {
-    const int extent = down ? job.in.height : job.in.width;
-    const int *fields = job.boxes + blockIdx.z * PIX_BOX_FIELDS + (down ? 2 : 1);
-    const int start = job.boxes != nullptr ? fields[0] : 0;
-    const long long length = job.boxes != nullptr ? fields[2] : extent;
-    const int first = min(max(start, 0), extent - 1);
-    const int last = (int)min(max(start + length - 1, (long long)first), extent - 1LL);
-    return {first >> halved, (last >> halved) - (first >> halved) + 1};
-}
-
 // With lane = 4g + t, a warp has 8 results, and a lane has pixels 2t, 2t + 1, 2t + 8 and 2t + 9 of
 // each chunk for result g.
 static __global__ void __launch_bounds__(TABLE_WARPS *WARP) write_tables(const ResizeJob job) {
@@ -41,7 +30,7 @@ static __global__ void __launch_bounds__(TABLE_WARPS *WARP) write_tables(const R
     const int first = group * table.group;
     const int last = min(first + table.group, table.results) - 1;
     const int nth = table.interleaves ? lane / 8 * 4 + 2 * run + lane / 4 % 2 : 8 * run + lane / 4;
-    const Span side = side_of_box(job, down, is_uv ? 1 : 0);
+    const Span side = job.side_of_box((int)blockIdx.z, down, is_uv ? 1 : 0);
     const Axis axis(job.filter, side.count, table.per_result);
     const Centre centre = axis.centre(min(first + nth, last));
     const int begin = axis.begin(axis.centre(first));
