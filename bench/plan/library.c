@@ -29,12 +29,14 @@ static void add_buffers(pb_case item, const pb_list *radii, pb_plan *plan) {
         const pb_list radius = pb_one_item(radii->items[i / layouts.count]);
         add_radii(item, odd_size, PB_LAYOUT, layouts.items[i % layouts.count], &radius, plan);
     }
+    /* Edges cost most in the widest window. */
+    const pb_list widest = pb_one_item(radii->items[radii->count - 1]);
     for (int axis = PB_PARAMS; axis < PB_BATCH; axis++) {
         const pb_param param = pb_axis(op, axis);
         const pb_list values = pb_list_of(param.kind, param.at_edges ? param.suspects : NULL);
         for (int i = 0; i < values.count; i++) {
             if (!param.usual || pb_find_item(&values, param.usual) != i) {
-                add_radii(item, odd_size, axis, values.items[i], radii, plan);
+                add_radii(item, odd_size, axis, values.items[i], &widest, plan);
             }
         }
     }

@@ -107,12 +107,18 @@ static bool has_first_channels(const sweep *s, const pb_problem *problem) {
     return problem->channels == pb_whole_of(s->all.values[PB_CHANNELS].items[0]);
 }
 
+static bool has_last_size(const sweep *s, const pb_problem *problem) {
+    return pb_same_extent(problem->size, pb_extent_of(last_of(&s->all.values[PB_SIZE])));
+}
+
+static bool has_headline_radius(const sweep *s, const pb_problem *problem) {
+    const pb_list radii = pb_list_of(PB_KIND_WHOLE, s->all.op->headline);
+    return !is_open(s, PB_RADIUS) || is_in(&radii, PB_RADIUS, problem);
+}
+
 /* The cases of the README's table. */
 static bool is_headline(const sweep *s, const pb_problem *problem) {
-    const pb_list radii = pb_list_of(PB_KIND_WHOLE, s->all.op->headline);
-    return (!is_open(s, PB_SIZE) ||
-            pb_same_extent(problem->size, pb_extent_of(last_of(&s->all.values[PB_SIZE])))) &&
-           (!is_open(s, PB_RADIUS) || is_in(&radii, PB_RADIUS, problem)) &&
+    return (!is_open(s, PB_SIZE) || has_last_size(s, problem)) && has_headline_radius(s, problem) &&
            (!is_open(s, PB_CHANNELS) || has_first_channels(s, problem)) &&
            (!is_open(s, PB_PATTERN) || problem->pattern == PB_PATTERN_noise);
 }
@@ -126,13 +132,18 @@ static bool takes_default(const sweep *s, const pb_problem *problem, const pb_va
         return true;
     }
     if (variant->role == PB_CPU) {
-        return pb_area(problem->size) <= pb_area(full_hd) ||
-               pb_same_extent(problem->size, pb_extent_of(s->all.values[PB_SIZE].items[0]));
+        return (is_named(s, PB_CHANNELS) || has_first_channels(s, problem)) &&
+               (pb_area(problem->size) <= pb_area(full_hd) ||
+                pb_same_extent(problem->size, pb_extent_of(s->all.values[PB_SIZE].items[0])));
+    }
+    if (variant->role != PB_LADDER) {
+        return true;
     }
     const bool more_colour = s->all.op->radius.most && problem->channels > 1 &&
                              !is_named(s, PB_CHANNELS) &&
                              pb_has_item(&s->all.values[PB_CHANNELS], "1");
-    return variant->role != PB_LADDER || !more_colour || pb_same_extent(problem->size, full_hd);
+    return more_colour ? has_headline_radius(s, problem) && pb_same_extent(problem->size, full_hd)
+                       : has_headline_radius(s, problem) || has_last_size(s, problem);
 }
 
 static bool is_fast(const pb_variant *variant) {

@@ -87,15 +87,22 @@ static void the_default_sweep(void **state) {
     (void)state;
     make_plan("--op blur --variant cpu,naive,tuned,peer");
     assert_all(shows(p, "noise") && c->warm == is(c, "cpu"));
-    assert_all(!is(c, "cpu") || p->size.x <= 1920);
+    assert_all(!is(c, "cpu") || (p->size.x <= 1920 && p->channels == 1));
     static const int widths[] = {1280, 1920, 3840, 7680};
     for (int radius = 1; radius <= 32; radius *= 2) {
         for (int i = 0; i < COUNT(widths); i++) {
             const int width = widths[i];
             assert_cases(3, 3, is(c, "tuned") && p->radius == radius && p->size.x == width);
             assert_cases(3, 3, is(c, "peer") && p->radius == radius && p->size.x == width);
-            assert_cases(
-                2, 2, c->block.x && p->radius == radius && p->size.x == width && p->channels == 1);
+            const bool headline = radius == 1 || radius == 4 || radius == 32;
+            const int grey = headline || width == 7680 ? 2 : 0;
+            const int colour = headline && width == 1920 ? 4 : 0;
+            assert_cases(grey, grey,
+                         c->block.x && p->radius == radius && p->size.x == width &&
+                             p->channels == 1);
+            assert_cases(colour, colour,
+                         c->block.x && p->radius == radius && p->size.x == width &&
+                             p->channels > 1);
         }
     }
     assert_cases(3, 3, is(c, "tuned") && sized(p, 7679, 4319));
