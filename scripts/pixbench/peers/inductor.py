@@ -46,6 +46,7 @@ def compiled(
     import torch
 
     try:
+        options = {"assert_indirect_indexing": False, **(options or {})}
         fused: Callable[..., Any] = torch.compile(
             function, dynamic=False, fullgraph=True, options=options
         )

@@ -1,13 +1,13 @@
 """PyTorch's resize: its own operator, products with banded matrices, and compiled sums of taps.
 
-Each route gives (batch, channels, height, width) in levels of the input, and one compiled function
-then converts that."""
+Each route ends with (batch, channels, height, width) in levels of the input. One compiled function
+takes the route's last step and converts that."""
 
 from __future__ import annotations
 
 import functools
 import math
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from pixbench.hosting.variant import Case, Launch
 from pixbench.peers import banded
@@ -15,6 +15,11 @@ from pixbench.peers.inductor import compiled
 
 LEAST_TILE = 32  # results along the axis from one matrix
 MOST_TAPS = 20  # of a compiled sum
+
+
+class Route(NamedTuple):
+    start: Launch
+    end: Callable[[Any], Any] = lambda x: x
 
 
 def boxes_of(case: Case) -> list[tuple[slice, slice]]:
@@ -79,7 +84,7 @@ def _tiles(matrix: Any, repeats: int) -> tuple[Any, int, int]:
     return torch.stack(tiles).repeat(repeats, 1, 1), step, halo
 
 
-def _products(case: Case, x: Any) -> Launch:
+def _products(case: Case, x: Any) -> Route:
     """Each pass filters the columns and writes the transpose."""
     import torch
 
@@ -97,7 +102,7 @@ def _products(case: Case, x: Any) -> Launch:
             torch.bmm, windows, tiles, out=out.unflatten(1, (len(tiles), -1)).transpose(0, 1)
         )
 
-    return banded.in_turn(
+    start = banded.in_turn(
         banded.bound(
             lambda to, x: to.copy_(x), wide[down[2] :][: n * height].view(x.shape).detach(), x
         ),
@@ -105,34 +110,43 @@ def _products(case: Case, x: Any) -> Launch:
         product(turned, *across[:2], sums),
         lambda: sums.view(channels, n, case.out_height, -1).transpose(0, 1),
     )
+    return Route(start)
 
 
-def _taps(case: Case, x: Any) -> Launch:
+def _precise_enough(case: Case) -> Any:
     import torch
+
+    return torch.float16 if case.type == "u8" else torch.float32
+
+
+def _taps(case: Case, x: Any) -> Route:
 
     def along(axis: int, x: Any, results: int) -> Callable[[Any], Any]:
         matrix = _matrix(case, x.shape[axis], results)
-        count = int((matrix != 0).sum(1).max()) + 1
-        first = (matrix != 0).int().argmax(1).clamp(max=max(x.shape[axis] - count, 0))
-        at = first[:, None] + torch.arange(min(count, x.shape[axis]), device=x.device)
-        weights = matrix.gather(1, at).float().T.reshape(-1, results, *[1] * (3 - axis))
+        used = matrix != 0
+        count = int(used.sum(1).max())
+        at = used.int().argsort(dim=1, descending=True, stable=True)[:, :count]
+        weights = matrix.gather(1, at).float().T.contiguous().view(-1, results, *[1] * (3 - axis))
         at = at.T.int().contiguous()
         return lambda x: sum([w * x.index_select(axis, i) for w, i in zip(weights, at)])
 
-    down = banded.bound(along(1, x, case.out_height), x)
-    across = compiled(along(2, x, case.out_width), down())
-    return lambda: across(down()).permute(0, 3, 1, 2)
+    down, across = along(1, x, case.out_height), along(2, x, case.out_width)
+    between = _precise_enough(case)
+    return Route(
+        banded.bound(lambda x: down(x).to(between), x), lambda x: across(x).permute(0, 3, 1, 2)
+    )
 
 
-def _interpolated(case: Case, x: Any) -> Launch:
+def _interpolated(case: Case, x: Any) -> Route:
     import torch
 
     name, size = case.params["filter"], (case.out_height, case.out_width)
     mode = "nearest-exact" if name == "nearest" else f"bi{name}"
     smooths = "like" not in case.params and name != "nearest"
-    narrow = torch.float16 if case.type == "u8" else torch.float32
-    return lambda: torch.nn.functional.interpolate(
-        x.permute(0, 3, 1, 2).to(narrow), size, mode=mode, antialias=smooths
+    return Route(
+        lambda: torch.nn.functional.interpolate(
+            x.permute(0, 3, 1, 2).to(_precise_enough(case)), size, mode=mode, antialias=smooths
+        )
     )
 
 
@@ -177,17 +191,18 @@ def sources_of(case: Case) -> list[Any]:
     return [x.view(n, case.height, case.width, -1)]
 
 
-def _cropped(case: Case, route: Callable[[Case, Any], Launch], x: Any) -> Launch:
+def _cropped(case: Case, route: Callable[[Case, Any], Route], x: Any) -> Route:
     """A box of one shape is one call for all images."""
     import torch
 
     half = 1 if x.shape[1:3] == (case.height, case.width) else 2
     boxes = [[slice(s.start // half, -(-s.stop // half)) for s in box] for box in boxes_of(case)]
-    calls = [route(case, x[:, rows, columns]) for rows, columns in boxes]
-    return (
-        (lambda: torch.stack([call() for call in calls], 1).flatten(0, 1))
-        if calls
-        else route(case, x)
+    if not boxes:
+        return route(case, x)
+    starts, ends = zip(*(route(case, x[:, rows, columns]) for rows, columns in boxes))
+    return Route(
+        lambda: [start() for start in starts],
+        lambda begun: torch.stack([end(each) for end, each in zip(ends, begun)], 1).flatten(0, 1),
     )
 
 
@@ -219,9 +234,14 @@ def resize(case: Case) -> dict[str, Launch]:
         "compiled taps": _taps
     }
 
-    def launch(route: Callable[[Case, Any], Launch]) -> Launch:
-        parts = [_cropped(case, route, x) for x in sources_of(case)]
-        last = compiled(finishing(case), *(part() for part in parts))
-        return lambda: last(*(part() for part in parts))
+    def launch(route: Callable[[Case, Any], Route]) -> Launch:
+        starts, ends = zip(*(_cropped(case, route, x) for x in sources_of(case)))
+        finish = finishing(case)
+
+        def rest(*begun: Any) -> Any:
+            return finish(*(end(each) for end, each in zip(ends, begun)))
+
+        last = compiled(rest, *(start() for start in starts))
+        return lambda: last(*(start() for start in starts))
 
     return {way: launch(route) for way, route in usable.items()}
