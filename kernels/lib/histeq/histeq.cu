@@ -136,7 +136,7 @@ template <typename Op> static void list_equalize(const Task &task, Algorithms &a
     const auto first = (ptrdiff_t)algorithms.size();
     add_algorithm<BlockEqualize<Op>>(task, algorithms);
     add_algorithm<EqualizeAlgorithm<Op>>(task, algorithms);
-    if (ranks_of(task).pixels > 4 * SMALL_STEP && task.batch < 4 * task.card.multiprocessors) {
+    if (ranks_of(task).pixels > 2 * SMALL_STEP && task.batch < 2 * task.card.multiprocessors) {
         std::reverse(algorithms.begin() + first, algorithms.end());
     }
 }
