@@ -215,10 +215,13 @@ PIX_DEVICE void load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int
     const int left = (int)blockIdx.x * (E::FLOATS / E::CHANNELS) - job.radius;
     const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS &&
                         top >= 0 && top + PAIR_ROWS <= in.height;
+    // Where there are threads to spare, they start early enough to keep a load to one cache line.
+    const bool spare = ring.columns + WARP <= PASSES<E> * E::THREADS;
+    const int skew = inside && spare ? left * E::CHANNELS % WARP : 0;
 #pragma unroll 1
     for (int done = 0; done < ring.columns; done += PASSES<E> * E::THREADS) {
-        const unsigned first = done + thread_anew();
-        const int columns = ring.columns - (int)first;
+        const int first = done + (int)thread_anew() - skew;
+        const int columns = ring.columns - first;
         Samples<E> samples;
         if (inside) {
             load_inside<E>(samples, in.row(top) + sizeof(float) * (left * E::CHANNELS + first),
@@ -230,7 +233,7 @@ PIX_DEVICE void load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int
         for (int p = 0; p < PASSES<E>; p++) {
             const unsigned column = first + p * E::THREADS;
             uint4 *to = pair + E::place(column, ring.plane);
-            if (p * E::THREADS < columns) {
+            if (p * E::THREADS < columns && (p > 0 || first >= 0)) {
                 split_group(samples[p], gain, to, ring.plane, range);
                 split_group(samples[p] + GROUP_ROWS, gain, to + 2 * ring.plane, ring.plane, range);
             }

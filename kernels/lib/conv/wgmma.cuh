@@ -79,17 +79,28 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
         const auto *band = (const uint2 *)kept_bands(job.ring) + RUN - 1 - thread / WARP * 2 +
                            (nth * GROUP_ROWS + lanes_diagonal(thread)) * band_columns(job.radius);
         uint4 operands[RUN / 2][2];
-        // A warp's lower rows are the next pixel's, and the second half of a row is for the next
-        // offset. Each word is loaded to its place, since a copy would hold up the products.
         const auto fetch = [&](int pair) {
 #pragma unroll
             for (int part = 0; part < 2; part++) {
-                const auto word = [&](int right) {
-                    return load_anew(&band[2 * pair + right].x + part);
-                };
-                operands[pair % (RUN / 2)][part] = {word(0), word(-1), word(1), word(0)};
+                uint4 &own = operands[pair % (RUN / 2)][part];
+                own.x = load_anew(&band[2 * pair].x + part);
+                own.z = load_anew(&band[2 * pair + 1].x + part);
             }
         };
+        // A warp's lower rows are the next pixel's, and the second half of a row is for the next
+        // offset, so half of the words are copies. The compiler would put a plain copy between
+        // the products and hold them up. It cannot move one that takes in a zero unknown to it.
+        const unsigned zero = (unsigned)job.radius >> 8;
+        const auto complete = [&](int pair) {
+#pragma unroll
+            for (int part = 0; part < 2; part++) {
+                uint4 &own = operands[pair][part];
+                own.y = operands[(pair + RUN / 2 - 1) % (RUN / 2)][part].z | zero;
+                own.w = own.x | zero;
+                pin(own);
+            }
+        };
+        operands[RUN / 2 - 1][0].z = operands[RUN / 2 - 1][1].z = 0;
 #pragma unroll
         for (int pair = 0; pair < AHEAD; pair++) {
             fetch(pair);
@@ -101,6 +112,7 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
                 if (pair >= left) {
                     break;
                 }
+                complete(pair);
                 wgmma_fence();
 #pragma unroll
                 for (int g = 0; g < 2; g++) {
