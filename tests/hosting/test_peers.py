@@ -165,7 +165,7 @@ class Algorithms(unittest.TestCase):
 
     def test_gauss_of_floats_is_as_good_as_fp32_by_every_route(self):
         for radius, border, shape in zip(
-            (1, 16, 9, 40), BORDERS, ((3, 2, 4), *[(210, 270, 1)] * 3)
+            (1, 12, 9, 40), BORDERS, ((3, 2, 4), *[(210, 270, 1)] * 3)
         ):
             image = self.torch.rand(shape)
             case = self.case(image.clone(), radius, border)._replace(type="f32")

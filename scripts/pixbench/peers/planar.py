@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 from pixbench.hosting.variant import Case, Launch
 from pixbench.peers import banded
-from pixbench.peers.inductor import compiled
 
-MOST_COMPILED_RADIUS = 16  # Beyond it, compiling takes half a minute.
+MOST_COMPILED_RADIUS = 12  # Beyond it products are faster, and compiling takes long.
 # Results along the axis from one matrix. FP32 has no tensor cores to spend on the band's zeros.
 FP16_TILE, FP32_TILES = 128, (32, 64)
 
@@ -80,6 +80,51 @@ def _products(case: Case, bells: Any, dtype: Any, tile: int) -> Launch:
     )
 
 
+def _weighted(padded: Any, axis: int, taps: Sequence[Any]) -> Any:
+    length = padded.shape[axis] - len(taps) + 1
+    return sum([w * padded.narrow(axis, i, length) for i, w in enumerate(taps)])
+
+
+def _gathered(case: Case, taps: Sequence[Any]) -> Launch:
+    """Sums of shifted views, under any border."""
+    import torch
+
+    def both(x: Any) -> Any:
+        for axis in (2, 3):
+            at = torch.arange(-case.radius, x.shape[axis] + case.radius, device=x.device)
+            rows = banded.sources(at, x.shape[axis], case.border)
+            padded = x.float().index_select(axis, rows)
+            if case.border == "zero":
+                padded = padded * (rows == at).view(-1, *[1] * (3 - axis))
+            x = _weighted(padded, axis, taps)
+        return _like(case, x)
+
+    return banded.bound(both, _planes(case, case.image))
+
+
+def _in_margins(case: Case, taps: Sequence[float]) -> Launch:
+    """The same where edges repeat. The pass across finds them in aligned margins, and so needs no
+    index arithmetic."""
+    import torch
+
+    r, planes, side = case.radius, _planes(case, case.image), 16
+    wide = planes.new_empty(*planes.shape[:3], case.width + 2 * side, dtype=torch.float32)
+    left, middle, right = wide.split([side, case.width, side], 3)
+
+    def down(to: Any, x: Any) -> None:
+        to.copy_(_weighted(torch.nn.functional.pad(x.float(), (0, 0, r, r), "replicate"), 2, taps))
+
+    def across(x: Any) -> Any:
+        return _like(case, _weighted(x[..., side - r : side + case.width + r], 3, taps))
+
+    return banded.in_turn(
+        banded.bound(down, middle.detach(), planes),
+        functools.partial(left.copy_, middle[..., :1]),
+        functools.partial(right.copy_, middle[..., -1:]),
+        banded.bound(across, wide),
+    )
+
+
 def gauss(case: Case) -> dict[str, Launch]:
     import torch
 
@@ -92,21 +137,12 @@ def gauss(case: Case) -> dict[str, Launch]:
     products = {
         f"bmm in FP32, tiles of {n}": _products(case, bells, torch.float32, n) for n in tiles
     }
-    taps = listed[0] if len(set(case.sigmas)) == 1 else bells.T[:, :, None, None, None].unbind()
-
-    def shifted(x: Any) -> Any:
-        for axis in (2, 3):
-            at = torch.arange(-r, x.shape[axis] + r, device=x.device)
-            rows = banded.sources(at, x.shape[axis], case.border)
-            padded = x.float().index_select(axis, rows)
-            if case.border == "zero":
-                padded = padded * (rows == at).view(-1, *[1] * (3 - axis))
-            x = sum([w * padded.narrow(axis, i, x.shape[axis]) for i, w in enumerate(taps)])
-        return _like(case, x)
-
-    function = compiled(shifted, planes) if r <= MOST_COMPILED_RADIUS else shifted
-    name = "eager" if function is shifted else "compiled"
-    return {name: functools.partial(function, planes), **products}
+    if r > MOST_COMPILED_RADIUS:
+        return products
+    if len(set(case.sigmas)) > 1:
+        return {"compiled": _gathered(case, bells.T[:, :, None, None, None].unbind()), **products}
+    route = _in_margins if case.border == "replicate" else _gathered
+    return {"compiled": route(case, listed[0]), **products}
 
 
 def gray(case: Case) -> dict[str, Launch]:
