@@ -526,6 +526,37 @@ static void test_short_streams(void) {
     with_one_plan(on_short_streams);
 }
 
+/* The same with frames that fill the card, so that a kernel that waits for another would hang. */
+static void test_full_card(void) {
+    make_other_plans();
+    for (int kind = 0; kind < COUNT(kinds); kind++) {
+        pix_desc desc = kinds[kind];
+        desc.width = 3840;
+        desc.height = 2160 / desc.channels;
+        desc.batch = 1;
+        desc.scratch = PIX_SCRATCH_PER_RUN;
+        trial *t = begin(desc, 5);
+        t->desc.choice = 0;
+        side frames[THREADS] = {{.in = pitched(t->args.in)}};
+        upload(&frames->in, &t->args.in, NULL);
+        for (int i = 0; i < THREADS; i++) {
+            frames[i] = (side){.t = t, .in = frames->in, .out = pitched(t->args.out)};
+            upload(&frames[i].out, NULL, NULL);
+        }
+        pix_plan_destroy(t->plan);
+        for (int round = 0; round < 10; round++) {
+            REQUIRE(pix_plan_create(&t->plan, &t->desc) == PIX_OK);
+            on_short_streams(frames);
+        }
+        for (int i = 0; i < THREADS; i++) {
+            verify(t, &frames[i].out, NULL);
+            release(&frames[i].out);
+        }
+        release(&frames->in);
+        end(t);
+    }
+}
+
 static void test_lasting_graphs(void) {
     with_one_plan(in_graphs_that_outlive_it);
 }
@@ -877,6 +908,7 @@ int main(int argc, char **argv) {
                  {"choices", test_choices},
                  {"errors", test_errors},
                  {"short_streams", test_short_streams},
+                 {"full_card", test_full_card},
                  {"lasting_graphs", test_lasting_graphs},
                  {"graph_memory", test_graph_memory},
                  {"no_wait", test_no_wait},

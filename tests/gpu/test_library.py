@@ -61,6 +61,9 @@ class Library(unittest.TestCase):
     def test_runs_outlive_their_streams_and_their_plan(self):
         self.passes("short_streams")
 
+    def test_runs_that_fill_the_card_end_after_their_streams_have_gone(self):
+        self.passes("full_card")
+
     def test_graphs_outlive_their_plan_and_run_together(self):
         self.passes("lasting_graphs")
 

@@ -44,8 +44,7 @@ template <typename Mask> class ConvAlgorithm : public Fp32Conv {
     Status enqueue_leftovers(Image in, Image out, const Run &run,
                              const Leftovers &leftovers) const override {
         const dim3 grid(std::min(tiles.x * tiles.y * tiles.z, resident));
-        return launch(conv_leftovers<Mask>,
-                      {grid, threads(), run.stream, block.shared_bytes, starts_early},
+        return launch(conv_leftovers<Mask>, {grid, threads(), run.stream, block.shared_bytes},
                       job_for(in, out), mask, leftovers, tiles);
     }
 
@@ -59,7 +58,6 @@ template <typename Mask> class ConvAlgorithm : public Fp32Conv {
         resident =
             task.card.multiprocessors * task.card.blocks({block.threads, block.shared_bytes,
                                                           LEFTOVER_BLOCKS<Mask> * Mask::THREADS});
-        starts_early = task.card.starts_early();
         border = task.border;
         clamps = task.clamp == PIX_CLAMP_ON;
         const int side = 2 * task.radius + 1;
@@ -80,7 +78,7 @@ template <typename Mask> class ConvAlgorithm : public Fp32Conv {
     dim3 tiles;
     unsigned resident = 0;
     pix_border border = {};
-    bool clamps = false, starts_early = false;
+    bool clamps = false;
 };
 
 template <int RADIUS> struct OfRadius {

@@ -152,7 +152,6 @@ static __global__ void __launch_bounds__(Mask::THREADS, LEFTOVER_BLOCKS<Mask>)
                     (int)(row % tiles.y * blockDim.y) * Mask::ROWS);
     };
     const unsigned count = tiles.x * tiles.y * tiles.z;
-    await_last_kernel();
 #pragma unroll 1
     for (unsigned first = blockIdx.x; first < count; first += WARP * gridDim.x) {
         const unsigned mine = first + threadIdx.x * gridDim.x;

@@ -357,7 +357,6 @@ static __global__ void __launch_bounds__(E::THREADS *E::MOST_DOWN, 1)
         __shared__ Range misfits;
         const int strip = first_block + (int)blockIdx.y;
         const int end = min((strip + 1) * job.leftovers.strip_rows, job.in.height);
-        allow_next_kernel();
         if (threadIdx.x + threadIdx.y == 0) {
             misfits = Range::empty();
         }

@@ -26,34 +26,17 @@ Status load_kernels(Kernel *kernel, Others *...others) {
                                 most - (int)built.sharedSizeBytes);
 }
 
-// A kernel that is launched `early` starts once all blocks of the last one have allowed it or
-// ended. It must then wait for that one before it uses its results. Both need Hopper.
-PIX_DEVICE void allow_next_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
-PIX_DEVICE void await_last_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-#endif
-}
-
 struct Launch {
     dim3 grid, block;
     cudaStream_t stream;
     size_t shared_bytes = 0;
-    bool early = false;
 };
 
+// No kernel starts before the last one has ended. A programmatic dependent launch would save 1 to
+// 4 µs, but with driver 580 it hangs the card if its stream is destroyed while it is still queued.
 template <typename... Parameters, typename... Arguments>
 Status launch(void (*kernel)(Parameters...), const Launch &how, Arguments &&...arguments) {
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {how.grid,   how.block, how.shared_bytes,
-                                       how.stream, &early,    how.early ? 1U : 0U};
+    const cudaLaunchConfig_t config = {how.grid, how.block, how.shared_bytes, how.stream};
     return cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...);
 }
 

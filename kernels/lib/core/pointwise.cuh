@@ -202,7 +202,7 @@ template <typename Op> Status load_pointwise() {
 // Output pixels of 4 bytes must start on a word.
 template <typename Op>
 Status launch_pointwise(const Op &op, Image in, Image out, int batch, cudaStream_t stream,
-                        bool early = false, bool keeps = false) {
+                        bool keeps = false) {
     const bool unaligned = !in.is_aligned() || !out.is_aligned();
     const int spared = unaligned ? 2 * MARGIN<Op> + RUN_PIXELS - 1 : 0;
     const int runs = std::max(in.width - spared, 0) / RUN_PIXELS;
@@ -210,8 +210,8 @@ Status launch_pointwise(const Op &op, Image in, Image out, int batch, cudaStream
     const int end_blocks = runs * RUN_PIXELS < in.width ? ceil_div(in.height, BLOCK_SEGMENTS) : 0;
     const dim3 grid(end_blocks + ceil_div(across * in.height, BLOCK_SEGMENTS * Op::DEPTH), batch);
     return launch(
-        unaligned ? map_pixels<Op, true> : map_pixels<Op, false>,
-        {grid, POINTWISE_THREADS, stream, 0, early}, in, out,
+        unaligned ? map_pixels<Op, true> : map_pixels<Op, false>, {grid, POINTWISE_THREADS, stream},
+        in, out,
         Segments{runs, across, pix_divisor_of(std::max(across, 1)), (unsigned)end_blocks, keeps},
         op);
 }

@@ -101,9 +101,9 @@ class GrayAlgorithm : public Algorithm {
                          image.row_bytes * image.height};
         };
         if (batch > 1 && is_small(in) && is_small(out)) {
-            return launch_pointwise(luma, as_rows(in), as_rows(out), 1, run.stream, false, keeps);
+            return launch_pointwise(luma, as_rows(in), as_rows(out), 1, run.stream, keeps);
         }
-        return launch_pointwise(luma, in, out, batch, run.stream, false, keeps);
+        return launch_pointwise(luma, in, out, batch, run.stream, keeps);
     }
 
   private:

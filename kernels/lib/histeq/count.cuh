@@ -2,7 +2,7 @@
 //
 // A block keeps a copy of the bins for each lane, laid out so that a lane only ever touches its own
 // bank. Blocks stay resident and stride down the image, so there are few copies to merge. They add
-// their sums to bins that a small kernel has cleared. From Hopper on, the count starts beside it.
+// their sums to bins that a small kernel has cleared.
 //
 // Budget for a byte: 1 byte read; a dot product for the address and a shared atomic. With the
 // addressing that is 3 instructions, where an H100 has time for 10.
@@ -138,7 +138,6 @@ PIX_DEVICE void merge_bin(const uint4 *copies, unsigned bin, uint32_t *result) {
 }
 
 static __global__ void __launch_bounds__(PIX_BINS) clear_bins(Image bins) {
-    allow_next_kernel();
     ((uint32_t *)bins[blockIdx.x].data)[threadIdx.x] = 0;
 }
 
@@ -163,8 +162,6 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
         walk.count(one);
         walk.load();
     }
-    allow_next_kernel();
-    await_last_kernel();
     __syncthreads();
     if (threadIdx.x < PIX_BINS) {
         merge_bin(copies, threadIdx.x, (uint32_t *)job.bins[blockIdx.y].data + threadIdx.x);
@@ -174,7 +171,7 @@ static __global__ void __launch_bounds__(COUNT_THREADS, 1) count_levels(const Co
 template <typename Pixels, bool LAST_USE> class CountAlgorithm : public Algorithm {
   public:
     explicit CountAlgorithm(const Task &task)
-        : batch(task.batch), starts_early(task.card.starts_early()),
+        : batch(task.batch),
           threads(std::max(task.card.multiprocessors / batch, 1) * COUNT_THREADS) {
         name = "a copy of the bins for each lane";
         block = {COUNT_THREADS, (size_t)(PIX_BINS + 1) * BIN_BYTES, COUNT_THREADS};
@@ -192,14 +189,12 @@ template <typename Pixels, bool LAST_USE> class CountAlgorithm : public Algorith
         const int step = std::min(std::max(threads / across / period, 1) * period, in.height);
         const dim3 grid(ceil_div(across * step, COUNT_THREADS), batch);
         PIX_TRY(launch(clear_bins, {dim3(batch), PIX_BINS, run.stream}, out));
-        return launch(count_levels<Pixels, LAST_USE>,
-                      {grid, COUNT_THREADS, run.stream, 0, starts_early},
+        return launch(count_levels<Pixels, LAST_USE>, {grid, COUNT_THREADS, run.stream},
                       CountJob{in, out, runs, step});
     }
 
   protected:
     int batch;
-    bool starts_early;
 
   private:
     int threads; // for each image

@@ -20,7 +20,6 @@ struct Ranks {
 
     // What the thread's level becomes, unrounded. For the whole block.
     __device__ float new_level(unsigned image) const {
-        await_last_kernel();
         const uint32_t count = bins[image * PIX_BINS + threadIdx.x];
         const uint32_t rank = scan_bins(count);
         if (!like_opencv) {
@@ -98,12 +97,11 @@ template <typename Op> class EqualizeAlgorithm : public CountAlgorithm<typename 
         return load_pointwise<Op>();
     }
 
-    // Code for sm_90 and later loads its pixels while the count still merges its bins.
     Status enqueue(Image in, Image out, const Run &run) const override {
         Op now = op;
         now.bins = (const uint32_t *)run.scratch;
         PIX_TRY(Count::enqueue(in, {run.scratch, PIX_BINS * sizeof(uint32_t)}, run));
-        return launch_pointwise(now, in, out, this->batch, run.stream, this->starts_early);
+        return launch_pointwise(now, in, out, this->batch, run.stream);
     }
 
   private:

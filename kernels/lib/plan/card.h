@@ -34,10 +34,6 @@ struct Card {
     bool has_fast_int8() const {
         return capability != 103;
     }
-    // Whether a kernel may start before the last one has ended; see Launch::early.
-    bool starts_early() const {
-        return code >= 90;
-    }
     // Whether its code lacks the card's cp.async and wide mma, or its wgmma.
     bool has_older_code() const {
         return (capability >= 80 && code < 80) || (capability == 90 && !has_wgmma);
