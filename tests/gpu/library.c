@@ -873,7 +873,7 @@ static void test_errors(void) {
     CUDA(cudaDeviceSynchronize());
     pix_plan_destroy(plan);
 
-    desc = (pix_desc){sizeof desc, PIX_HISTEQ, 8, .height = 8};
+    desc = (pix_desc){sizeof desc, PIX_HISTEQ, 8, .height = 8, .choice = 2}; /* with scratch */
     REQUIRE(pix_plan_create(&plan, &desc) == PIX_OK);
     const size_t bytes = pix_plan_scratch(plan);
     REQUIRE(pix_run_with_scratch(plan, memory, 0, 0, memory, 0, 0, memory + 64, bytes - 1, NULL) ==

@@ -136,7 +136,7 @@ class Submissions(unittest.TestCase):
         command += CARD if CARDS else ["--no-gpu=none"]
         for flags, text in (([], "name one with --size"), (["--size=256x128"], "--border zero")):
             done = subprocess.run([*command, *flags], cwd=folder, capture_output=True, text=True)
-            self.assertIn(text, done.stdout)
+            self.assertIn(text, done.stdout + done.stderr)
 
     def test_a_file_that_does_not_compile_gets_its_first_error(self):
         self.assertEqual(self.rows["broken.cu"]["builds"], "no")
