@@ -247,6 +247,8 @@ def _usual(op: str, name: str) -> str | None:
     known = catalogue.operations()
     if op in known:
         return known[op].usual.get(name)
+    if (op, name) == (FRAMES, "type"):  # A chain takes only bytes.
+        return "u8"
     values = {each.usual.get(name) for each in known.values()} - {"", None}
     return values.pop() if len(values) == 1 else None
 

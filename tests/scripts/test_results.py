@@ -6,7 +6,7 @@ import io
 import random
 import unittest
 
-from result_fixtures import ToolTest, row, write
+from result_fixtures import ToolTest, frame, row, write
 
 # isort: split
 from pixbench import results, sheet, text
@@ -42,6 +42,11 @@ class Reading(ToolTest):
         )
         self.assertEqual((tuned.share, tuned.problem.input), (20 / 21.25, "=sum.png"))
         self.assertEqual((npp.timed, npp.failed, npp.share), (False, True, None))
+
+    def test_frames_are_the_same_case_with_and_without_the_columns_of_their_format(self):
+        old = write(self.folder / "old.csv", [frame("graph", 500.0)])
+        new = write(self.folder / "new.csv", [frame("graph", 500.0, type="u8", order="hwc")])
+        self.assertEqual(*(results.read_file(path)[0].case for path in (old, new)))
 
     def test_a_spreadsheet_copy_reads_like_the_original(self):
         expected, rng = summary(self.read()), random.Random(1)
