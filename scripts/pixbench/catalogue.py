@@ -78,6 +78,12 @@ def facts(op: str) -> Facts:
 
 
 @functools.lru_cache(maxsize=None)
+def ladder(op: str) -> Sequence[str]:
+    """Its steps, where they come in another order than the charts' usual one."""
+    return list(json.loads(STORED.read_bytes())["ladders"].get(op, ()))
+
+
+@functools.lru_cache(maxsize=None)
 def choices() -> tuple[str, ...]:
     """The columns of the definitions and layouts that a user can choose."""
     return tuple(dict.fromkeys(name for op in operations().values() for name in op.usual))

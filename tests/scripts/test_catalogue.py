@@ -5,10 +5,11 @@ import sys
 import unittest
 
 from cli_fixtures import BIN
-from result_fixtures import ToolTest, row, write
+from result_fixtures import ROOT, ToolTest, row, write
 
 # isort: split
-from pixbench import catalogue
+from pixbench import catalogue, results
+from pixbench.plotting import ranking
 
 STORED = json.loads(catalogue.STORED.read_text())
 
@@ -21,6 +22,13 @@ class Catalogue(ToolTest):
         self.assertEqual(list(now), [op["name"] for op in STORED["operations"]])
         for op in STORED["operations"]:
             self.assertEqual({field: now[op["name"]][field] for field in op}, op)
+
+    def test_ladders_are_listed_in_the_order_in_which_the_binaries_run_them(self):
+        rows = [r for r in results.read_run(ROOT / "results/h100").rows if r.role == "ladder"]
+        for op, own in ranking.group(rows, lambda each: each.op).items():
+            ran = sorted(own, key=lambda each: each.record.line)
+            names = ([*dict.fromkeys(r.variant for r in x)] for x in (ran, ranking.in_order(own)))
+            self.assertEqual(*names, op)
 
     def with_binary(self, description, *args):
         program = self.folder / "pixbench"

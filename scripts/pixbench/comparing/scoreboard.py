@@ -155,6 +155,8 @@ class Board:
         partial = any(not s.whole for scores in self.scores.values() for s in scores.values())
         note = f"Speed over {self.base.name}: the geometric mean of the shared headline cases."
         note += " * lacks some, so its place is unsure." * partial
+        if len({run.values("commit") for run in self.runs}) > 1:
+            note += " The runs are of different commits, whose kernels may differ."
         return Table(["run", *self.scores, "card", *facts[0]], lines, [note]).filled()
 
     def cases(self) -> Table:

@@ -51,11 +51,11 @@ def _column(problem: Problem) -> str:
 def table(runs: Sequence[Run]) -> Table:
     """Of each kind of choice, the one that costs most."""
     found = [(run.name, kernels(run)) for run in runs]
-    names = {_column(p) for _, each in found for kernel in each for p in kernel.costs}
-    rest = sorted(
-        names - {"packed", "crop"}, key=lambda name: (name[0].isdigit(), -len(name), name)
+    problems = sorted(
+        (p for _, each in found for kernel in each for p in kernel.costs),
+        key=lambda p: (p.batch, _column(p)),
     )
-    columns = ["packed", "crop", *rest]
+    columns = list(dict.fromkeys(["packed", "crop", *map(_column, problems)]))
 
     def cells(kernel: Kernel) -> list[str]:
         costs = ([c for p, c in kernel.costs.items() if _column(p) == name] for name in columns)

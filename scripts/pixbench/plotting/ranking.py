@@ -29,6 +29,7 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
         rows,
         key=lambda row: (
             _place(row.role, ROLES),
+            _place(row.variant, catalogue.ladder(row.op)),
             _place(row.variant, VARIANTS if row.is_kernel else STREAMS),
             row.variant,
             row.problem,

@@ -46,8 +46,6 @@ def screen(run: Run, published: Sequence[Run]) -> str:
     pairs = itertools.zip_longest(figures[:half], figures[half:], fillvalue=("", ""))
     board = Board([run, *published])
     cards = board.cards()
-    if len({each.values("commit") for each in board.runs}) > 1:
-        cards.notes.append("The runs are of different commits, whose kernels may differ.")
     tables = (
         Table(["ceiling", "", "", ""], [[*left, *right] for left, right in pairs]),
         headlines.table(run),
