@@ -10,6 +10,7 @@ from pixbench.hosting.variant import Case, Launch
 from pixbench.peers import banded
 
 MOST_COMPILED_RADIUS = 12  # Beyond it products are faster, and compiling takes long.
+MARGIN = 16  # samples: at least that radius, and enough to keep rows aligned
 # Results along the axis from one matrix. FP32 has no tensor cores to spend on the band's zeros.
 FP16_TILE, FP32_TILES = 128, (32, 64)
 
@@ -80,9 +81,12 @@ def _products(case: Case, bells: Any, dtype: Any, tile: int) -> Launch:
     )
 
 
-def _weighted(padded: Any, axis: int, taps: Sequence[Any]) -> Any:
-    length = padded.shape[axis] - len(taps) + 1
-    return sum([w * padded.narrow(axis, i, length) for i, w in enumerate(taps)])
+def shifted(padded: Any, axis: int, side: int) -> list[Any]:
+    return [padded.narrow(axis, i, padded.shape[axis] - side + 1) for i in range(side)]
+
+
+def weighted(padded: Any, axis: int, taps: Sequence[Any]) -> Any:
+    return sum([tap * view for tap, view in zip(taps, shifted(padded, axis, len(taps)))])
 
 
 def _gathered(case: Case, taps: Sequence[Any]) -> Launch:
@@ -96,7 +100,7 @@ def _gathered(case: Case, taps: Sequence[Any]) -> Launch:
             padded = x.float().index_select(axis, rows)
             if case.border == "zero":
                 padded = padded * (rows == at).view(-1, *[1] * (3 - axis))
-            x = _weighted(padded, axis, taps)
+            x = weighted(padded, axis, taps)
         return _like(case, x)
 
     return banded.bound(both, _planes(case, case.image))
@@ -107,15 +111,15 @@ def _in_margins(case: Case, taps: Sequence[float]) -> Launch:
     index arithmetic."""
     import torch
 
-    r, planes, side = case.radius, _planes(case, case.image), 16
+    r, planes, side = case.radius, _planes(case, case.image), MARGIN
     wide = planes.new_empty(*planes.shape[:3], case.width + 2 * side, dtype=torch.float32)
     left, middle, right = wide.split([side, case.width, side], 3)
 
     def down(to: Any, x: Any) -> None:
-        to.copy_(_weighted(torch.nn.functional.pad(x.float(), (0, 0, r, r), "replicate"), 2, taps))
+        to.copy_(weighted(torch.nn.functional.pad(x.float(), (0, 0, r, r), "replicate"), 2, taps))
 
     def across(x: Any) -> Any:
-        return _like(case, _weighted(x[..., side - r : side + case.width + r], 3, taps))
+        return _like(case, weighted(x[..., side - r : side + case.width + r], 3, taps))
 
     return banded.in_turn(
         banded.bound(down, middle.detach(), planes),

@@ -50,10 +50,6 @@ def _or_wide(radius: int, taps: dict[str, Launch], name: str, wide: Launch) -> d
     return {**taps, name: wide} if radius in WIDE else {name: wide}
 
 
-def _shifted(padded: Any, axis: int, side: int) -> list[Any]:
-    return [padded.narrow(axis, i, padded.shape[axis] - side + 1) for i in range(side)]
-
-
 def _blur(case: Case) -> dict[str, Launch]:
     import torch
 
@@ -75,8 +71,10 @@ def _blur(case: Case) -> dict[str, Launch]:
         return (sums.int() // (down * across)).byte()
 
     def fusable(x: Any) -> Any:
-        rows = sum(_shifted(pad(x.int(), (0, 0, r, r)), 1, side))
-        return (sum(_shifted(pad(rows, (0, 0, 0, 0, r, r)), 0, side)) // (down * across)).byte()
+        rows = sum(planar.shifted(pad(x.int(), (0, 0, r, r)), 1, side))
+        return (
+            sum(planar.shifted(pad(rows, (0, 0, 0, 0, r, r)), 0, side)) // (down * across)
+        ).byte()
 
     def running() -> Any:
         """A total may wrap around, and the differences are still right."""
@@ -141,8 +139,7 @@ def _gauss(case: Case) -> dict[str, Launch]:
 
     def fusable(x: Any) -> Any:
         for axis, padding in ((3, (r, r, 0, 0)), (2, (0, 0, r, r))):
-            views = _shifted(pad(x.float(), padding, "replicate"), axis, len(bell))
-            x = sum([weight * view for weight, view in zip(bell, views)])
+            x = planar.weighted(pad(x.float(), padding, "replicate"), axis, bell)
         return _pixels(x).round().byte()
 
     def spectrum(length: int) -> Any:
@@ -190,8 +187,8 @@ def _conv(case: Case) -> dict[str, Launch]:
         return _pixels(_correlate(planes, weights, r)).clamp_(0, 1)
 
     def fusable(x: Any) -> Any:
-        rows = _shifted(pad(x, (0, 0, r, r, r, r)), 0, side)
-        views = [view for row in rows for view in _shifted(row, 1, side)]
+        rows = planar.shifted(pad(x, (0, 0, r, r, r, r)), 0, side)
+        views = [view for row in rows for view in planar.shifted(row, 1, side)]
         total: Any = sum([weight * view for weight, view in zip(flat, views)])
         return total.clamp(0, 1)
 
