@@ -215,7 +215,7 @@ PIX_DEVICE void load_pair(const TensorJob &job, RingShape ring, uint4 *pair, int
     const int left = (int)blockIdx.x * (E::FLOATS / E::CHANNELS) - job.radius;
     const bool inside = left >= 0 && left * E::CHANNELS + ring.columns <= in.width * E::CHANNELS &&
                         top >= 0 && top + PAIR_ROWS <= in.height;
-    // Where there are threads to spare, they start early enough to keep a load to one cache line.
+    // Spare threads start left of the tile, so that each warp's load lies in one cache line.
     const bool spare = ring.columns + WARP <= PASSES<E> * E::THREADS;
     const int skew = inside && spare ? left * E::CHANNELS % WARP : 0;
 #pragma unroll 1

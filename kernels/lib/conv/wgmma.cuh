@@ -88,8 +88,8 @@ template <int CHANNELS_, bool LONG> struct WgmmaEngine {
             }
         };
         // A warp's lower rows are the next pixel's, and the second half of a row is for the next
-        // offset, so half of the words are copies. The compiler would put a plain copy between
-        // the products and hold them up. It cannot move one that takes in a zero unknown to it.
+        // offset, so half of the words are copies. ptxas would make a plain copy between the
+        // products, and so serialise them. An OR with a zero from run time stays before the fence.
         const unsigned zero = (unsigned)job.radius >> 8;
         const auto complete = [&](int pair) {
 #pragma unroll

@@ -1,5 +1,5 @@
-// Equalizes a small image in one block, whose bins never leave shared memory. The two launches for
-// large images would clear and merge far more bins than such an image has pixels.
+// Equalizes a small image in one block, whose bins never leave shared memory. For such an image,
+// count.cuh would spend most of its time clearing and merging its 32 copies of the bins.
 #pragma once
 
 #include "count.cuh"
