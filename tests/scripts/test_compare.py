@@ -217,6 +217,12 @@ class Gate(CompareTest):
         done = self.compare(before, after, "--fail-slower=3", "--summary", status=1)
         self.assertIn("blur tuned r=1 8k 1ch noise cold: 5.0% slower", done.stderr)
 
+    def test_a_slower_case_says_if_its_algorithm_changed(self):
+        for way, said in (("tiles", False), ("strips", True)):
+            after = [row(us=110.0, way=way)]
+            done = self.compare([row(way="tiles")], after, "--fail-slower=5", status=1)
+            self.assertEqual("by another algorithm" in done.stderr, said)
+
     def test_only_a_case_that_was_right_can_break(self):
         for was, now, status in (
             ("ok", "wrong", 1),

@@ -26,6 +26,7 @@ def passes(comparison: Comparison, percent: float | None, strict: bool) -> bool:
         faults[f"slower by {percent:g}% or more"] = [
             f"{pair.case}: {pair.extra_percent:.1f}% slower, "
             f"{listing.state(pair.before)} to {listing.state(pair.after)}"
+            + ", by another algorithm" * (pair.before.text("way") != pair.after.text("way"))
             for pair in comparison.regressions(percent)
         ]
         if blind := sum(pair.contended for pair in comparison.pairs):
