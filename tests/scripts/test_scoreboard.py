@@ -180,6 +180,22 @@ class Limits(BoardTest):
         self.cards([(1000.0, 800.0, {"limit": "sm"})])
         self.assertEqual(self.follows(), ["memory"])
 
+    def test_a_unit_is_named_only_where_it_stands_out(self):
+        def card(us, tensor):
+            rates = {"tensor": tensor, "shared": 1000.0, "texture": 1000.0}
+            units = (
+                row("loads", time, (1, 1), op=op, role="probe", flops=10**9, bytes=10**9)
+                for op, time in rates.items()
+            )
+            return [row(us=us, limit="sm"), *units]
+
+        # Issue alone is a tenth slower on b, so it does not fit a time that stays the same.
+        slower = [{**p, "median_us": 1100.0} if p["op"] == "issue" else p for p in probes()]
+        self.run_of("a", [*card(1003.0, 1000.0), *probes()], sms=132)
+        for us, tensor, name in ((1003.0, 1000.0, "sm"), (503.0, 500.0, "tensor")):
+            self.run_of("b", [*card(us, tensor), *slower])
+            self.assertEqual(self.follows(), [name])
+
     def test_two_commits_on_one_card_follow_nothing(self):
         for label in "ab":
             self.run_of(label, [row(limit="sm"), *probes()], device="One Card")

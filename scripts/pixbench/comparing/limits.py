@@ -88,6 +88,7 @@ class Transfer:
         if before.floor and after.floor and after.text("floor_kind") == "memory":
             times.append(("memory", before.us * after.floor / before.floor))
         near = [name for name, us in times if us and math.isclose(us, after.us, rel_tol=FOLLOWS)]
+        near += ["sm"] * (UNITS.keys() <= set(near))  # where every unit fits, none stands out
         usual = ["sm", "memory", *["launch"] * (before.us < 2 * self._launches[0])]
         for names in (limits[:1], limits[1:], list(UNITS) * ("sm" in limits), usual):
             if found := " or ".join(name for name in names if name in near):
