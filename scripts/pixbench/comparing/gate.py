@@ -16,6 +16,12 @@ def _change(gap: Gap) -> str:
     return f"{change}: {reason}" if reason else change
 
 
+def _slower(pair: pairs.Pair) -> str:
+    times = f"{listing.state(pair.before)} to {listing.state(pair.after)}"
+    cause = ", by another algorithm" * (pair.before.text("way") != pair.after.text("way"))
+    return f"{pair.case}: {pair.extra_percent:.1f}% slower, {times}{cause}"
+
+
 def passes(comparison: Comparison, percent: float | None, strict: bool) -> bool:
     """Says why not. Without a percentage, times are not judged."""
     failures = comparison.failures if strict else comparison.gaps_of(pairs.BROKEN)
@@ -23,12 +29,7 @@ def passes(comparison: Comparison, percent: float | None, strict: bool) -> bool:
     if strict:
         faults["no longer timed"] = [*map(_change, comparison.lost)]
     if percent is not None:
-        faults[f"slower by {percent:g}% or more"] = [
-            f"{pair.case}: {pair.extra_percent:.1f}% slower, "
-            f"{listing.state(pair.before)} to {listing.state(pair.after)}"
-            + ", by another algorithm" * (pair.before.text("way") != pair.after.text("way"))
-            for pair in comparison.regressions(percent)
-        ]
+        faults[f"slower by {percent:g}% or more"] = [*map(_slower, comparison.regressions(percent))]
         if blind := sum(pair.contended for pair in comparison.pairs):
             warn(f"{plural(blind, 'case')} could not be judged: another process was on the card")
     if not any(faults.values()):
