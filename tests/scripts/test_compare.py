@@ -218,9 +218,13 @@ class Gate(CompareTest):
         self.assertIn("blur tuned r=1 8k 1ch noise cold: 5.0% slower", done.stderr)
 
     def test_a_slower_case_says_if_its_algorithm_changed(self):
-        for way, said in (("tiles", False), ("strips", True)):
-            after = [row(us=110.0, way=way)]
-            done = self.compare([row(way="tiles")], after, "--fail-slower=5", status=1)
+        for was, now, said in (
+            ("tiles", "tiles", False),
+            ("tiles", "strips", True),
+            ("", "strips", False),
+        ):
+            after = [row(us=110.0, way=now)]
+            done = self.compare([row(way=was)], after, "--fail-slower=5", status=1)
             self.assertEqual("by another algorithm" in done.stderr, said)
 
     def test_only_a_case_that_was_right_can_break(self):

@@ -18,7 +18,8 @@ def _change(gap: Gap) -> str:
 
 def _slower(pair: pairs.Pair) -> str:
     times = f"{listing.state(pair.before)} to {listing.state(pair.after)}"
-    cause = ", by another algorithm" * (pair.before.text("way") != pair.after.text("way"))
+    ways = {pair.before.text("way"), pair.after.text("way")} - {""}
+    cause = ", by another algorithm" if len(ways) > 1 else ""
     return f"{pair.case}: {pair.extra_percent:.1f}% slower, {times}{cause}"
 
 
